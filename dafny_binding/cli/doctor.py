@@ -1,0 +1,71 @@
+"""`dafny-binding doctor`: says which Dafny and solver are used, and shows that they work."""
+
+import argparse
+import re
+import time
+
+from dafny_binding.verifier import (
+    Dafny,
+    DafnyUnavailable,
+    Outcome,
+    Request,
+    Source,
+    find_dafny,
+    find_solver,
+    verify,
+)
+
+# A verifier that accepts everything is as broken as one that accepts nothing, so the sample has a false proof too.
+_SAMPLE = """\
+method Right(x: int) returns (r: int) ensures r > x { r := x + 1; }
+method Wrong(x: int) returns (r: int) ensures r > x { r := x; }
+"""
+_SAMPLE_SECONDS = 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dafny", metavar="PATH", help="the Dafny to examine (default: $DAFNY, or search for one)")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Returns 0 if Dafny verifies as it should, and 1 if something needs mending."""
+    try:
+        dafny = find_dafny(args.dafny)
+    except DafnyUnavailable as problem:
+        _say("Dafny", str(problem))
+        healthy = False
+    else:
+        _say("Dafny", f"{'.'.join(map(str, dafny.version))} at {dafny.path}, from {dafny.origin}")
+        if dafny.legacy:
+            _say("", "This version cannot read Dafny 4 syntax. See https://github.com/dafny-lang/dafny/releases.")
+        healthy = _try_sample(dafny)
+    print("\nVerification works." if healthy else "\nVerification does not work. The checks that need no Dafny do.")
+    return 0 if healthy else 1
+
+
+def _try_sample(dafny: Dafny) -> bool:
+    started = time.monotonic()
+    result = verify(dafny, Request(Source(None, _SAMPLE), time_limit=_SAMPLE_SECONDS))
+    seconds = time.monotonic() - started
+    healthy = (result.outcome("Right"), result.outcome("Wrong")) == (Outcome.PROVED, Outcome.FAILED)
+
+    named = re.search(r"Using prover: (.*\S)", result.output)
+    if solver := named[1] if named else find_solver(dafny):
+        _say("Solver", str(solver))
+    elif healthy:
+        _say("Solver", "Dafny has one of its own, neither beside it nor on PATH")
+    else:
+        _say("Solver", "There is no Z3 beside Dafny or on PATH. `dotnet tool install` does not bring one.")
+
+    if healthy:
+        _say("Sample", f"a true contract was proved and a false one was not, in {seconds:.1f} s")
+    elif result.finished:
+        _say("Sample", f"`Right` should be proved and `Wrong` should fail, but: {result.reason}")
+        _say("", "Use a Dafny release archive with the Z3 that it includes.")
+    else:
+        _say("Sample", result.reason)
+    return healthy
+
+
+def _say(topic: str, text: str) -> None:
+    print(f"{topic:8}{text}", flush=True)

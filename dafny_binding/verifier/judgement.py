@@ -1,0 +1,113 @@
+"""Turns a run into a result. The exit status alone will not do: 4 is not always a rejection, nor 0 a proof."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve
+
+from dafny_binding.verifier import legacy, modern
+from dafny_binding.verifier.installation import Dafny
+from dafny_binding.verifier.messages import Locate, Summary, own_lines, read_messages, read_summary
+from dafny_binding.verifier.processes import Run
+from dafny_binding.verifier.result import Message, Outcome, Proof, Result, Verdict, worst
+
+HOW_TO_GET_Z3 = "Put `z3` on PATH, or use a Dafny release archive, which includes it."
+
+_NO_SOLVER = re.compile(r"Z3 (is )?not found|ProverException: Cannot find")
+_CRASH = re.compile(
+    r"Unhandled exception|\[ERROR\] FATAL UNHANDLED|Encountered internal|(Dafny encountered an i|I)nternal error",
+    re.IGNORECASE,
+)
+_SKIPPED = re.compile(r"@VerifyOnly|\{:only\b|\{:verify false\}")
+_ONLY_WARNINGS = "Compilation failed because warnings were found"
+
+# Before this version a proof that ran out of time can read as an ordinary failure, and only its duration tells.
+_REPORTS_TIMEOUTS = (4, 8)
+# Z3 has been seen to give up at 87% of the limit, as Dafny measures it.
+_NEARLY_ALL = 0.8
+
+
+def judge(dafny: Dafny, run: Run, locate: Locate, *, proof_seconds: int) -> Result:
+    lines = own_lines(run.output)
+    messages = read_messages(lines, locate)
+    summary = read_summary(lines)
+    rows = list(legacy.read_proofs(lines) if dafny.legacy else modern.read_proofs(run.log or "", messages))
+    if proof_seconds and dafny.version < _REPORTS_TIMEOUTS:
+        rows = [(_or_timeout(proof, seconds / proof_seconds), seconds) for proof, seconds in rows]
+    proofs = _merge(proof for proof, _ in rows)
+
+    errors = [message for message in messages if message.severity == "error"]
+    stopped = _why_stopped(dafny, run, lines, errors, summary) or _why_doubtful(run, lines, errors, summary, proofs)
+    if stopped:
+        # Another obligation of a declaration may have been still to come.
+        proofs = tuple(proof for proof in proofs if proof.outcome is not Outcome.PROVED)
+    skipped = any(message.severity == "warning" and _SKIPPED.search(message.text) for message in messages)
+    verdict, reason = stopped or _conclusion(proofs, skipped=skipped)
+    return Result(verdict, reason, messages, proofs, finished=not stopped, skipped=skipped, output=run.output)
+
+
+def _or_timeout(proof: Proof, share_of_limit: float) -> Proof:
+    timed_out = proof.outcome is Outcome.FAILED and share_of_limit >= _NEARLY_ALL
+    return evolve(proof, outcome=Outcome.TIMEOUT) if timed_out else proof
+
+
+def _merge(proofs: Iterable[Proof]) -> tuple[Proof, ...]:
+    outcomes = defaultdict(list)
+    for proof in proofs:
+        outcomes[proof.name, proof.abridged].append(proof.outcome)
+    return tuple(Proof(name, worst(found), abridged) for (name, abridged), found in sorted(outcomes.items()))
+
+
+def _why_stopped(
+    dafny: Dafny, run: Run, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None
+) -> tuple[Verdict, str] | None:
+    """The verdict of a run that did not get to the end of verification."""
+    if run.status is None:
+        hangs = not dafny.legacy and dafny.version < (4, 4) and not run.output.strip()
+        hint = f" {dafny} also hangs like this when it cannot find Z3." if hangs else ""
+        return Verdict.TIMEOUT, f"Dafny did not finish within the time limit.{hint}"
+    if any(error.place is None and _NO_SOLVER.match(error.text) for error in errors):
+        return Verdict.ERROR, f"Dafny cannot find its solver. {HOW_TO_GET_Z3}"
+    crash = next((text for text in (*(error.text for error in errors), *lines) if _CRASH.match(text)), None)
+    if crash:
+        return Verdict.ERROR, f"Dafny or its solver crashed: {crash[:200]}"
+    if summary is not None and run.status in (0, 2, 4):
+        return None
+    if run.status in (1, 2) and (placed := [error for error in errors if error.place]):
+        return Verdict.REJECTED, f"Dafny could not parse or resolve the program: {placed[0].text}"
+    words = errors[0].text if errors else next((line for line in reversed(lines) if line.strip()), "it printed nothing")
+    return Verdict.ERROR, f"Dafny ended with status {run.status} and no verdict: {words.strip()[:200]}"
+
+
+def _why_doubtful(
+    run: Run, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None, proofs: Sequence[Proof]
+) -> tuple[Verdict, str] | None:
+    """The verdict of a run whose status, summary, messages and proofs do not tell one story."""
+    assert summary is not None
+    faults = summary.errors + summary.exhausted + summary.undecided
+    if summary.undecided and not summary.errors:
+        return Verdict.ERROR, "The solver failed or gave no answer."
+    if len(errors) > faults:
+        # After a fault in the solver, Dafny reports it, leaves the remaining proofs and still prints a summary.
+        verdict = Verdict.REJECTED if summary.errors else Verdict.ERROR
+        return verdict, f"Dafny did not attempt every proof: {errors[-1].text[:200]}"
+    succeeded = run.status == 0 or (run.status == 2 and any(line.startswith(_ONLY_WARNINGS) for line in lines))
+    all_proved = all(proof.outcome is Outcome.PROVED for proof in proofs)
+    if not (succeeded == all_proved == (faults == 0)) or (summary.verified and not proofs):
+        return Verdict.ERROR, f"Dafny's status ({run.status}), its summary and its list of proofs do not agree."
+    return None
+
+
+def _conclusion(proofs: Sequence[Proof], *, skipped: bool) -> tuple[Verdict, str]:
+    for outcome, verdict, words in (
+        (Outcome.FAILED, Verdict.REJECTED, "Dafny could not prove"),
+        (Outcome.TIMEOUT, Verdict.TIMEOUT, "Dafny ran out of time or resources on"),
+        (Outcome.NOT_CHECKED, Verdict.ERROR, "The solver gave no answer on"),
+    ):
+        if names := [f"`{proof.name}`" for proof in proofs if proof.outcome is outcome]:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            return verdict, f"{words} {', '.join(names[:3])}{more}."
+    if skipped:
+        return Verdict.ACCEPTED, "Dafny accepted the program, but an attribute turned some proofs off."
+    return Verdict.ACCEPTED, "Dafny accepted the program." if proofs else "Dafny found nothing to prove."

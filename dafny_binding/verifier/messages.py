@@ -1,0 +1,64 @@
+"""Reads the errors, warnings and closing summary, which every version prints in much the same way."""
+
+import re
+from collections.abc import Callable
+
+from attrs import evolve, frozen
+
+from dafny_binding.verifier.result import Message, Place, Related
+
+Locate = Callable[[str, int, int], Place | None]
+
+_QUOTED_SOURCE = re.compile(r" *\d* \|( |$)")
+_PLACED = re.compile(
+    r"(?P<file>.*?)(?:\[[^\[\]]*\])?\((?P<line>-?\d+),(?P<column>-?\d+)\): "
+    r"(?P<kind>Error|Warning|Info|Related location|Related message|(?=Verification |Timed out ))"
+    r"(?: BP\d+)?(?:: ?)?(?P<text>.*)"
+)
+_UNPLACED = re.compile(r"(?:CLI: |Dafny: |\*\*\* |Fatal )?(?P<kind>Error|Warning|(?=ProverException))(?:: |(?=P))(.*)")
+_SUMMARY = re.compile(r"Dafny program verifier finished with (\d+) (?:assertions? )?verified, (\d+) errors?(.*)")
+
+
+@frozen
+class Summary:
+    verified: int
+    errors: int
+    exhausted: int
+    """Proofs that ran out of time, resources or memory."""
+    undecided: int
+    """Proofs that were inconclusive, or in which the solver failed."""
+
+
+def own_lines(output: str) -> list[str]:
+    """Dafny's own words, without the source that it quotes, which could be mistaken for them."""
+    return [line for line in re.split(r"\r?\n", output) if not _QUOTED_SOURCE.match(line)]
+
+
+def read_messages(lines: list[str], locate: Locate) -> tuple[Message, ...]:
+    messages: list[Message] = []
+    takes_related = False
+    for line in lines:
+        if match := _PLACED.fullmatch(line):
+            kind, text = match["kind"], match["text"]
+            place = locate(match["file"], int(match["line"]), int(match["column"]))
+        elif match := _UNPLACED.fullmatch(line):
+            kind, text, place = match["kind"], match[2], None
+        else:
+            continue
+        if kind.startswith("Related"):
+            if takes_related:
+                messages[-1] = evolve(messages[-1], related=(*messages[-1].related, Related(place, text or kind)))
+            continue
+        takes_related = kind != "Info"
+        if takes_related:
+            messages.append(Message("warning" if kind == "Warning" else "error", place, text))
+    return tuple(dict.fromkeys(messages))
+
+
+def read_summary(lines: list[str]) -> Summary | None:
+    for line in reversed(lines):
+        if match := _SUMMARY.fullmatch(line):
+            others = [(int(count), what) for count, what in re.findall(r", (\d+) ([^,]*)", match[3])]
+            exhausted = sum(count for count, what in others if what.startswith(("time out", "out of")))
+            return Summary(int(match[1]), int(match[2]), exhausted, sum(count for count, _ in others) - exhausted)
+    return None

@@ -1,0 +1,71 @@
+"""What to verify. Every value here is hashable, so that a request can be the key of a cache."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from attrs import Attribute, field, frozen
+
+
+@frozen
+class Include:
+    """An `include` directive: the offsets of its string literal, quotes and any `@` included, and the file meant."""
+
+    start: int
+    end: int
+    path: Path
+
+
+@frozen
+class Source:
+    """A file as Dafny is to see it, whatever is on disk. An untitled buffer has no path."""
+
+    path: Path | None
+    text: str = field(repr=False)
+    includes: tuple[Include, ...] = field(default=())
+
+    @includes.validator
+    def _check_spans(self, _: "Attribute[tuple[Include, ...]]", includes: tuple[Include, ...]) -> None:
+        end = 0
+        for include in includes:
+            if not end <= include.start < include.end <= len(self.text):
+                raise ValueError(f"{include} is outside the text, or is not after the include before it.")
+            end = include.end
+
+
+@frozen
+class Project:
+    """A `dfyconfig.toml`: its `[options]` table, and the files that it makes visible to the root."""
+
+    path: Path
+    options: Mapping[str, object] = field(factory=dict, hash=False)
+    files: tuple[Source, ...] = ()
+
+
+@frozen
+class Request:
+    """One run of Dafny."""
+
+    root: Source
+    files: tuple[Source, ...] = ()
+    """Everything that is included, at any depth. Dafny looks on disk for an included file that is not here."""
+
+    extra_roots: tuple[Source, ...] = ()
+    """Files that are given to Dafny beside the root, and verified with it."""
+
+    project: Project | None = None
+    verify_includes: bool = False
+    """Whether included files and the project's other files are verified too, or taken on trust."""
+
+    options: Mapping[str, object] = field(factory=dict, hash=False)
+    """Named as in a project file, such as `{"function-syntax": 3}`. They override the project's, and are trusted."""
+
+    trusted: bool = False
+    """Whether the project may name a solver, plugins, a prelude or libraries."""
+
+    time_limit: float = field(default=300.0)
+    """Seconds for the whole run. The option `verification-time-limit` bounds each proof."""
+
+    @time_limit.validator
+    def _check_time_limit(self, _: "Attribute[float]", seconds: float) -> None:
+        if not seconds > 0:
+            raise ValueError(f"The time limit must be a positive number of seconds, not {seconds}.")

@@ -1,0 +1,100 @@
+"""What Dafny said, in terms of the caller's own files and names."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from attrs import field, frozen
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    """The program is at fault: a proof failed, or it does not parse or resolve."""
+    TIMEOUT = "timeout"
+    ERROR = "error"
+    """Dafny or its solver is at fault, which says nothing about the program."""
+
+
+class Outcome(StrEnum):
+    """What became of one declaration, from best to worst."""
+
+    NOTHING_TO_PROVE = "nothing-to-prove"
+    PROVED = "proved"
+    NOT_CHECKED = "not-checked"
+    TIMEOUT = "timeout"
+    FAILED = "failed"
+
+
+@frozen
+class Place:
+    """Lines and columns count from 1, and columns count code points."""
+
+    path: Path | None
+    line: int
+    column: int
+    offset: int | None = None
+    """The index into the source's text, or None in a file that was not part of the request."""
+    in_root: bool = False
+
+
+@frozen
+class Related:
+    place: Place | None
+    text: str
+
+
+@frozen
+class Message:
+    severity: Literal["error", "warning"]
+    place: Place | None
+    text: str
+    related: tuple[Related, ...] = ()
+
+
+@frozen
+class Proof:
+    """The worst outcome among the obligations of a declaration such as `Module.Class.Name` or `Class._ctor`."""
+
+    name: str
+    outcome: Outcome
+    abridged: bool = False
+    """Whether outer modules may be missing from the name: Dafny 2.3 prints only the innermost."""
+
+
+@frozen
+class Result:
+    verdict: Verdict
+    reason: str
+    """The verdict in a sentence or two, for the user."""
+
+    messages: tuple[Message, ...] = ()
+    proofs: tuple[Proof, ...] = ()
+    finished: bool = False
+    """Whether verification ran to its end. If it did not, no proof is listed as proved."""
+
+    skipped: bool = False
+    """Whether Dafny warned that `{:only}` or `{:verify false}` turned proofs off. Older versions do not warn."""
+
+    ignored_options: tuple[str, ...] = ()
+    """A sentence for each option that was not passed on and might have mattered."""
+
+    output: str = field(default="", repr=False, eq=False)
+    """What Dafny printed."""
+
+    def outcome(self, name: str) -> Outcome:
+        """What became of the declaration with this qualified name, in a file that Dafny was asked to verify.
+
+        A proof is modular, so `PROVED` takes on trust the contracts of whatever the declaration calls.
+        """
+        found = [proof.outcome for proof in self.proofs if proof.name == name] or [
+            proof.outcome for proof in self.proofs if proof.abridged and name.endswith(f".{proof.name}")
+        ]
+        if found:
+            return worst(found)
+        return Outcome.NOTHING_TO_PROVE if self.finished and not self.skipped else Outcome.NOT_CHECKED
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    return max(outcomes, key=list(Outcome).index)
