@@ -12,7 +12,7 @@ from dafny_binding.verifier.messages import Locate, Summary, own_lines, read_mes
 from dafny_binding.verifier.processes import Run
 from dafny_binding.verifier.result import Message, Outcome, Proof, Result, Verdict, worst
 
-HOW_TO_GET_Z3 = "Put `z3` on PATH, or use a Dafny release archive, which includes it."
+_HOW_TO_GET_Z3 = "Put `z3` on PATH, or use a Dafny release archive, which includes it."
 
 _NO_SOLVER = re.compile(r"Z3 (is )?not found|ProverException: Cannot find")
 _CRASH = re.compile(
@@ -35,6 +35,8 @@ def judge(dafny: Dafny, run: Run, locate: Locate, *, proof_seconds: int) -> Resu
     rows = list(legacy.read_proofs(lines) if dafny.legacy else modern.read_proofs(run.log or "", messages))
     if proof_seconds and dafny.version < _REPORTS_TIMEOUTS:
         rows = [(_or_timeout(proof, seconds / proof_seconds), seconds) for proof, seconds in rows]
+    if summary is not None and summary.exhausted and not summary.errors and not summary.undecided:
+        rows = [(_or_timeout(proof, 1), seconds) for proof, seconds in rows]
     proofs = _merge(proof for proof, _ in rows)
 
     errors = [message for message in messages if message.severity == "error"]
@@ -68,7 +70,7 @@ def _why_stopped(
         hint = f" {dafny} also hangs like this when it cannot find Z3." if hangs else ""
         return Verdict.TIMEOUT, f"Dafny did not finish within the time limit.{hint}"
     if any(error.place is None and _NO_SOLVER.match(error.text) for error in errors):
-        return Verdict.ERROR, f"Dafny cannot find its solver. {HOW_TO_GET_Z3}"
+        return Verdict.ERROR, f"Dafny cannot find its solver, Z3. {_HOW_TO_GET_Z3}"
     crash = next((text for text in (*(error.text for error in errors), *lines) if _CRASH.match(text)), None)
     if crash:
         return Verdict.ERROR, f"Dafny or its solver crashed: {crash[:200]}"
@@ -88,7 +90,7 @@ def _why_doubtful(
     faults = summary.errors + summary.exhausted + summary.undecided
     if summary.undecided and not summary.errors:
         return Verdict.ERROR, "The solver failed or gave no answer."
-    if len(errors) > faults:
+    if sum(not error.text.startswith(("Verification ", "Timed out ")) for error in errors) > faults:
         # After a fault in the solver, Dafny reports it, leaves the remaining proofs and still prints a summary.
         verdict = Verdict.REJECTED if summary.errors else Verdict.ERROR
         return verdict, f"Dafny did not attempt every proof: {errors[-1].text[:200]}"

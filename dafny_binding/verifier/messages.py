@@ -30,14 +30,19 @@ class Summary:
 
 
 def own_lines(output: str) -> list[str]:
-    """Dafny's own words, without the source that it quotes, which could be mistaken for them."""
-    return [line for line in re.split(r"\r?\n", output) if not _QUOTED_SOURCE.match(line)]
+    """Dafny's own words. The source that it quotes is blanked, since it could be mistaken for them."""
+    return ["" if _QUOTED_SOURCE.match(line) else line for line in re.split(r"\r?\n", output)]
 
 
 def read_messages(lines: list[str], locate: Locate) -> tuple[Message, ...]:
     messages: list[Message] = []
-    takes_related = False
+    takes_related = takes_text = False
     for line in lines:
+        # Dafny indents the later lines of a message. Those of a stack trace are of no use to the user.
+        if takes_text and line.startswith(" ") and not line.lstrip().startswith(("at ", "--- ")):
+            messages[-1] = evolve(messages[-1], text=f"{messages[-1].text}\n{line[1:]}")
+            continue
+        takes_text = False
         if match := _PLACED.fullmatch(line):
             kind, text = match["kind"], match["text"]
             place = locate(match["file"], int(match["line"]), int(match["column"]))
@@ -49,7 +54,7 @@ def read_messages(lines: list[str], locate: Locate) -> tuple[Message, ...]:
             if takes_related:
                 messages[-1] = evolve(messages[-1], related=(*messages[-1].related, Related(place, text or kind)))
             continue
-        takes_related = kind != "Info"
+        takes_related = takes_text = kind != "Info"
         if takes_related:
             messages.append(Message("warning" if kind == "Warning" else "error", place, text))
     return tuple(dict.fromkeys(messages))

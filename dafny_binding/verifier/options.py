@@ -62,11 +62,16 @@ _KNOWN_SINCE = {
     "function-syntax": (3, 13),
     "general-newtypes": (4, 5),
     "general-traits": (4, 3),
+    "ignore-indentation": (4, 11),
+    "manual-triggers": (4, 11),
+    "plugin": (3, 13),
     "solver-option": (4, 3),
     "solver-path": (3, 13),
     "standard-libraries": (4, 4),
     "type-system-refresh": (4, 3),
     "unicode-char": (3, 13),
+    "warn-contradictory-assumptions": (4, 4),
+    "warn-redundant-assumptions": (4, 4),
     _PROOF_LIMIT: (3, 13),
 }
 
@@ -150,7 +155,7 @@ def _spell(dafny: Dafny, name: str, value: str) -> list[str]:
             case "function-syntax", "3":
                 return []
     if value == "false":
-        return []
+        return []  # What a Dafny does not have is already off.
     raise _Ignored(f"{dafny} does not have it")
 
 

@@ -141,7 +141,7 @@ class _Supervisor:
     process: "subprocess.Popen[bytes]"
     folder: Path
     stopped: bool = False
-    answer: dict[str, Any] = Factory(lambda: {"failure": "the process that supervises it was killed"})
+    answer: dict[str, Any] = Factory(lambda: {"failure": "the process that supervises it ended early"})
     done: threading.Event = Factory(threading.Event)
 
     def exchange(self, job: Mapping[str, object]) -> None:

@@ -1,0 +1,45 @@
+import os
+import tempfile
+
+import pytest
+
+from dafny_binding.verifier import DafnyUnavailable, find_dafny
+from tests.verifier.support import install_fake
+
+
+@pytest.fixture(scope="session")
+def dafny():
+    """The Dafny that is installed."""
+    try:
+        return find_dafny()
+    except DafnyUnavailable as problem:
+        if os.environ.get("DAFNY_BINDING_REQUIRE_DAFNY") == "1":
+            pytest.fail(f"DAFNY_BINDING_REQUIRE_DAFNY is set, but: {problem}", pytrace=False)
+        pytest.skip(f"needs Dafny: {problem}")
+
+
+@pytest.fixture(scope="session")
+def fake(tmp_path_factory):
+    return find_dafny(install_fake(tmp_path_factory.mktemp("fake")))
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """The temporary folder of this process and its children, which must be empty again when the test ends."""
+    folder = tmp_path / "scratch é"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    yield folder
+    assert list(folder.iterdir()) == []
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    """The home folder of a machine without Dafny, whose PATH is `bin` in that folder."""
+    for name in ("DAFNY", "DOTNET_ROOT", "DOTNET_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    return tmp_path

@@ -1,0 +1,33 @@
+import argparse
+
+import pytest
+
+from dafny_binding.cli import doctor
+from tests.verifier.support import install_fake
+
+
+def examine(*arguments):
+    parser = argparse.ArgumentParser()
+    doctor.add_arguments(parser)
+    return doctor.run(parser.parse_args(arguments))
+
+
+@pytest.mark.live
+def test_a_working_dafny(dafny, capsys):
+    assert examine() == 0
+    output = capsys.readouterr().out
+    assert str(dafny.path) in output
+    assert "a true contract was proved and a false one was not" in output
+
+
+def test_without_dafny_it_says_how_to_get_one(machine, capsys):
+    assert examine() == 1
+    assert "https://github.com/dafny-lang/dafny/releases" in capsys.readouterr().out
+
+
+def test_a_dafny_that_accepts_anything_is_not_healthy(machine, capsys, monkeypatch):
+    monkeypatch.setattr(doctor, "_SAMPLE", "pass")
+    assert examine("--dafny", str(install_fake(machine))) == 1
+    output = capsys.readouterr().out
+    assert "`Wrong` should fail" in output
+    assert "There is no Z3" in output
