@@ -1,0 +1,53 @@
+"""Says what Dafny's green tick is worth.
+
+>>> import dafny_binding
+>>> ast = dafny_binding.parse("method Abs(x: int) returns (r: int) ensures r >= 0")
+>>> [(c.name, c.binding) for c in dafny_binding.check_binding(ast, None).components]
+[('Abs', 'inline')]
+
+The names in `__all__` are the stable interface. Each is loaded when it is first used, so that a program pays only for
+the parts that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from dafny_binding.version import __version__
+
+if TYPE_CHECKING:
+    from dafny_binding.checking.report import Component, Diagnostic, Related, Report
+    from dafny_binding.errors import InputError
+    from dafny_binding.gate import check_binding, parse, parse_file
+    from dafny_binding.syntax import Program
+
+_HOMES = {
+    "checking.report": ("Component", "Diagnostic", "Related", "Report"),
+    "errors": ("InputError",),
+    "gate": ("check_binding", "parse", "parse_file"),
+    "syntax": ("Program",),
+}
+
+__all__ = [
+    "Component",
+    "Diagnostic",
+    "InputError",
+    "Program",
+    "Related",
+    "Report",
+    "__version__",
+    "check_binding",
+    "parse",
+    "parse_file",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                value = globals()[name] = getattr(import_module(f"dafny_binding.{module}"), name)
+                return value
+        raise AttributeError(f"module 'dafny_binding' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,37 @@
+"""Every diagnostic code, with its usual severity. Each has a page in `rules/pages/`."""
+
+from typing import Literal
+
+Severity = Literal["hint", "information", "warning", "error"]
+
+SEVERITIES: tuple[Severity, ...] = ("hint", "information", "warning", "error")
+RANK: dict[str, int] = {severity: rank for rank, severity in enumerate(SEVERITIES)}
+
+CODES: dict[str, Severity] = {
+    "syntax-error": "error",
+    "limit-exceeded": "error",
+    "broken-include": "warning",
+    "broken-spec": "warning",
+    "stale-ignore": "warning",
+    "missing-ensures": "warning",
+    "unbound-ensures": "warning",
+    "verified-but-unbound": "warning",
+    "verification-error": "error",
+    "trivial-ensures": "warning",
+    "unconstrained-output": "warning",
+    "impossible-requires": "warning",
+    "skipped-proof": "warning",
+    "spec-altered": "error",
+    "open-spec": "warning",
+    "weak-ensures": "warning",
+    "loose-ensures": "information",
+    "wrong-ensures": "error",
+    "narrow-requires": "warning",
+}
+
+UNBOUND = frozenset({"missing-ensures", "unbound-ensures"})
+HOLLOW = frozenset(
+    {"trivial-ensures", "unconstrained-output", "impossible-requires", "skipped-proof", "spec-altered", "open-spec"}
+)
+BEHAVIOURAL = frozenset({"weak-ensures", "loose-ensures", "wrong-ensures", "narrow-requires"})
+FROM_VERIFIER = frozenset({"verified-but-unbound", "verification-error"})

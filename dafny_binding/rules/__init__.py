@@ -1,0 +1,1 @@
+"""One module for each diagnostic. A rule does not know who is calling."""

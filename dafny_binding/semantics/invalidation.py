@@ -1,0 +1,147 @@
+"""Which cached facts an edit spoils.
+
+A symbol depends on every declaration whose name is among its words and whose module it can reach, transitively. That is
+more than it truly depends on, and it needs no help from the code that computes the facts.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from dafny_binding.semantics.symbols import Scope, Symbol
+from dafny_binding.syntax import KEYWORDS
+from dafny_binding.syntax import declarations as d
+
+if TYPE_CHECKING:
+    from dafny_binding.semantics.world import World
+
+_STRUCTURAL = frozenset({"module", "import", "export"})
+_CALLED_BY_NAME = frozenset({"method", "lemma", "function", "predicate"})
+# Dafny calls these without their being named: in `:-`, and under `{:autocontracts}`.
+_IMPLICIT_MEMBERS = frozenset({"IsFailure", "PropagateFailure", "Extract", "Valid"})
+
+
+class Invalidator:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._mentioning: defaultdict[str, set[Symbol]] = defaultdict(set)
+        self._viewers: dict[str, set[str]] = {}
+        self._importers: defaultdict[str, set[str]] | None = None
+        self._index(world.symbols())
+
+    def forget(self, added: list[Symbol], removed: list[Symbol]) -> None:
+        self._index(added)
+        self._unindex(removed)
+        changed = [symbol for symbol in added + removed if symbol.kind not in _STRUCTURAL]
+        if _marked_only(added) != _marked_only(removed):
+            changed += self._world.symbols()
+        if any(symbol.kind in _STRUCTURAL for symbol in added + removed):
+            changed += self._restructured(added, removed)
+        self._spread(changed)
+
+    def _index(self, symbols: Iterable[Symbol]) -> None:
+        for symbol in symbols:
+            for word in symbol.piece.words - KEYWORDS:
+                self._mentioning[word].add(symbol)
+
+    def _unindex(self, symbols: Iterable[Symbol]) -> None:
+        for symbol in symbols:
+            for word in symbol.piece.words - KEYWORDS:
+                self._mentioning[word].discard(symbol)
+                if not self._mentioning[word]:
+                    del self._mentioning[word]
+
+    def _restructured(self, added: list[Symbol], removed: list[Symbol]) -> list[Symbol]:
+        """Every symbol that can see a module, an import or an export whose text changed."""
+        self._world.links.clear()
+        before, after = _structure(removed), _structure(added)
+        tops = {top for top, _, _ in (before - after) + (after - before)}
+        if not tops:
+            return []
+        self._importers, self._viewers = None, {}
+        viewers = set().union(*map(self._viewers_of, tops))
+        self._clear_scopes(viewers)
+        return [symbol for symbol in self._world.symbols() if "" in tops or _top(symbol) in viewers]
+
+    def _spread(self, pending: list[Symbol]) -> None:
+        seen: set[Symbol] = set()
+        spread: set[tuple[str, str]] = set()
+        stale_scopes: set[str] = set()
+        while pending:
+            symbol = pending.pop()
+            if symbol in seen or symbol.kind in _STRUCTURAL:
+                continue
+            seen.add(symbol)
+            symbol.memo.clear()
+            top = _top(symbol)
+            viewers = self._viewers_of(top)
+            if symbol.is_function or symbol.scope is not None:
+                stale_scopes |= viewers
+            if symbol.scope is not None:
+                pending += [member for same in symbol.scope.members.values() for member in same]
+                pending += symbol.constructors
+            elif symbol.parent.is_type and (symbol.name in _IMPLICIT_MEMBERS or symbol.kind not in _CALLED_BY_NAME):
+                pending += symbol.parent.headers
+            for name in _declared_names(symbol):
+                if (top, name) not in spread:
+                    spread.add((top, name))
+                    pending += [other for other in self._mentioning.get(name, ()) if _top(other) in viewers]
+        self._clear_scopes(stale_scopes)
+
+    def _clear_scopes(self, tops: set[str]) -> None:
+        root = self._world.scope
+        if tops:
+            root.memo = {}
+        pending = [root.children[top] for top in tops if top in root.children]
+        while pending:
+            scope = pending.pop()
+            scope.memo = {}
+            pending += scope.children.values()
+
+    def _viewers_of(self, top: str) -> set[str]:
+        """The top-level modules that can reach this one. The default module, `""`, reaches them all."""
+        if top not in self._viewers:
+            if self._importers is None:
+                self._importers = defaultdict(set)
+                for symbol in self._world.symbols():
+                    for name in _modules_named(symbol):
+                        # An import in the default module is a name under which others can reach its target.
+                        self._importers[name].add(_top(symbol) or symbol.name)
+            viewers, pending = {""}, [top]
+            while pending:
+                if (name := pending.pop()) not in viewers:
+                    viewers.add(name)
+                    pending += self._importers.get(name, ())
+            self._viewers[top] = viewers
+        return self._viewers[top]
+
+
+def _top(symbol: Symbol) -> str:
+    """The top-level module that holds a symbol, or is it."""
+    scope: Scope = symbol.scope if symbol.scope is not None and symbol.kind == "module" else symbol.parent.module
+    return scope.top
+
+
+def _structure(symbols: list[Symbol]) -> Counter[tuple[str, str, str]]:
+    return Counter((_top(s), s.parent.name, s.text()) for s in symbols if s.kind in _STRUCTURAL)
+
+
+def _marked_only(symbols: list[Symbol]) -> list[str]:
+    """`{:only}` on one declaration switches off the proofs of all others."""
+    return [symbol.qualified_name for symbol in symbols if symbol.declaration.attribute("only", "@VerifyOnly")]
+
+
+def _modules_named(symbol: Symbol) -> tuple[str, ...]:
+    declaration = symbol.declaration
+    if isinstance(declaration, d.Import):
+        return declaration.path[:1]
+    return declaration.refines[:1] if isinstance(declaration, d.Module) else ()
+
+
+def _declared_names(symbol: Symbol) -> Iterator[str]:
+    yield symbol.name
+    yield symbol.name + "?"
+    if isinstance(symbol.declaration, d.Constructor):
+        yield from (parameter.name for parameter in symbol.declaration.parameters)

@@ -1,0 +1,1 @@
+"""The one home of file reading: decoding, includes, projects, spec pairing and configuration."""

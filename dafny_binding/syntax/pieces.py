@@ -1,0 +1,58 @@
+"""A piece is the unit of reuse: about one declaration, parsed with no knowledge of the text around it."""
+
+import re
+from bisect import bisect_right
+
+from attrs import frozen
+
+from dafny_binding.syntax.grammar.cursor import Fault
+from dafny_binding.syntax.grammar.declarations import DeclarationGrammar, Item
+from dafny_binding.syntax.lexer import Run
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_MAX_FAULTS = 20
+
+
+@frozen(eq=False)
+class Piece:
+    """`words` holds every token's text. `line_starts` has the offset after each line break. `indents` has, for each
+    item, the width of the blanks before it, or -1 if it is not the first thing on its line."""
+
+    text: str
+    items: tuple[Item, ...]
+    faults: tuple[Fault, ...]
+    damaged: bool
+    words: frozenset[str]
+    line_starts: tuple[int, ...]
+    indents: tuple[int, ...]
+    balance: int
+
+
+def parse_piece(text: str, run: Run) -> Piece:
+    parser = DeclarationGrammar(run)
+    items = parser.items()
+    if parser.faults and parser.used_new_quantifiers:
+        older = DeclarationGrammar(run, old_quantifiers=True)
+        older_items = older.items()
+        if not older.faults:
+            parser, items = older, older_items
+    line_starts = tuple([match.end() for match in _LINE_BREAK.finditer(text)])
+    return Piece(
+        text=text,
+        items=tuple(items),
+        faults=tuple(parser.faults[:_MAX_FAULTS]),
+        damaged=parser.damaged,
+        words=frozenset(run.texts),
+        line_starts=line_starts,
+        indents=tuple([_indent(text, line_starts, item.start) for item in items]),
+        balance=sum([item.opens - (item.declaration is None) for item in items]),
+    )
+
+
+def _indent(text: str, line_starts: tuple[int, ...], offset: int) -> int:
+    line = bisect_right(line_starts, offset)
+    start = line_starts[line - 1] if line else 0
+    if offset - start > 1_000:
+        return -1
+    blanks = text[start:offset].lstrip("\ufeff")
+    return -1 if blanks.strip(" \t") else len(blanks.expandtabs(4))

@@ -1,0 +1,112 @@
+"""A whole text, parsed afresh or from its last version."""
+
+import gc
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+
+from attrs import field, frozen
+
+from dafny_binding.syntax.grammar.cursor import Fault
+from dafny_binding.syntax.lexer import runs
+from dafny_binding.syntax.limits import reserve_stack
+from dafny_binding.syntax.nesting import Entry, nest
+from dafny_binding.syntax.pieces import Piece, parse_piece
+
+
+@frozen(eq=False)
+class Source:
+    """`offsets[i]` is where `pieces[i]` starts, and `first_lines[i]` the line that it starts on. Lines count from 0."""
+
+    text: str = field(repr=False)
+    entries: Sequence[Entry] = field(repr=False)
+    faults: Sequence[Fault]
+    pieces: Sequence[Piece] = field(repr=False)
+    offsets: Sequence[int] = field(repr=False)
+    first_lines: Sequence[int] = field(repr=False)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and the column, in code points, both from 0."""
+        index = bisect_right(self.offsets, offset) - 1
+        line_starts, within = self.pieces[index].line_starts, offset - self.offsets[index]
+        if below := bisect_right(line_starts, within):
+            return self.first_lines[index] + below, within - line_starts[below - 1]
+        line = self.first_lines[index]
+        return line, offset - self.line_start(line)
+
+    def line_start(self, line: int) -> int:
+        """The offset of a line, or the end of the text if there is no such line."""
+        if line <= 0:
+            return 0
+        index = bisect_left(self.first_lines, line) - 1
+        line_starts, below = self.pieces[index].line_starts, line - self.first_lines[index]
+        return self.offsets[index] + line_starts[below - 1] if below <= len(line_starts) else len(self.text)
+
+    def line_text(self, line: int) -> str:
+        """A line without its line break."""
+        return self.text[self.line_start(line) : self.line_start(line + 1)].rstrip("\r\n")
+
+
+def parse_source(text: str, previous: Source | None = None) -> Source:
+    """Never raises. Given an earlier version of the text, it reuses the pieces that did not change."""
+    if previous is not None and previous.text == text:
+        return previous
+    reserve_stack()
+    with collector_paused():
+        if previous is None:
+            pieces = [parse_piece(text[run.start : run.end], run) for run in runs(text)]
+        else:
+            pieces = _reparse(text, previous)
+        offsets = list(accumulate([len(piece.text) for piece in pieces[:-1]], initial=0))
+        first_lines = list(accumulate([len(piece.line_starts) for piece in pieces[:-1]], initial=0))
+        entries, faults = nest(text, pieces, offsets)
+    return Source(text, entries, faults, pieces, offsets, first_lines)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Building many long-lived objects sets off full collections, which would double the time and find nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _reparse(text: str, previous: Source) -> list[Piece]:
+    old, offsets = previous.text, previous.offsets
+    prefix = _common_length(old, text, min(len(old), len(text)), from_end=False)
+    suffix = _common_length(old, text, min(len(old), len(text)) - prefix, from_end=True)
+    growth = len(text) - len(old)
+    # Where a piece ends depends on how the next one starts, so lexing restarts one piece before the edit.
+    first = max(bisect_right(offsets, prefix) - 2, 0)
+    last = bisect_right(offsets, len(old) - suffix)
+    spare = {piece.text: piece for piece in previous.pieces[first:last]}
+    pieces = list(previous.pieces[:first])
+    for run in runs(text, offsets[first]):
+        piece_text = text[run.start : run.end]
+        pieces.append(spare.pop(piece_text) if piece_text in spare else parse_piece(piece_text, run))
+        if len(text) > run.end > len(text) - suffix:
+            index = bisect_left(offsets, run.end - growth)
+            if index < len(offsets) and offsets[index] == run.end - growth:
+                return pieces + list(previous.pieces[index:])
+    return pieces
+
+
+def _common_length(a: str, b: str, most: int, *, from_end: bool) -> int:
+    """The length of the common prefix or suffix, found by comparing blocks, which runs at the speed of C."""
+    length, step = 0, 1 << 14
+    while step:
+        further = length + step
+        if from_end:
+            same = further <= most and a.endswith(b[len(b) - further : len(b) - length], 0, len(a) - length)
+        else:
+            same = further <= most and a.startswith(b[length:further], length)
+        if same:
+            length = further
+        else:
+            step >>= 1
+    return length
