@@ -42,15 +42,15 @@ def shown(
     return [changed for finding in kept if (changed := _with_severity(finding, severities))] if severities else kept
 
 
-def answers_to(finding: Finding) -> tuple[str, ...]:
+def answers_to(code: str, message: str) -> tuple[str, ...]:
     """`verified-but-unbound` also answers to the code of the finding that it replaces."""
-    if finding.code != "verified-but-unbound":
-        return (finding.code,)
-    return finding.code, "unbound-ensures" if "references no spec predicate" in finding.message else "missing-ensures"
+    if code != "verified-but-unbound":
+        return (code,)
+    return code, "unbound-ensures" if "references no spec predicate" in message else "missing-ensures"
 
 
 def _with_severity(finding: Finding, severities: Mapping[str, Severity | None]) -> Finding | None:
-    for code in answers_to(finding):
+    for code in answers_to(finding.code, finding.message):
         if code in severities:
             severity = severities[code]
             # A hint is a finding that its rule has already excused, such as one on a helper.
@@ -67,7 +67,12 @@ def _apply_comments(unit: Unit, findings: list[Finding], unchecked: Collection[s
     kept = []
     for finding in findings:
         at = finding.place.locate()[1]
-        matching = [i for code in answers_to(finding) for i in by_code.get(code, ()) if i.start <= at <= i.end]
+        matching = [
+            i
+            for code in answers_to(finding.code, finding.message)
+            for i in by_code.get(code, ())
+            if i.start <= at <= i.end
+        ]
         used.update(matching)
         if not matching:
             kept.append(finding)

@@ -33,6 +33,7 @@ class Loaded:
     config: Config
     project: DafnyProject | None
     watched: frozenset[str]
+    folder: str | None = None
 
 
 class Loader:
@@ -71,13 +72,13 @@ class Loader:
         program, project = self._program(file, folder, config, watched)
         spec_path = absolute(spec) if spec is not None else self._paired(file.path, config, watched)
         if spec_path is None or (spec is None and spec_path == file.path):
-            return Loaded(program, None, config, project, frozenset(watched))
+            return Loaded(program, None, config, project, frozenset(watched), folder)
         try:
             spec_file = self.file(spec_path)
         except InputError as error:
             raise InputError(f"the spec of {shown_path(file.path or 'the text')}: {error}") from None
         paired, _ = self._program(spec_file, _folder_of(spec_path), config, watched, in_project=False)
-        return Loaded(program, paired, config, project, frozenset(watched))
+        return Loaded(program, paired, config, project, frozenset(watched), folder)
 
     def program(self, root: str | Path) -> Program:
         """A file with its includes, its project and its libraries, but no spec."""

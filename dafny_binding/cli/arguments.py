@@ -1,0 +1,34 @@
+"""Arguments that several commands share."""
+
+import argparse
+import math
+
+
+def add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, metavar="N", help="search for witnesses elsewhere (default: 0)")
+    parser.add_argument(
+        "--budget", type=positive_number, metavar="FACTOR", help="search this many times as long (default: 1)"
+    )
+
+
+def add_dafny_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dafny", metavar="PATH", help="the Dafny to run (default: $DAFNY, or search for one)")
+    parser.add_argument(
+        "--trust-project", action="store_true", help="let dfyconfig.toml name a solver, plugins and compiled libraries"
+    )
+
+
+def positive_number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return value
+
+
+def positive_integer(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,140 @@
+"""`dafny-binding check`: findings for files, folders and standard input."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from attrs import evolve
+
+from dafny_binding.checking.pipeline import CheckOptions, FileResult, check_file
+from dafny_binding.cli import arguments
+from dafny_binding.cli.baseline import Baseline, read_baseline
+from dafny_binding.cli.batch import check_files
+from dafny_binding.cli.formats import FORMATS, writer
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain, counted
+from dafny_binding.codes import RANK, SEVERITIES
+from dafny_binding.errors import InputError
+from dafny_binding.sources.decoding import absolute, decode
+from dafny_binding.sources.loader import Loader
+from dafny_binding.sources.patterns import dafny_files
+from dafny_binding.syntax import File, parse_source
+from dafny_binding.syntax.limits import MAX_FILE_BYTES
+
+_STANDARD_INPUT = "<stdin>"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a Dafny file, a folder, or - for standard input")
+    add("--spec", metavar="FILE", help="the spec to bind to (default: a configured pattern, or NAME.spec.dfy)")
+    add("--tests", metavar="FILE", help="a .jsonl of tests or a .dfy of fixtures (default: NAME.tests.jsonl)")
+    add("--static", action="store_true", help="do not run the contracts")
+    add("--verify", action="store_true", help="run Dafny too")
+    add("--format", choices=FORMATS, default="text", help="(default: text)")
+    add("--verbose", action="store_true", help="in text, also list every component and show hints")
+    add("--fail-on", choices=(*SEVERITIES, "never"), default="warning", help="the least severity that gives status 1")
+    add("--baseline", metavar="FILE", help="leave out the findings that this file records")
+    add("--write-baseline", metavar="FILE", help="record the present findings, and succeed")
+    add("--stdin-path", metavar="FILE", help="treat standard input as the contents of this file")
+    add("--force-exclude", action="store_true", help="apply the configured excludes to files that are named, too")
+    add("--jobs", type=arguments.positive_integer, metavar="N", help="processes to use (default: one for each core)")
+    arguments.add_search_arguments(parser)
+    arguments.add_dafny_arguments(parser)
+    add("--time-limit", type=arguments.positive_number, default=300, metavar="SECONDS", help="for Dafny, on each file")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.tests and args.static:
+        raise InputError("--static runs no tests; leave out --static or --tests")
+    if args.baseline and args.write_baseline:
+        raise InputError("--write-baseline records every finding; leave out --baseline")
+    loader = Loader()
+    if args.spec:
+        loader.file(args.spec)
+    baseline = read_baseline(args.baseline) if args.baseline else None
+    recorded = Baseline(args.write_baseline) if args.write_baseline else None
+    paths, problems = _find_files(loader, [path for path in args.paths if path != "-"], args.force_exclude)
+    options = _options(args, problems)
+    for problem in problems:
+        complain(problem)
+    output = writer(args.format, sys.stdout, verbose=args.verbose)
+    status = COULD_NOT_RUN if problems else CLEAN
+    piped = _check_standard_input(loader, args.stdin_path, options) if "-" in args.paths else ()
+    said: set[str] = set()
+    for result in chain(piped, check_files(loader, paths, options, args.jobs)):
+        for message in (*result.notes, *filter(None, [result.error])):
+            if message not in said:
+                said.add(message)
+                complain(message)
+        if recorded is not None:
+            recorded.add(result)
+        result = baseline.without_known(result) if baseline else result
+        output.write(result)
+        fails = any(RANK[d.severity] >= RANK.get(args.fail_on, len(RANK)) for d in result.report.diagnostics)
+        status = max(status, COULD_NOT_RUN if result.error else FINDINGS if fails and not recorded else CLEAN)
+    output.finish(baselined=baseline.matched if baseline else 0)
+    if recorded is not None:
+        if status == COULD_NOT_RUN:
+            raise InputError(f"{recorded.path} was not written, since not everything could be checked")
+        recorded.save()
+        complain(f"recorded {counted(recorded.total, 'finding')} in {recorded.path}")
+    return status
+
+
+def _options(args: argparse.Namespace, problems: list[str]) -> CheckOptions:
+    options = CheckOptions(spec=args.spec, tests=args.tests, static=args.static, seed=args.seed, budget=args.budget)
+    if not args.verify:
+        return options
+    from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_on_signals
+
+    try:
+        dafny = find_dafny(args.dafny)
+    except DafnyUnavailable as problem:
+        problems.append(f"nothing is verified: {problem}")
+        return options
+    stop_on_signals()
+    return evolve(options, dafny=dafny, trust_project=args.trust_project, time_limit=args.time_limit)
+
+
+def _find_files(loader: Loader, given: list[str], force_exclude: bool) -> tuple[list[str], list[str]]:
+    """Each file once, as it was first spelled, and what went wrong with the folders."""
+    found: dict[str, str] = {}
+    problems: list[str] = []
+
+    def excluded(path: str) -> bool:
+        full = absolute(path)
+        return loader.config(str(Path(full).parent)).excludes(full)
+
+    for path in chain.from_iterable(map(_expanded, given)):
+        if Path(path).is_dir():
+            files = list(
+                dafny_files(path, excluded, lambda error: problems.append(f"{error.filename}: {error.strerror}"))
+            )
+            if not files and not any(dafny_files(path)):
+                problems.append(f"{path}: there are no .dfy files in this folder")
+        else:
+            files = [] if force_exclude and excluded(path) else [path]
+        for file in files:
+            found.setdefault(absolute(file), str(Path(file)))
+    return list(found.values()), problems
+
+
+def _expanded(path: str) -> list[str]:
+    """Windows shells leave `*.dfy` for the program to expand."""
+    if sys.platform != "win32" or Path(path).exists():
+        return [path]
+    from glob import glob
+
+    return sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207
+
+
+def _check_standard_input(loader: Loader, path: str | None, options: CheckOptions) -> Iterator[FileResult]:
+    name = path or _STANDARD_INPUT
+    try:
+        text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name).text
+        file = loader.set_buffer(path, text) if path else File(None, parse_source(text))
+        yield check_file(loader, name, options, loader.load(file, options.spec, absolute(".")))
+    except InputError as error:
+        yield FileResult(path=name, error=str(error))
