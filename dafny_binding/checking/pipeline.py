@@ -42,7 +42,7 @@ class FileResult:
 
     path: str
     spec: str | None = None
-    report: Report = Report(components=(), diagnostics=())
+    report: Report = field(factory=lambda: Report(components=(), diagnostics=()))
     verifier: Verdict = "not-run"
     surfaces: Mapping[str, Mapping[str, Any]] = field(factory=dict)
     lines: Mapping[int, str] = field(factory=dict)

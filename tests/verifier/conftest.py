@@ -1,21 +1,9 @@
-import os
 import tempfile
 
 import pytest
 
-from dafny_binding.verifier import DafnyUnavailable, find_dafny
+from dafny_binding.verifier import find_dafny
 from tests.verifier.support import install_fake
-
-
-@pytest.fixture(scope="session")
-def dafny():
-    """The Dafny that is installed."""
-    try:
-        return find_dafny()
-    except DafnyUnavailable as problem:
-        if os.environ.get("DAFNY_BINDING_REQUIRE_DAFNY") == "1":
-            pytest.fail(f"DAFNY_BINDING_REQUIRE_DAFNY is set, but: {problem}", pytrace=False)
-        pytest.skip(f"needs Dafny: {problem}")
 
 
 @pytest.fixture(scope="session")
