@@ -1,0 +1,157 @@
+"""The server's life on standard input and output.
+
+pygls's own loop hops to a thread three times a message, handles each change before it looks for the next, cannot stop
+while it reads, and loses the exit status. This one feeds the same protocol object.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcParseError, PyglsError
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+from dafny_binding.verifier import stop_all, stop_on_signals
+from dafny_binding.version import __version__
+from dafny_binding_server.streams import log_to_stderr, take_standard_streams
+
+log = logging.getLogger(__name__)
+
+_CLIENT_POLL_SECONDS = 1.0
+# pygls would keep a second copy of each text, and a future for each of these notifications, for ever.
+_HANDLED_BY_US = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+    types.EXIT,
+)
+
+
+class Protocol(LanguageServerProtocol):
+    def receive(self, body: bytes) -> None:
+        """Handles one message. A request that cannot be read is answered, so that the client does not wait for it."""
+        try:
+            data = json.loads(body)
+        except (ValueError, RecursionError):
+            self._refuse(None, JsonRpcParseError())
+            return
+        try:
+            self.handle_message(self.structure_message(data))
+        except Exception:
+            log.exception("a message from the client could not be read")
+            if isinstance(data, dict) and "id" in data and "method" in data:
+                self._refuse(data["id"], JsonRpcInvalidParams())
+
+    def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
+        """Sends parameters that are JSON already."""
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
+    @property
+    def was_shut_down(self) -> bool:
+        return self._shutdown
+
+    def _refuse(self, identifier: object, error: JsonRpcException) -> None:
+        refusal = {"code": error.code, "message": error.message}
+        self._send_data({"jsonrpc": self.VERSION, "id": identifier, "error": refusal})
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+
+    def __init__(self) -> None:
+        super().__init__("dafny-binding", __version__, protocol_cls=Protocol)
+        self.finished = asyncio.Event()
+        for method in _HANDLED_BY_US:
+            del self.protocol.fm.builtin_features[method]
+
+    def report_server_error(self, error: Exception, source: type[PyglsError | JsonRpcException]) -> None:
+        """To the log. pygls would open a message box, at every keystroke."""
+        detail = getattr(error, "data", None)
+        lines = detail.get("traceback", []) if isinstance(detail, dict) else traceback.format_exception(error)
+        log.error("%s\n%s", error, "".join(lines))
+
+
+def run(server: Server) -> int:
+    """The status is 0 if the client asked for `shutdown` before it left, and otherwise 1, as the protocol says."""
+    log_to_stderr()
+    stop_on_signals()
+    if sys.stdin.isatty():
+        print("This is a language server, for an editor to start. It is waiting for LSP messages.", file=sys.stderr)
+    incoming, outgoing = take_standard_streams()
+    server.protocol.set_writer(_Writer(outgoing, server.finished))
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(server, incoming))
+    return 0 if server.protocol.was_shut_down else 1
+
+
+async def _serve(server: Server, incoming: BinaryIO) -> None:
+    """When this returns, `asyncio.run` cancels the other tasks, and each ends its own process."""
+    loop = asyncio.get_running_loop()
+
+    def read() -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            try:
+                while (body := _read_message(incoming)) is not None:
+                    loop.call_soon_threadsafe(server.protocol.receive, body)
+            finally:
+                loop.call_soon_threadsafe(server.finished.set)
+
+    threading.Thread(target=read, name="read", daemon=True).start()
+    watch = asyncio.create_task(_watch_client(server))
+    try:
+        await server.finished.wait()
+    finally:
+        watch.cancel()
+        stop_all()
+
+
+def _read_message(stream: BinaryIO) -> bytes | None:
+    length = None
+    while line := stream.readline():
+        name, _, value = line.partition(b":")
+        if name.lower() == b"content-length" and value.strip().isdigit():
+            length = int(value)
+        elif length is not None and not line.strip():
+            body = stream.read(length)
+            return body if len(body) == length else None
+    return None
+
+
+async def _watch_client(server: Server) -> None:
+    """A client that dies need not close the pipe: one of its other children may hold it open."""
+    while not server.process_id:
+        await asyncio.sleep(_CLIENT_POLL_SECONDS / 10)
+    psutil = await asyncio.to_thread(__import__, "psutil")
+    try:
+        client = psutil.Process(server.process_id)
+    except (psutil.Error, ValueError):
+        return  # The client is outside this container, so its id means nothing here.
+    with suppress(psutil.NoSuchProcess):
+        while client.is_running() and (os.name == "nt" or client.status() != psutil.STATUS_ZOMBIE):
+            await asyncio.sleep(_CLIENT_POLL_SECONDS)
+    server.finished.set()
+
+
+class _Writer:
+    def __init__(self, stream: BinaryIO, finished: asyncio.Event) -> None:
+        self._stream = stream
+        self._finished = finished
+
+    def write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        try:
+            while rest:
+                rest = rest[self._stream.write(rest) :]
+        except OSError:
+            self._finished.set()
+
+    def close(self) -> None:
+        self._finished.set()

@@ -1,0 +1,61 @@
+"""Between the library's offsets, in code points, and the client's lines and columns, in its own units.
+
+pygls's own conversions split the whole text at each call, and take a form feed or U+2028 for a line break.
+"""
+
+from typing import TypedDict
+
+from lsprotocol import types
+
+from dafny_binding.syntax import Source
+
+
+class PlainPosition(TypedDict):
+    line: int
+    character: int
+
+
+class PlainRange(TypedDict):
+    start: PlainPosition
+    end: PlainPosition
+
+
+def plain_range(source: Source, start: int, end: int, encoding: str) -> PlainRange:
+    """As JSON, for the messages that are too long and too frequent to go through lsprotocol's converter."""
+    return {"start": _position(source, start, encoding), "end": _position(source, end, encoding)}
+
+
+def to_range(source: Source, start: int, end: int, encoding: str) -> types.Range:
+    plain = plain_range(source, start, end, encoding)
+    return types.Range(types.Position(**plain["start"]), types.Position(**plain["end"]))
+
+
+def to_offset(source: Source, position: types.Position, encoding: str) -> int:
+    return source.line_start(position.line) + to_column(source.line_text(position.line), position.character, encoding)
+
+
+def to_column(line: str, units: int, encoding: str) -> int:
+    """A column in code points. One past the end of the line means its end, and one inside a character its start."""
+    line = line.rstrip("\r\n")
+    if line.isascii():
+        return min(units, len(line))
+    for column, character in enumerate(line):
+        units -= _width(character, encoding)
+        if units < 0:
+            return column
+    return len(line)
+
+
+def _position(source: Source, offset: int, encoding: str) -> PlainPosition:
+    line, column = source.position(offset)
+    if not source.text.isascii():
+        column = _width(source.text[offset - column : offset], encoding)
+    return {"line": line, "character": column}
+
+
+def _width(text: str, encoding: str) -> int:
+    if text.isascii() or encoding == "utf-32":
+        return len(text)
+    if encoding == "utf-8":
+        return len(text.encode("utf-8", "surrogatepass"))
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

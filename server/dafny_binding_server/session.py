@@ -1,0 +1,153 @@
+"""Decides what is done when: at once, after a pause, or in the background."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterable
+
+from lsprotocol import types
+
+from dafny_binding_server import watching
+from dafny_binding_server.client import Client
+from dafny_binding_server.diagnostics import diagnostics
+from dafny_binding_server.document import Checked, Document, Proofs
+from dafny_binding_server.settings import Settings
+from dafny_binding_server.summary import status
+from dafny_binding_server.verifying import Verifying
+from dafny_binding_server.workspace import Workspace
+
+_DEPENDENTS_SECONDS = 0.2
+_SETTLE_SECONDS = 2.0
+
+
+class Session:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.workspace = Workspace()
+        self.settings = Settings()
+        self.verifying = Verifying(client, self._is_current, self.show)
+        self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
+        self._published: dict[Document, object] = {}
+        self._polling: asyncio.Task[None] | None = None
+
+    def start(self) -> None:
+        self._polling = asyncio.create_task(watching.poll(self.workspace, self.changed_on_disk))
+
+    def stop(self) -> None:
+        if self._polling:
+            self._polling.cancel()
+        for document in self.workspace.documents.values():
+            self._drop_work(document)
+
+    def configure(self, settings: Settings) -> None:
+        before, self.settings = self.settings, settings
+        if settings == before:
+            return
+        self.verifying.configure(settings)
+        for document in self.workspace.documents.values():
+            other_dafny = (before.dafny_path, before.trusted) != (settings.dafny_path, settings.trusted)
+            if other_dafny or settings.verify == "never" != before.verify:
+                self.verifying.cancel(document)
+                document.proofs = Proofs()
+            self.show(document)
+            self.verifying.saved(document)
+
+    def open(self, uri: str, version: int, text: str) -> None:
+        if uri in self.workspace.documents:
+            self.close(self.workspace.documents[uri])
+        document = self.workspace.open(uri, version, text)
+        self._publish(document)
+        self.verifying.saved(document)
+        self._refresh_dependents(document)
+
+    def edit(self, document: Document, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
+        self.workspace.edit(document, version, changes)
+        # There is no delay, but changes that have arrived already are applied first, and share one analysis.
+        self._after(0, document, self._publish)
+        self._refresh_dependents(document)
+
+    def save(self, document: Document) -> None:
+        for affected in (document, *self._dependents(document)):
+            self.update(affected)
+            self.verifying.saved(affected)
+
+    def close(self, document: Document) -> None:
+        self.workspace.close(document)
+        self._drop_work(document)
+        self._published.pop(document, None)
+        self.client.clear(document.uri)
+        self._refresh_dependents(document)
+
+    def changed_on_disk(self, paths: Collection[str], *, listing_changed: bool = False) -> None:
+        """`listing_changed` says that a file was created or deleted, so that it may have joined or left a project."""
+        if listing_changed or any(path.endswith(".toml") for path in paths):
+            self.workspace.forget_folders()
+            affected = list(self.workspace.documents.values())
+        else:
+            affected = self.workspace.dependents(paths)
+        for document in affected:
+            document.stale = True
+            self._after(0, document, self._reload)
+
+    def update(self, document: Document) -> bool:
+        """Brings the analysis up to date, and returns whether it is a new one. Call it before reading a document."""
+        if not self.workspace.update(document):
+            return False
+        self.verifying.changed(document)
+        if document.held:
+            self._after(_SETTLE_SECONDS, document, self._settle)
+        self._after(0, document, self._publish)
+        return True
+
+    def show(self, document: Document) -> None:
+        """Publishes what has changed without an edit to this document."""
+        self._publish(document)
+        self.client.refresh_lenses()
+
+    def _publish(self, document: Document) -> None:
+        self.update(document)
+        if timer := self._timers.pop((document, self._publish.__name__), None):
+            timer.cancel()
+        found = diagnostics(self.workspace, document, self.settings)
+        if self._published.get(document) != (document.version, found):
+            self._published[document] = document.version, found
+            self.client.publish(document.uri, document.version, found)
+        if self.client.wants_status:
+            self.client.show_status(document.uri, status(document))
+
+    def _reload(self, document: Document) -> None:
+        """For a change on disk, which is as good as a save."""
+        edited = document.file is None
+        if self.update(document) and not edited:
+            self.show(document)
+            self.verifying.saved(document)
+        elif document.checked is None:
+            self._publish(document)
+
+    def _settle(self, document: Document) -> None:
+        if document.settle():
+            self.show(document)
+
+    def _is_current(self, document: Document, checked: Checked) -> bool:
+        self.update(document)
+        return document.checked is checked
+
+    def _dependents(self, document: Document) -> list[Document]:
+        readers = self.workspace.dependents([document.path]) if document.path else []
+        return [reader for reader in readers if reader is not document]
+
+    def _refresh_dependents(self, document: Document) -> None:
+        """They wait for a pause: a change to a spec redoes every verdict, which would slow the typing in it."""
+        for dependent in self._dependents(document):
+            dependent.stale = True
+            self._after(_DEPENDENTS_SECONDS, dependent, self.show)
+
+    def _after(self, seconds: float, document: Document, action: Callable[[Document], None]) -> None:
+        """In place of the same action, if that is still waiting."""
+        key, loop = (document, action.__name__), asyncio.get_running_loop()
+        if timer := self._timers.get(key):
+            timer.cancel()
+        self._timers[key] = loop.call_later(seconds, action, document) if seconds else loop.call_soon(action, document)
+
+    def _drop_work(self, document: Document) -> None:
+        self.verifying.cancel(document)
+        for key in [key for key in self._timers if key[0] is document]:
+            self._timers.pop(key).cancel()

@@ -1,0 +1,107 @@
+"""The open documents, and which of them an edit or a change on disk reaches."""
+
+import logging
+from collections.abc import Collection, Iterable
+
+from lsprotocol import types
+from pygls.uris import from_fs_path, to_fs_path
+
+from dafny_binding.checking.analysis import Checker
+from dafny_binding.errors import InputError
+from dafny_binding.rules.findings import RuleOptions
+from dafny_binding.sources.decoding import absolute
+from dafny_binding.sources.loader import Loaded, Loader
+from dafny_binding.syntax import File, parse_source
+from dafny_binding_server.buffer import Buffer
+from dafny_binding_server.carrying import count_faults
+from dafny_binding_server.document import Checked, Document
+
+log = logging.getLogger(__name__)
+
+
+class Workspace:
+    """`folder` is where an untitled buffer finds its includes and its configuration."""
+
+    def __init__(self) -> None:
+        self.documents: dict[str, Document] = {}
+        self.folder: str | None = None
+        self.encoding = "utf-16"
+        self._loader = Loader()
+
+    def open(self, uri: str, version: int, text: str) -> Document:
+        document = self.documents[uri] = Document(uri, path_of(uri), version, Buffer(text))
+        return document
+
+    def edit(self, document: Document, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
+        document.edits += [document.buffer.apply(change, self.encoding) for change in changes]
+        document.version, document.file, document.stale = version, None, True
+
+    def close(self, document: Document) -> None:
+        del self.documents[document.uri]
+        if document.path:
+            self._loader.drop_buffer(document.path)
+
+    def dependents(self, paths: Collection[str]) -> list[Document]:
+        """The documents that read one of these files, or would if it existed."""
+        return [
+            document
+            for document in self.documents.values()
+            if document.problem or (document.checked and not document.checked.loaded.watched.isdisjoint(paths))
+        ]
+
+    def forget_folders(self) -> None:
+        """A configuration, or the set of a project's files, may have changed."""
+        self._loader.refresh()
+
+    def update(self, document: Document) -> bool:
+        """Brings the analysis up to date, and returns whether it is a new one."""
+        if not document.stale:
+            return False
+        before, document.stale, document.problem = document.checked, False, None
+        try:
+            checked = self._check(document)
+        except InputError as error:
+            checked, document.problem = None, f"This file is not checked: {error}."
+        except Exception:
+            log.exception("could not check %s", document.uri)
+            checked, document.problem = None, "This text is not checked, because of a bug. The server's log has more."
+        if checked is before:
+            document.edits.clear()
+            return False
+        document.advance(checked)
+        return True
+
+    def uri_of(self, path: str) -> str:
+        """In the client's own spelling, if the file is open."""
+        opened = (document.uri for document in self.documents.values() if document.path == path)
+        return next(opened, None) or from_fs_path(path) or path
+
+    def _check(self, document: Document) -> Checked | None:
+        for other in self.documents.values():
+            if other.file is None and other.path:
+                other.file = self._loader.set_buffer(other.path, other.buffer.text)
+        if document.file is None:
+            earlier = document.checked.loaded.program.root.source if document.checked else None
+            document.file = File(None, parse_source(document.buffer.text, earlier))
+        loaded = self._loader.load(document.file, folder=self.folder)
+        if document.path and loaded.config.excludes(document.path):
+            return None
+        inputs = _inputs(loaded)
+        if document.checked and document.checked.inputs == inputs and document.checked.loaded.watched == loaded.watched:
+            return document.checked
+        if document.checker.options != (options := RuleOptions(loaded.config.trusted)):
+            document.checker = Checker(options)
+        analysis = document.checker.update(loaded.program, loaded.spec)
+        return Checked(loaded, analysis, inputs, count_faults(analysis))
+
+
+def path_of(uri: str) -> str | None:
+    path = to_fs_path(uri)
+    return absolute(path) if path else None
+
+
+def _inputs(loaded: Loaded) -> object:
+    """Sources compare by identity, and the loader keeps one while its text stays the same."""
+    programs = [program for program in (loaded.program, loaded.spec) if program]
+    files = [([(file.path, file.source) for file in program.files], program.problems) for program in programs]
+    return files, loaded.config, loaded.project and (loaded.project.path, loaded.project.options)
