@@ -66,12 +66,12 @@ def read_baseline(path: str) -> Baseline:
     if not isinstance(stored, dict) or "version" not in stored or not isinstance(stored.get("findings"), list):
         raise InputError(f"{path}: not a baseline; --write-baseline makes one")
     if stored["version"] != FORMAT_VERSION:
-        raise InputError(f"{path}: a baseline of version {stored['version']}; this release reads {FORMAT_VERSION}")
+        raise InputError(f"{path}: a baseline of version {stored['version']!r}; this release reads {FORMAT_VERSION}")
     baseline = Baseline(path)
     for number, row in enumerate(stored["findings"], 1):
         match row:
             case {"path": str(file), "component": str() | None as component, "code": str(code), "count": int(count)}:
                 baseline.counts[file, component or "", code] += count
             case _:
-                raise InputError(f"{path}: finding {number} needs a `path`, a `component`, a `code` and a `count`")
+                raise InputError(f"{path}: finding {number} needs a `path`, `component`, `code` and whole `count`")
     return baseline

@@ -92,9 +92,10 @@ class Invalidator:
 
     def _clear_scopes(self, tops: set[str]) -> None:
         root = self._world.scope
-        if tops:
-            root.memo = {}
-        pending = [root.children[top] for top in tops if top in root.children]
+        if not tops:
+            return
+        root.memo = {}
+        pending = [child for name, child in root.children.items() if name in tops or child.is_type]
         while pending:
             scope = pending.pop()
             scope.memo = {}

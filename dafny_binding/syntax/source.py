@@ -68,7 +68,8 @@ def parse_source(text: str, previous: Source | None = None) -> Source:
 def collector_paused() -> Iterator[None]:
     """Building many long-lived objects sets off full collections, which would double the time and find nothing."""
     enabled = gc.isenabled()
-    gc.disable()
+    if enabled:  # Otherwise another thread may have paused it, and may be about to resume.
+        gc.disable()
     try:
         yield
     finally:

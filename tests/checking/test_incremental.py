@@ -36,6 +36,8 @@ module Apart {
   method Get() returns (r: int) { r := 1; }
 }
 method Top() returns (r: int) ensures Spec.Big(r) { r := Impl.Get(); }
+predicate Letter(c: char) { 'a' <= c <= 'z' }
+class Keyboard { method Read() returns (c: char) { } }
 """
 
 
@@ -75,6 +77,7 @@ def test_an_updated_analysis_equals_a_fresh_one(chosen):
         ("predicate Long", "predicate Wide"),
         ("predicate Valid", "predicate Fine"),
         ("var n: int", ""),
+        ("predicate Letter", "predicate Lower"),
         ("predicate Big(r: int) { r > 0 }", "predicate Huge(r: int) { r > 0 }"),
     ],
 )
