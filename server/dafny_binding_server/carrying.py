@@ -55,54 +55,47 @@ class Step:
 class Held(NamedTuple):
     """A static finding that the present text can neither confirm nor refute.
 
-    `faults` counts the program's syntax errors when the finding last held. A `firm` one is on a declaration that does
-    not parse, and stays until it does. The others go when the user stops typing.
+    A `firm` one is on a declaration that does not parse, and stays until it does. The others go when the typing stops.
     """
 
     finding: Finding
-    faults: int
     firm: bool
 
 
 def count_faults(analysis: Analysis) -> int:
-    return sum([len(unit.source.faults) for unit in analysis.world.units])
+    """A `/*` that is not closed yet is one too, although Dafny takes it for a comment to the end of the file."""
+    tail = analysis.world.root.source.pieces[-1].text
+    return sum([len(unit.source.faults) for unit in analysis.world.units]) + (tail.count("/*") > tail.count("*/"))
 
 
-def hold(held: Iterable[Held], before: Iterable[Finding], faults: int, now: Analysis, step: Step) -> list[Held]:
-    """What to go on showing, of the findings that were `held` and those of the analysis `before`, with its `faults`."""
+def hold(earlier: Iterable[Finding], now: Analysis, step: Step, *, half_typed: bool) -> list[Held]:
+    """Which `earlier` findings to go on showing. `half_typed` says that the typing has added a syntax error."""
     present = set(now.findings)
-    lost = [
-        *held,
-        *[Held(finding, faults, False) for finding in before if finding not in present and finding.component],
-    ]
-    if not lost:
-        return []
-    topics = {(_topic(finding), finding.component) for finding in now.findings}
-    lost = [entry for entry in lost if (_topic(entry.finding), entry.finding.component) not in topics]
+    lost = [finding for finding in earlier if finding not in present and finding.component]
+    if lost:
+        topics = {(_topic(finding), finding.component) for finding in now.findings}
+        lost = [finding for finding in lost if (_topic(finding), finding.component) not in topics]
     if not lost:
         return []
     # A declaration that was renamed, or that a stray brace moved to another module, has its finding in the same place.
     starts = {(_topic(finding), finding.place.locate()[1]) for finding in now.findings}
     components = {facts.symbol.qualified_name: facts for facts in now.components}
-    faults_now = count_faults(now)
     kept = []
-    for entry in lost:
-        facts = components.get(entry.finding.component or "")
-        moved = _is_open(entry, facts, faults_now) and step.carry(entry.finding)
+    for finding in lost:
+        facts = components.get(finding.component or "")
+        moved = step.carry(finding) if _is_open(finding, facts, half_typed) else None
         if moved and (_topic(moved), moved.place.locate()[1]) not in starts:
-            kept.append(Held(moved, entry.faults, facts is not None and facts.symbol.declaration.damage is not None))
+            kept.append(Held(moved, facts is not None and facts.symbol.declaration.damage is not None))
     return kept
 
 
-def _is_open(entry: Held, facts: Component | None, faults: int) -> bool:
+def _is_open(finding: Finding, facts: Component | None, half_typed: bool) -> bool:
     """Whether unfinished text, and not a repair, may be why the finding is gone."""
     if facts is None:
-        return faults > entry.faults
+        return half_typed
     if facts.binding == "unknown":
         return True
-    if entry.finding.code in UNBOUND:
-        return False
-    return facts.symbol.declaration.damage is not None or faults > entry.faults
+    return finding.code not in UNBOUND and (half_typed or facts.symbol.declaration.damage is not None)
 
 
 def _topic(finding: Finding) -> str:

@@ -62,6 +62,8 @@ class Document:
     checked: Checked | None = None
     problem: str | None = None
     held: list[Held] = Factory(list)
+    fewest_faults: int = 0
+    """The fewest syntax errors since the typing began. Any more are taken for unfinished text."""
     proofs: Proofs = Factory(Proofs)
     bindings: dict[str, str] = Factory(dict)
     """What each component's lens last said of its binding."""
@@ -71,15 +73,18 @@ class Document:
         before, edits = self.checked, self.edits
         self.checked, self.edits = checked, []
         if before is None or checked is None:
-            self.held, self.proofs = [], Proofs()
+            self.held, self.proofs, self.fewest_faults = [], Proofs(), checked.faults if checked else 0
             return
         step = Step(checked.analysis.world.root, edits)
-        self.held = hold(self.held, before.analysis.findings, before.faults, checked.analysis, step)
+        self.fewest_faults = min(self.fewest_faults, checked.faults)
+        earlier = [*[entry.finding for entry in self.held], *before.analysis.findings]
+        self.held = hold(earlier, checked.analysis, step, half_typed=checked.faults > self.fewest_faults)
         lasting = self.proofs if self.proofs.state == "unavailable" else Proofs()
         self.proofs = Proofs(lasting.state, lasting.reason, outdated=step.outdate(self.proofs.errors))
 
     def settle(self) -> bool:
         """The user has stopped typing. Returns whether that changes the findings."""
+        self.fewest_faults = self.checked.faults if self.checked else 0
         count, self.held = len(self.held), [entry for entry in self.held if entry.firm]
         return len(self.held) < count
 

@@ -140,7 +140,7 @@ def _features(server: Server, session: Session) -> None:
         return types.Hover(content, to_range(source, *span, workspace.encoding) if span else None)
 
     @server.command(summary.VERIFY_COMMAND)
-    def verify(*uris: object) -> None:
+    def verify(*uris: str) -> None:
         document = current(uris[0]) if len(uris) == 1 and isinstance(uris[0], str) else None
         if document is None:
             raise JsonRpcInvalidParams(f"{summary.VERIFY_COMMAND} takes the URI of an open document.")

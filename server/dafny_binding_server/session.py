@@ -92,8 +92,7 @@ class Session:
         if not self.workspace.update(document):
             return False
         self.verifying.changed(document)
-        if document.held:
-            self._after(_SETTLE_SECONDS, document, self._settle)
+        self._after(_SETTLE_SECONDS, document, self._settle)
         self._after(0, document, self._publish)
         return True
 
