@@ -1,0 +1,328 @@
+"""Times the language server from the outside, over its pipes, on a document that it generates.
+
+    python benchmarks/keystroke.py [start] [idle] [dafny] [contracts] [actions] [memory]
+
+Without arguments it takes every measure. The exit status is 0 if each meets its goal, and otherwise 1.
+"""
+
+import argparse
+import json
+import os
+import queue
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import count, cycle, islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from dafny_binding.verifier import DafnyUnavailable, find_dafny
+
+GOALS = {2_000: (5, 15), 20_000: (15, 40)}
+"""For a document's lines: the median and the 95th percentile of a keystroke, in milliseconds."""
+
+TYPED = """\
+predicate Largest(s: seq<int>, m: int) { m in s && forall i :: 0 <= i < |s| ==> s[i] <= m }
+method TypedMax(s: seq<int>) returns (m: int)
+  requires |s| > 0
+  ensures Largest(s, m)
+{
+  m := s[0];
+  for i := 1 to |s| { if s[i] > m { m := s[i]; } }
+}
+method TypedLast(x: int) returns (r: int) { r := x; }"""
+
+MODULE = """\
+module M$N {
+  function Count(s: seq<int>, limit: int): nat
+  {
+    if |s| == 0 then 0 else Count(s[..|s| - 1], limit) + (if s[|s| - 1] > limit + $N then 1 else 0)
+  }
+
+  predicate FirstAt(s: seq<int>, key: int, index: int)
+  {
+    if index == -1 then key !in s else 0 <= index < |s| && s[index] == key && key !in s[..index]
+  }
+
+  method CountAbove(a: array<int>, limit: int) returns (total: nat)
+    ensures total == Count(a[..], limit)
+  {
+    total := 0;
+    for i := 0 to a.Length
+      invariant total == Count(a[..i], limit)
+    {
+      assert a[..i + 1][..i] == a[..i];
+      if a[i] > limit + $N { total := total + 1; }
+    }
+    assert a[..a.Length] == a[..];
+  }
+
+  method Find(s: seq<int>, key: int) returns (index: int)
+    ensures $FIND
+  {
+    index := 0;
+    while index < |s|
+      invariant 0 <= index <= |s| && key !in s[..index]
+    {
+      if s[index] == key { return; }
+      index := index + 1;
+    }
+    index := -1;
+  }
+}
+"""
+
+# Z3 does not finish this.
+HARD = """\
+lemma Hard(a: int, b: int, c: int) requires a > 0 && b > 0 && c > 0
+  ensures a * a * a * a * a + b * b * b * b * b != c * c * c * c * c { }
+"""
+
+Message = dict[str, Any]
+Figure = tuple[bool, str]
+
+
+def document(lines: int) -> tuple[str, str]:
+    """The text before and after the cursor, which is in an empty module halfway. One method in ten is unbound."""
+    clauses = cycle(["FirstAt(s, key, index)"] * 4 + ["-1 <= index < |s|"])
+    numbers = range(-(-lines // MODULE.count("\n")))
+    modules = [MODULE.replace("$N", str(number)).replace("$FIND", next(clauses)) for number in numbers]
+    half = len(modules) // 2
+    return "".join(modules[:half]) + "module Typed {\n", "\n}\n" + "".join(modules[half:])
+
+
+class Editor:
+    def __init__(self, folder: Path, settings: Message) -> None:
+        command = [sys.executable, "-m", "dafny_binding", "serve"]
+        self.process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.folder, self.ids = folder, count()
+        self.versions: dict[str, int] = {}
+        self.inbox: queue.Queue[tuple[float, bytes]] = queue.Queue()
+        threading.Thread(target=self.listen, daemon=True).start()
+        self.request("initialize", processId=os.getpid(), capabilities={}, initializationOptions=settings)
+        self.send(method="initialized", params={})
+
+    def listen(self) -> None:
+        stream = self.process.stdout
+        while headers := dict(line.split(b": ") for line in iter(lambda: stream.readline().strip(), b"")):
+            body = stream.read(int(headers[b"Content-Length"]))
+            self.inbox.put((time.perf_counter(), body))
+
+    def send(self, **message: object) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.process.stdin.flush()
+
+    def wait(self, wanted: Callable[[Message], bool]) -> tuple[float, Message]:
+        while True:
+            arrived, body = self.inbox.get(timeout=120)
+            if wanted(message := json.loads(body)):
+                return arrived, message
+
+    def request(self, method: str, **params: object) -> tuple[float, Any]:
+        """The milliseconds until the answer, and the answer."""
+        identifier, sent = next(self.ids), time.perf_counter()
+        self.send(id=identifier, method=method, params=params or None)
+        arrived, answer = self.wait(lambda message: message.get("id") == identifier)
+        return 1000 * (arrived - sent), answer["result"]
+
+    def diagnostics(self, uri: str) -> tuple[float, list[Message]]:
+        key = (uri, self.versions[uri])
+        arrived, found = self.wait(
+            lambda m: (m.get("params", {}).get("uri"), m.get("params", {}).get("version")) == key
+        )
+        return arrived, found["params"]["diagnostics"]
+
+    def open(self, name: str, text: str) -> tuple[str, list[Message]]:
+        uri = (self.folder / name).as_uri()
+        self.versions[uri] = 0
+        opened = {"uri": uri, "languageId": "dafny", "version": 0, "text": text}
+        self.send(method="textDocument/didOpen", params={"textDocument": opened})
+        return uri, self.diagnostics(uri)[1]
+
+    def edit(self, uri: str, start: Message, end: Message, text: str) -> float:
+        """The milliseconds from sending the change to receiving its diagnostics."""
+        self.versions[uri] += 1
+        identifier, change = {"uri": uri, "version": self.versions[uri]}, {"range": {"start": start, "end": end}}
+        sent = time.perf_counter()
+        params = {"textDocument": identifier, "contentChanges": [{**change, "text": text}]}
+        self.send(method="textDocument/didChange", params=params)
+        return 1000 * (self.diagnostics(uri)[0] - sent)
+
+    def typing(self, uri: str, line: int) -> Iterator[float]:
+        """Types the new code, deletes it, and so on for ever, with other names each time."""
+        start = {"line": line, "character": 0}
+        for turn in count():
+            at = start
+            for key in TYPED.replace("Typed", f"Typed{turn or ''}"):
+                yield self.edit(uri, at, at, key)
+                at = (
+                    {"line": at["line"] + 1, "character": 0}
+                    if key == "\n"
+                    else {**at, "character": at["character"] + 1}
+                )
+            yield self.edit(uri, start, at, "")
+
+    def children_seconds(self) -> float:
+        """The processor time that the server's living descendants have used."""
+        total = 0.0
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                total += sum(child.cpu_times()[:2])
+        return total
+
+
+@contextmanager
+def editor(**settings: object) -> Iterator[Editor]:
+    with tempfile.TemporaryDirectory() as folder:
+        started = Editor(Path(folder), {"verify": "never", **settings})
+        try:
+            yield started
+        finally:
+            started.process.stdin.close()
+            started.process.wait(30)
+
+
+def keystrokes(running: Editor, lines: int, busy: Callable[[], object] | None = None) -> tuple[float, float, float]:
+    """The median, the 95th percentile, and the cores that the server's children used meanwhile."""
+    before, after = document(lines)
+    uri, _ = running.open("typed.dfy", before + after)
+    if busy is not None:
+        busy()
+        deadline = time.monotonic() + 60
+        while running.children_seconds() < 2 and time.monotonic() < deadline:
+            time.sleep(0.1)
+    times, used, started = [], running.children_seconds(), time.perf_counter()
+    for milliseconds in islice(running.typing(uri, before.count("\n")), len(TYPED)):
+        times.append(milliseconds)
+        time.sleep(0.01)
+    cores = (running.children_seconds() - used) / (time.perf_counter() - started)
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1], cores
+
+
+@cache
+def idle_keystrokes(lines: int) -> tuple[float, float]:
+    with editor(runContracts=False) as running:
+        return keystrokes(running, lines)[:2]
+
+
+def beside(lines: int, figures: tuple[float, float, float]) -> Figure:
+    """The goal is twice the idle figure, and it counts only if the background was truly busy."""
+    (median, p95, cores), (idle_median, idle_p95) = figures, idle_keystrokes(lines)
+    met = cores > 0.5 and median <= 2 * idle_median and p95 <= 2 * idle_p95
+    return met, (
+        f"{lines:,} lines: median {median:.1f} ms ({median / idle_median:.1f}x idle), "
+        f"p95 {p95:.1f} ms ({p95 / idle_p95:.1f}x), with {cores:.1f} cores busy"
+    )
+
+
+def start() -> Iterator[Figure]:
+    """From starting the process to the first diagnostics."""
+    text, seconds = "".join(document(2_000)), []
+    for _ in range(5):
+        started = time.perf_counter()
+        with editor() as running:
+            running.open("opened.dfy", text)
+            seconds.append(time.perf_counter() - started)
+    yield statistics.median(seconds) < 1, f"2,000 lines: {statistics.median(seconds):.2f} s (median of 5)"
+
+
+def idle() -> Iterator[Figure]:
+    """From a key to its diagnostics, with nothing else to do."""
+    for lines, (most_median, most_p95) in GOALS.items():
+        median, p95 = idle_keystrokes(lines)
+        yield median < most_median and p95 < most_p95, f"{lines:,} lines: median {median:.1f} ms, p95 {p95:.1f} ms"
+
+
+def dafny() -> Iterator[Figure]:
+    """The same, while Dafny works on another document. An edit ends the run on its own."""
+    try:
+        find_dafny()
+    except DafnyUnavailable as problem:
+        yield False, str(problem)
+        return
+    for lines in GOALS:
+        with editor(runContracts=False) as running:
+
+            def verify_hard(running: Editor = running) -> None:
+                uri, _ = running.open("hard.dfy", HARD)
+                running.request("workspace/executeCommand", command="dafnyBinding.verifyDocument", arguments=[uri])
+
+            yield beside(lines, keystrokes(running, lines, verify_hard))
+
+
+def contracts() -> Iterator[Figure]:
+    """The same, while the contracts of another document, of 40,000 lines, are run."""
+    for lines in GOALS:
+        with editor() as running:
+            running.open("other.dfy", "".join(document(40_000)))
+            yield beside(lines, keystrokes(running, lines, lambda: None))
+
+
+def actions() -> Iterator[Figure]:
+    """A request for quick fixes on each unbound method, straight after opening and once the server is at rest."""
+    with editor() as running:
+        uri, found = running.open("fixed.dfy", "".join(document(2_000)))
+        for when in ("at once", "at rest"):
+            times = []
+            for diagnostic in found:
+                params = {"textDocument": {"uri": uri}, "range": diagnostic["range"]}
+                milliseconds, offered = running.request(
+                    "textDocument/codeAction", **params, context={"diagnostics": []}
+                )
+                assert any("FirstAt" in action["title"] for action in offered), offered
+                times.append(milliseconds)
+            figure = f"median {statistics.median(times):.0f} ms, slowest of {len(times)} {max(times):.0f} ms"
+            yield max(times) < 100, f"2,000 lines, {when}: {figure}"
+            used = -1.0
+            while used != (used := running.children_seconds()):
+                time.sleep(1)
+
+
+def memory() -> Iterator[Figure]:
+    """Resident memory over 20,000 edits, with a pause after each 1,000 so that the contracts are run too."""
+    before, after = document(2_000)
+    with editor() as running:
+        uri, _ = running.open("edited.dfy", before + after)
+        edits, sizes = running.typing(uri, before.count("\n")), []
+        for _ in range(20):
+            for _ in islice(edits, 1_000):
+                pass
+            time.sleep(0.6)
+            family = [running.process, *running.process.children(recursive=True)]
+            sizes.append([member.memory_info().rss / 1e6 for member in family])
+    first, half, last = (sum(sizes[index]) for index in (0, 9, 19))
+    yield (
+        last < 200 and last - half < 5,
+        (
+            f"{first:.0f} MB after 1,000 edits, {half:.0f} MB after 10,000 and {last:.0f} MB after 20,000, "
+            f"of which the worker has {sum(sizes[-1][1:]):.0f} MB"
+        ),
+    )
+
+
+def main() -> int:
+    measures = {measure.__name__: measure for measure in (start, idle, dafny, contracts, actions, memory)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"any of {', '.join(measures)}")
+    chosen = parser.parse_args().measures or list(measures)
+    if unknown := set(chosen) - set(measures):
+        parser.error(f"there is no measure `{min(unknown)}`")
+    all_met = True
+    for name in chosen:
+        for met, figure in measures[name]():
+            print(f"{name:<10} {'met    ' if met else 'NOT MET'} {figure}", flush=True)
+            all_met &= met
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
