@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcParseError, PyglsError
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol
 
 from dafny_binding.verifier import stop_all, stop_on_signals
 from dafny_binding.version import __version__
@@ -57,6 +57,12 @@ class Protocol(LanguageServerProtocol):
     @property
     def was_shut_down(self) -> bool:
         return self._shutdown
+
+    def _serialize_message(self, data: Any) -> dict[str, Any]:
+        """A result that is JSON already is not copied by the converter, which takes 20 ms for 1,000 lenses."""
+        if isinstance(data, JsonRPCResponseMessage):
+            return {"jsonrpc": data.jsonrpc, "id": data.id, "result": data.result}
+        return super()._serialize_message(data)
 
     def _refuse(self, identifier: object, error: JsonRpcException) -> None:
         refusal = {"code": error.code, "message": error.message}

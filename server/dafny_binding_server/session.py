@@ -1,10 +1,12 @@
 """Decides what is done when: at once, after a pause, or in the background."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Collection, Iterable
 
 from lsprotocol import types
 
+from dafny_binding.syntax import collector_paused
 from dafny_binding_server import watching
 from dafny_binding_server.client import Client
 from dafny_binding_server.diagnostics import diagnostics
@@ -16,6 +18,7 @@ from dafny_binding_server.workspace import Workspace
 
 _DEPENDENTS_SECONDS = 0.2
 _SETTLE_SECONDS = 2.0
+_REST_SECONDS = 5.0
 
 
 class Session:
@@ -27,6 +30,7 @@ class Session:
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, object] = {}
         self._polling: asyncio.Task[None] | None = None
+        self._collection: asyncio.Handle | None = None
 
     def start(self) -> None:
         self._polling = asyncio.create_task(watching.poll(self.workspace, self.changed_on_disk))
@@ -54,7 +58,10 @@ class Session:
         if uri in self.workspace.documents:
             self.close(self.workspace.documents[uri])
         document = self.workspace.open(uri, version, text)
-        self._publish(document)
+        with collector_paused():
+            self._publish(document)
+            # Otherwise the collector walks the new tree three times, each a pause of 0.2 s for 20,000 lines.
+            gc.freeze()
         self.verifying.saved(document)
         self._refresh_dependents(document)
 
@@ -63,6 +70,8 @@ class Session:
         # There is no delay, but changes that have arrived already are applied first, and share one analysis.
         self._after(0, document, self._publish)
         self._refresh_dependents(document)
+        if self._collection:
+            self._collect_at_rest()
 
     def save(self, document: Document) -> None:
         for affected in (document, *self._dependents(document)):
@@ -74,6 +83,7 @@ class Session:
         self._drop_work(document)
         self._published.pop(document, None)
         self.client.clear(document.uri)
+        self._collect_at_rest()
         self._refresh_dependents(document)
 
     def changed_on_disk(self, paths: Collection[str], *, listing_changed: bool = False) -> None:
@@ -124,6 +134,19 @@ class Session:
     def _settle(self, document: Document) -> None:
         if document.settle():
             self.show(document)
+
+    def _collect_at_rest(self) -> None:
+        """Frees the trees of closed documents, which `open` hid from the collector, when nobody is typing."""
+
+        def collect() -> None:
+            self._collection = None
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+
+        if self._collection:
+            self._collection.cancel()
+        self._collection = asyncio.get_running_loop().call_later(_REST_SECONDS, collect)
 
     def _is_current(self, document: Document, checked: Checked) -> bool:
         self.update(document)
