@@ -1,17 +1,22 @@
 """Which declarations are the spec's."""
 
 from dafny_binding.semantics.modules import is_abstract
+from dafny_binding.semantics.shapes import Shape, conjuncts, shape, signature_shape
+from dafny_binding.semantics.signatures import implementation, versions
 from dafny_binding.semantics.symbols import Symbol, per_symbol, preferred
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax import token_texts, walk
+from dafny_binding.syntax import walk
 
 
 def counterpart(symbol: Symbol) -> Symbol | None:
-    """The paired spec's declaration of this name, which in one of the spec's own files is the symbol itself."""
+    """The paired spec's declaration that has this name or that this one refines. In the spec, it is itself."""
     if symbol.unit.is_spec:
         return symbol
-    return preferred([other for other in symbol.parent.members.get(symbol.name, ()) if other.unit.is_spec])
+    if symbol.world.spec is None:
+        return None
+    found = preferred([other for other in symbol.parent.members.get(symbol.name, ()) if other.unit.is_spec])
+    return found or next((version for version in versions(symbol) if version.unit.is_spec), None)
 
 
 @per_symbol
@@ -36,17 +41,12 @@ def spec_is_incomplete(world: World) -> bool:
 @per_symbol
 def is_hole(symbol: Symbol) -> bool:
     """Whether a routine, taken as the spec's, is left for the solution to fill."""
-    if (
-        not symbol.is_routine
-        or symbol.routine.damage
-        or symbol.routine.attribute("axiom", "extern", "@Axiom", "@Extern")
-    ):
-        return False
-    owner = symbol.owner
-    if (owner and owner.kind == "trait") or is_abstract(symbol.parent.module):
+    if not symbol.is_routine or symbol.routine.damage or is_declared_assumption(symbol) or is_abstract_member(symbol):
         return False
     body = symbol.routine.body
-    return body is None or ("assume" in symbol.piece.words and any(map(_assumes_false, walk(body))))
+    if body is None:
+        return implementation(symbol) is None
+    return "assume" in symbol.piece.words and any(map(assumes_false, walk(body)))
 
 
 def fills_hole(symbol: Symbol) -> bool:
@@ -58,43 +58,29 @@ def is_same_function(copy: Symbol, original: Symbol) -> bool:
     """Whether the tokens that give a function its meaning are equal. Proof annotations and a filled hole are not."""
     if copy is original or copy.text() == original.text():
         return True
-    if copy.declaration.damage or original.declaration.damage:
+    if copy.declaration.damage or original.declaration.damage or signature_shape(copy) != signature_shape(original):
         return False
-    return _header(copy) == _header(original) and (is_hole(original) or _body(copy) == _body(original))
+    if is_hole(original):
+        return _domain(copy) <= _domain(original)
+    return _domain(copy) == _domain(original) and shape(copy.routine.body) == shape(original.routine.body)
 
 
-def tokens(symbol: Symbol, start: int, end: int) -> list[str]:
-    return token_texts(symbol.piece.text[start:end])
+def is_declared_assumption(symbol: Symbol) -> bool:
+    return symbol.declaration.attribute("axiom", "extern", "@Axiom", "@Extern") is not None
 
 
-def meaningful_tokens(symbol: Symbol, node: n.Node) -> list[str]:
-    """The tokens of an expression, without assertions, lemma calls and attributes."""
-    skipped = [inner for inner in walk(node) if isinstance(inner, n.Attribute)]
-    steps = [step for inner in walk(node) if isinstance(inner, n.Let) for step in inner.steps if _is_annotation(step)]
-    found, position = [], node.start
-    for annotation in sorted([*skipped, *steps], key=lambda inner: inner.start):
-        if annotation.start >= position:
-            found += tokens(symbol, position, annotation.start)
-            position = annotation.end
-    return found + tokens(symbol, position, node.end)
+def is_abstract_member(symbol: Symbol) -> bool:
+    """Whether a declaration may lack a body by design."""
+    owner = symbol.owner
+    return (owner is not None and owner.kind == "trait") or is_abstract(symbol.parent.module)
 
 
-def _is_annotation(step: n.Stmt) -> bool:
-    return not isinstance(step, n.VarDecl | n.Assign) and not (isinstance(step, n.Claim) and step.keyword != "assert")
-
-
-def _header(symbol: Symbol) -> list[list[str]]:
-    routine = symbol.routine
-    domain = [meaningful_tokens(symbol, c.expressions[0]) for c in routine.clauses if c.keyword == "requires"]
-    return [tokens(symbol, routine.name_end, routine.signature_end), *domain]
-
-
-def _body(symbol: Symbol) -> list[str] | None:
-    body = symbol.routine.body
-    return None if body is None else meaningful_tokens(symbol, body)
-
-
-def _assumes_false(node: n.Node) -> bool:
+def assumes_false(node: n.Node) -> bool:
     if not isinstance(node, n.Claim) or node.keyword != "assume":
         return False
     return isinstance(node.condition, n.Literal) and node.condition.text == "false"
+
+
+def _domain(symbol: Symbol) -> set[Shape]:
+    preconditions = [clause.expressions[0] for clause in symbol.routine.clauses if clause.keyword == "requires"]
+    return {shape(claim) for precondition in preconditions for claim in conjuncts(precondition)}

@@ -1,0 +1,30 @@
+"""`impossible-requires`: no call can meet the precondition."""
+
+from collections.abc import Iterator
+
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
+from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.vacuity import vacuity
+
+_MAX_QUOTED = 4
+
+
+def impossible_requires(component: Component, _: RuleOptions) -> Iterator[Finding]:
+    symbol = component.symbol
+    conflict = vacuity(symbol).conflict
+    if not conflict:
+        return
+    texts = [excerpt(owner.text(clause.expressions[0])) for owner, clause in conflict[:_MAX_QUOTED]]
+    if len(conflict) == 1:
+        reason = (
+            "it requires `false`" if texts == ["false"] else f"no arguments of the declared types meet {listed(texts)}"
+        )
+    else:
+        reason = f"{listed(texts) if len(conflict) <= _MAX_QUOTED else 'its preconditions'} contradict each other"
+    message = (
+        f"No call can meet the precondition of {display_name(symbol)}: {reason}. "
+        "Dafny therefore accepts any body and any postcondition. Correct or remove a `requires`."
+    )
+    notes = tuple([Note(Place.of(*placed), "It conflicts with this precondition.") for placed in conflict[:-1][:10]])
+    place = clause_place(symbol, *conflict[-1])
+    yield Finding("impossible-requires", "warning", message, place, symbol.qualified_name, notes)

@@ -1,0 +1,123 @@
+"""`spec-altered`: the solution changes, drops or weakens what its paired spec says."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, excerpt
+from dafny_binding.semantics.comparison import Difference, differences
+from dafny_binding.semantics.components import Component, component
+from dafny_binding.semantics.departures import ALTERING, Departure, departures
+from dafny_binding.semantics.reach import Route
+from dafny_binding.semantics.specs import counterpart, is_abstract_member, is_hole, spec_is_incomplete
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.vacuity import is_lemma
+from dafny_binding.semantics.world import World
+from dafny_binding.syntax import nodes as n
+
+_MAX_DIFFERENCES = 20
+_MAX_STEPS = 8
+
+
+def spec_altered(facts: Component, _: RuleOptions) -> Iterator[Finding]:
+    symbol = facts.symbol
+    if symbol.world.spec is None or facts.is_helper:
+        return
+    own, reached = differences(symbol), [route for route in departures(symbol) if route.mark.value.kind in ALTERING]
+    # Dropping a contract can make a routine exempt, so what it is in the spec counts too.
+    if (own or reached) and (_is_accountable(symbol) or _is_accountable(counterpart(symbol))):
+        yield from map(_changed_contract, own[:_MAX_DIFFERENCES])
+        yield from (_changed_dependency(symbol, route) for route in reached)
+
+
+def component_gone(world: World) -> Iterator[Finding]:
+    """A task that the solution lacks. What the spec has in full is supplied to it, and is not gone."""
+    if world.spec is None or world.root.source.faults:
+        return
+    unit = next(unit for unit in world.units if unit.is_spec and unit.source is world.spec.root.source)
+    tasks = [symbol for symbol in unit.symbols.values() if symbol.is_routine] if unit.is_fallback else []
+    lacking = [task for task in tasks if not _is_taken_up(task)]
+    if not lacking or spec_is_incomplete(world):
+        return
+    is_attempted = any(_is_accountable(task) and _is_taken_up(task) for task in tasks)
+    first = next((symbol for symbol in world.root.symbols.values() if symbol.name), None)
+    for task in lacking:
+        is_left = is_hole(task) or (not is_attempted and _is_placeholder(task))
+        if is_left and _is_accountable(task):
+            header = next((header for header in task.parent.headers if header.unit.is_root), first)
+            place = Place.name_of(header) if header else Place(world.root, 0, 0)
+            namesake = task.parent.member(task.name)
+            found = f"has a {namesake.kind} of that name" if namesake and namesake is not task else "does not have it"
+            message = (
+                f"The spec declares the {task.kind} {display_name(task)}, and the solution {found}. "
+                "Add it, with the spec's signature and contract."
+            )
+            note = Note(Place.name_of(task), "The spec declares it here.")
+            yield Finding("spec-altered", "error", message, place, task.qualified_name, (note,))
+
+
+def chain(symbol: Symbol, route: Route[Departure]) -> list[Note]:
+    """How a contract comes to depend on what the solution wrote."""
+    steps = list(islice(route.edges(), _MAX_STEPS))
+    users = [symbol, *[step.target for step in steps]]
+    return [
+        Note(Place.of(step.holder, step.node), f"{display_name(user)} depends on {display_name(step.target)}.")
+        for step, user in zip(steps, users, strict=False)
+    ]
+
+
+def _is_accountable(symbol: Symbol | None) -> bool:
+    return symbol is not None and symbol.is_routine and (is_lemma(symbol) or component(symbol).binding != "exempt")
+
+
+def _is_taken_up(task: Symbol) -> bool:
+    return any(other.is_routine and not other.unit.is_spec for other in task.parent.members.get(task.name, ()))
+
+
+def _is_placeholder(task: Symbol) -> bool:
+    """A method whose empty body leaves the work to the solution."""
+    body = task.routine.body
+    return task.kind == "method" and not is_abstract_member(task) and isinstance(body, n.Block) and not body.statements
+
+
+def _changed_contract(difference: Difference) -> Finding:
+    kind, copy, original, added, dropped = difference
+    name = display_name(copy)
+    ours, theirs = excerpt(copy.text(added)) if added else "", excerpt(original.text(dropped)) if dropped else ""
+    if kind == "signature":
+        declaration = original.declaration
+        end = original.routine.signature_end if original.is_routine else declaration.end
+        start = max([declaration.start, *[a.end for a in declaration.attributes if a.name[0] == "@"]])
+        header = excerpt(original.piece.text[start:end], 120)
+        message = f"The signature of {name} is not the spec's. Restore `{header}`."
+    elif kind == "definition":
+        message = f"{name} is defined otherwise than in the spec. Restore the spec's definition."
+    elif kind == "requires":
+        message = f"{name} has a precondition that the spec does not, `{ours}`, so it owes less. Remove it."
+    elif kind == "ensures":
+        fact = f"has `{ours}` where the spec has" if added else "drops the spec's"
+        message = f"{name} {fact} `{theirs}`. Restore it; further postconditions may stand beside it."
+    else:
+        verb = "modify" if kind == "modifies" else "read"
+        message = (
+            f"{name} may {verb} `{ours.replace('`', '.')}`, which the spec does not allow. Remove it from `{kind}`."
+        )
+    note = Note(Place.of(original, dropped) if dropped else Place.name_of(original), "This is what the spec says.")
+    place = Place.of(copy, added) if added else Place.name_of(copy)
+    return Finding("spec-altered", "error", message, place, copy.qualified_name, (note,))
+
+
+def _changed_dependency(symbol: Symbol, route: Route[Departure]) -> Finding:
+    kind, changed, original = route.mark.value
+    assert original is not None
+    name = display_name(changed)
+    if kind == "hidden":
+        fact, advice = f"and the solution's own {name} hides the spec's", "Remove or rename the solution's."
+    else:
+        fact, advice = "which the solution has changed", f"Restore the spec's {original.kind}."
+    notes = [
+        *chain(symbol, route),
+        Note(Place.name_of(changed), f"This is the solution's {name}."),
+        Note(Place.name_of(original), "This is the spec's."),
+    ]
+    message = f"The contract of {display_name(symbol)} depends on {name}, {fact}. {advice}"
+    return Finding("spec-altered", "error", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))

@@ -1,0 +1,9 @@
+"""A small, sound reasoner about contracts. What it cannot prove within its budget it takes to be unproved.
+
+`translation` turns expressions into the `terms` of `theories`; `search` refutes formulas, with `linear` for their
+arithmetic; `contract` asks the questions.
+"""
+
+from dafny_binding.semantics.reasoner.contract import Contract, Triviality, is_always_true, triviality
+
+__all__ = ["Contract", "Triviality", "is_always_true", "triviality"]

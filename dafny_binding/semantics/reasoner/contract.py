@@ -1,0 +1,201 @@
+"""The questions that are put to the reasoner."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from dafny_binding.semantics.components import automatic_invariant
+from dafny_binding.semantics.reasoner.frames import Frame, State
+from dafny_binding.semantics.reasoner.search import Branch, Search
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, OutOfBudgetError, Term
+from dafny_binding.semantics.reasoner.theories import COLLECTIONS
+from dafny_binding.semantics.reasoner.translation import Translator
+from dafny_binding.semantics.resolution import Resolution, resolution
+from dafny_binding.semantics.signatures import PlacedClause, clauses, self_type
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.syntax import nodes as n
+
+FUEL = 6_000
+"""Steps for all the questions about one contract. A step takes a microsecond or two."""
+
+_MAX_MINIMISED = 8
+
+
+class Triviality(NamedTuple):
+    """Why a postcondition holds whatever the body does.
+
+    `ground` is `folding` if it simplifies to `true`; `logic` if it takes reasoning; `types` if it also takes what types
+    guarantee; `requires` if it takes the `premises`. The `culprit` is the part that explains it best, with the value
+    that it always has: a call that unfolds to `true`, or an antecedent or a range that is `false`.
+    """
+
+    ground: Literal["folding", "logic", "types", "requires"]
+    premises: tuple[PlacedClause, ...] = ()
+    culprit: tuple[n.Expr, bool] | None = None
+
+
+def triviality(symbol: Symbol, claim: n.Expr, found: Resolution | None = None) -> Triviality | None:
+    """Why a postcondition of the routine says nothing, or None if it may say something.
+
+    The claim must be resolved: in the routine's own resolution or, if it was parsed apart, in `found`. Where no call
+    can meet the preconditions, every claim is trivial.
+    """
+    with Contract(symbol) as contract:
+        return contract.explain(claim, found) if contract.holds(claim, found) else None
+
+
+def is_always_true(symbol: Symbol, condition: n.Expr) -> bool:
+    """Whether a condition in a resolved body holds whatever values its variables have."""
+    translator = Translator(symbol, FUEL // 10)
+    frame = Frame(symbol, resolution(symbol), translator.unknown("other"), "after", "before")
+    try:
+        return Search(translator, lambda _: TRUE).refutes([translator.negated(translator.translate(condition, frame))])
+    except OutOfBudgetError:
+        return False
+    finally:
+        translator.release()
+
+
+class Contract:
+    """One routine's preconditions, and what follows from them. Use it in a `with` statement.
+
+    All its questions share one budget. Once that is spent, nothing more is proved.
+    """
+
+    def __init__(self, symbol: Symbol) -> None:
+        self._symbol = symbol
+        self._translator = translator = Translator(symbol, FUEL)
+        translator.reserve = FUEL // 2
+        self._search = Search(translator, translator.guarantee)
+        self._this = translator.make("parameter")
+        self._this.declared = self_type(symbol.owner) if symbol.owner else None
+        self._is_twostate = "twostate" in symbol.declaration.modifiers
+        self._premises: dict[PlacedClause, Term] | None = None
+        self._given: Branch | None = None
+        self._claims: dict[n.Expr, Term] = {}
+        self._verdicts: dict[n.Expr, bool] = {}
+        self._has_frame = False
+
+    def __enter__(self) -> Contract:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._translator.release()
+
+    def conflict(self) -> tuple[PlacedClause, ...] | None:
+        """Preconditions that no arguments of the declared types meet together, as few as can be found."""
+        try:
+            if self._start() and not (self._premises and self._search.refutes((), self._given)):
+                return None
+        except OutOfBudgetError:
+            return None
+        self._translator.fuel = FUEL
+        return self._needed(TRUE)
+
+    def holds(self, claim: n.Expr, found: Resolution | None = None) -> bool:
+        """Whether a resolved postcondition is proved to hold on exit, whatever the body does."""
+        if claim not in self._verdicts:
+            try:
+                denial = self._translator.negated(self._claim(claim, found)) if self._start() else FALSE
+                self._verdicts[claim] = self._search.refutes([denial, *self._translator.lemmas], self._given)
+            except OutOfBudgetError:
+                self._verdicts[claim] = False
+        return self._verdicts[claim]
+
+    def is_false(self, claim: n.Expr) -> bool:
+        """Whether a resolved postcondition is `false` under some disguise."""
+        try:
+            return self._refutes([self._claim(claim, None)])
+        except OutOfBudgetError:
+            return False
+
+    def explain(self, claim: n.Expr, found: Resolution | None = None) -> Triviality:
+        """For a claim that `holds`. The first explanation has a budget of its own."""
+        translator = self._translator
+        if translator.reserve:
+            translator.fuel, translator.reserve = FUEL, 0
+        try:
+            formula = self._claim(claim, found)
+            denial, culprit = translator.negated(formula), self._culprit(claim, found)
+            if formula is TRUE:
+                return Triviality("folding", (), culprit)
+            if Search(translator, lambda _: TRUE).refutes([denial]):
+                return Triviality("logic", (), culprit)
+        except OutOfBudgetError:
+            return Triviality("requires" if self._premises else "types", tuple(self._premises or ()))
+        premises = self._needed(denial)
+        return Triviality("requires" if premises else "types", premises, culprit)
+
+    def _start(self) -> bool:
+        """Assumes the preconditions, and says whether they are free of plain contradictions."""
+        if self._premises is None:
+            frame, self._premises, self._given = self._frame("before", None), {}, Branch()
+            for placed in clauses(self._symbol, "requires"):
+                if not frame.found.part(placed.clause).unresolved:
+                    self._premises[placed] = self._translator.translate(placed.clause.expressions[0], frame)
+            self._given = self._search.assuming([*self._premises.values(), *self._translator.lemmas])
+        return self._given is not None
+
+    def _frame(self, state: State, found: Resolution | None) -> Frame:
+        found = found or resolution(self._symbol)
+        if self._is_twostate:
+            return Frame(self._symbol, found, self._this, "before", "earlier")
+        return Frame(self._symbol, found, self._this, state, "before")
+
+    def _claim(self, claim: n.Expr, found: Resolution | None) -> Term:
+        if not self._has_frame:
+            self._has_frame = True
+            self._learn_frame()
+        if claim not in self._claims:
+            self._claims[claim] = self._translator.translate(claim, self._frame("after", found))
+        return self._claims[claim]
+
+    def _learn_frame(self) -> None:
+        symbol, frame = self._symbol, self._frame("before", None)
+        if symbol.kind in ("constructor", "iterator") or automatic_invariant(symbol):
+            return
+        modified = []
+        for _, clause in clauses(symbol, "modifies"):
+            if frame.found.part(clause).unresolved:
+                return
+            for entry in clause.expressions:
+                holder = entry.target if isinstance(entry, n.FieldFrame) else entry
+                field = frame.found.target(entry) if isinstance(entry, n.FieldFrame) else None
+                shape = frame.shape_of(holder) if holder else self._this.declared
+                if shape is None or not (shape.symbol or shape.rank or shape.name in (*COLLECTIONS, "object")):
+                    return
+                value = self._translator.translate(holder, frame) if holder else self._this
+                modified.append((value, shape, field if isinstance(field, Symbol) else None))
+        self._translator.modified = modified
+
+    def _refutes(self, formulas: Sequence[Term]) -> bool:
+        return self._search.refutes([*formulas, *self._translator.lemmas])
+
+    def _needed(self, denial: Term) -> tuple[PlacedClause, ...]:
+        """The preconditions, less each that the refutation can do without."""
+        needed = dict(self._premises or {})
+        try:
+            if self._refutes([denial]):
+                return ()
+            for placed in list(needed) if 1 < len(needed) <= _MAX_MINIMISED else ():
+                if self._refutes([denial, *[formula for other, formula in needed.items() if other is not placed]]):
+                    del needed[placed]
+        except OutOfBudgetError:
+            pass
+        return tuple(needed)
+
+    def _culprit(self, claim: n.Expr, found: Resolution | None) -> tuple[n.Expr, bool] | None:
+        if isinstance(claim, n.Call) and self._claim(claim, found) is TRUE:
+            return claim, True
+        if isinstance(claim, n.Logical) and claim.operator == "||":
+            return next(((part, True) for part in claim.operands if self._claim(part, found) is TRUE), None)
+        guard = None
+        if isinstance(claim, n.Quantifier) and claim.kind == "forall":
+            guard, claim = claim.binders[-1].range, claim.body
+        if guard is None and isinstance(claim, n.Binary) and claim.operator in ("==>", "<=="):
+            guard = claim.left if claim.operator == "==>" else claim.right
+        if guard is None:
+            return None
+        never = self._given is None or self._search.refutes([self._claim(guard, found)], self._given)
+        return (guard, False) if never else None
