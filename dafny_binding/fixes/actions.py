@@ -1,0 +1,82 @@
+"""The fixes for a finding."""
+
+from collections.abc import Callable, Iterator
+
+from dafny_binding.checking.analysis import Analysis
+from dafny_binding.checking.suppression import answers_to
+from dafny_binding.codes import UNBOUND
+from dafny_binding.fixes import layout
+from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts
+from dafny_binding.fixes.edits import Change, Fix
+from dafny_binding.fixes.extracting import extract_fix
+from dafny_binding.fixes.ignoring import ignore_fix
+from dafny_binding.fixes.ranking import QUICK, advise
+from dafny_binding.fixes.restoring import restore_fixes
+from dafny_binding.rules.findings import Finding, excerpt
+from dafny_binding.semantics.symbols import Symbol
+
+WANTS_CLAUSES = UNBOUND | {
+    "verified-but-unbound",
+    "trivial-ensures",
+    "unconstrained-output",
+    "weak-ensures",
+    "loose-ensures",
+}
+
+_MOST_IN_MENU = 3
+_TITLE_CHARACTERS = 100
+
+
+def fixes_for(
+    analysis: Analysis,
+    finding: Finding,
+    advice: Advice | None = None,
+    *,
+    legacy: bool = False,
+    read: Callable[[str], str | None] | None = None,
+) -> list[Fix]:
+    """Best first, with the comment that ignores the finding last."""
+    symbol, fixes = subject(analysis, finding), list[Fix]()
+    if symbol is not None and finding.code in WANTS_CLAUSES:
+        fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
+    if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
+        fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
+    if finding.code == "spec-altered":
+        fixes += restore_fixes(analysis.world, symbol, finding)
+    return [*fixes, *filter(None, [ignore_fix(analysis.world.root, finding)])]
+
+
+def subject(analysis: Analysis, finding: Finding) -> Symbol | None:
+    """The routine that a finding is about, if the root file has it."""
+    named = [facts.symbol for facts in analysis.components if facts.symbol.qualified_name == finding.component]
+    return next((symbol for symbol in named if symbol is finding.place.anchor), named[0] if named else None)
+
+
+def addition(symbol: Symbol, suggestions: tuple[Suggestion, ...]) -> Change:
+    """The change that gives a routine these clauses."""
+    return layout.change(symbol.unit, layout.add_postconditions(symbol, clause_texts(suggestions)))
+
+
+def _quick_advice(symbol: Symbol) -> Advice:
+    """One request often has several findings of one component."""
+    memo = symbol.world.memo
+    if (advise, symbol) not in memo:
+        memo[advise, symbol] = advise(symbol, QUICK)
+    found: Advice = memo[advise, symbol]
+    return found
+
+
+def _clause_fixes(symbol: Symbol, advice: Advice) -> Iterator[Fix]:
+    if advice.together:
+        weakest = min(advice.together, key=lambda suggestion: (suggestion.evidence == "verified", suggestion.inputs))
+        support = "each proved by Dafny" if weakest.evidence == "verified" else f"held on {weakest.inputs} inputs"
+        title = f"Add {_quoted(advice.together)} ({support}; no one clause rejects as much)"
+        yield Fix(title, "ensures", (addition(symbol, advice.together),), preferred=True)
+    for rank, suggestion in enumerate(advice.suggestions[:_MOST_IN_MENU]):
+        title = f"Add {_quoted((suggestion,))} ({suggestion.support})"
+        yield Fix(title, "ensures", (addition(symbol, (suggestion,)),), preferred=not (rank or advice.together))
+
+
+def _quoted(suggestions: tuple[Suggestion, ...]) -> str:
+    texts = clause_texts(suggestions)
+    return " and ".join(f"`ensures {excerpt(text, max(_TITLE_CHARACTERS // len(texts), 30))}`" for text in texts)

@@ -1,0 +1,118 @@
+"""From a candidate to a clause that is well-formed, and says something new."""
+
+from attrs import evolve, frozen
+
+from dafny_binding.fixes import expressions as x
+from dafny_binding.fixes.obligations import obligations
+from dafny_binding.fixes.shapes import Candidate
+from dafny_binding.fixes.terms import Vocabulary, mentions
+from dafny_binding.semantics.components import component
+from dafny_binding.semantics.reasoner import Contract, triviality
+from dafny_binding.semantics.resolution import Resolution
+from dafny_binding.semantics.signatures import clauses
+from dafny_binding.semantics.symbols import Symbol
+
+_GUARD_ON_INPUTS, _GUARD_ON_OUTPUTS = 1.2, 0.5
+_MOST_OBLIGATIONS = 24
+_MOST_CHARACTERS = 600
+
+
+@frozen(eq=False)
+class Resolved:
+    """A clause that is in no file, resolved as if it were the component's."""
+
+    parsed: x.Parsed
+    found: Resolution
+
+
+def resolved(symbol: Symbol, text: str) -> Resolved | None:
+    parsed = x.parse_clause(text)
+    found = Resolution(symbol)
+    return None if parsed is None or found.part(parsed.clause).unresolved else Resolved(parsed, found)
+
+
+class Guards:
+    """Remembers what it has proved about one component, since many candidates share a precondition."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._symbol = vocabulary, vocabulary.symbol
+        self._proved: dict[str, bool] = {}
+        postconditions = component(self._symbol).postconditions
+        texts = [x.one_line(p.placed.owner.text(p.placed.clause.expressions[0])) for p in postconditions]
+        self._ensured = [text for text, p in zip(texts, postconditions, strict=True) if not p.doubtful]
+        preconditions = [x.one_line(owner.text(c.expressions[0])) for owner, c in clauses(self._symbol, "requires")]
+        self._required = _conjuncts(preconditions)
+        self._bound = [text for text, p in zip(texts, postconditions, strict=True) if p.references]
+
+    def guarded(self, candidate: Candidate) -> Candidate | None:
+        """None if it is trivial, follows from the clauses that bind already, or cannot be made well-formed.
+
+        What a spec function requires of the inputs becomes a condition, and what it requires of the outputs a claim.
+        """
+        clause = resolved(self._symbol, candidate.text)
+        if clause is None:
+            return None
+        if candidate.origin == "spec":
+            return None if self._is_idle(candidate.text, []) else candidate
+        needed = list(
+            dict.fromkeys(obligations(self._symbol, clause.found, clause.parsed.source, clause.parsed.expression))
+        )
+        if len(needed) > _MOST_OBLIGATIONS:
+            return None
+        guards: list[str] = []
+        for text, presentable in needed:
+            if text is None or not self._follows(text, [*self._ensured, *guards]):
+                if text is None or not presentable:
+                    return None
+                guards.append(text)
+        guarded = self._with_guards(candidate, guards)
+        if guarded is None or len(guarded.text) > _MOST_CHARACTERS or self._is_idle(guarded.text, self._bound):
+            return None
+        return None if self._is_idle(f"!({guarded.text})", []) else guarded
+
+    def _is_idle(self, text: str, premises: list[str]) -> bool:
+        """Whether it holds whatever the body does. An impossible precondition is another fault, and no reason."""
+        if not self._follows(text, premises):
+            return False
+        if not self._follows("false", []) or x.canonical(text) in _conjuncts(premises):
+            return True
+        clause = resolved(self._symbol, text)
+        reason = triviality(self._symbol, clause.parsed.expression, clause.found) if clause else None
+        return reason is not None and reason.ground != "requires"
+
+    def _with_guards(self, candidate: Candidate, guards: list[str]) -> Candidate | None:
+        text, cost, conditions = candidate.text, candidate.cost, list[str]()
+        for guard in reversed(guards):
+            clause = resolved(self._symbol, guard)
+            if clause is None:
+                return None
+            if mentions(self._vocabulary, clause.found, clause.parsed.expression)[1]:
+                text = x.implication(x.conjunction(conditions), text) if conditions else text
+                text, cost, conditions = x.conjunction([guard, text]), cost + _GUARD_ON_OUTPUTS, []
+            else:
+                cost, conditions = cost + _GUARD_ON_INPUTS / (1 + len(conditions)), [guard, *conditions]
+        text = x.implication(x.conjunction(conditions), text) if conditions else text
+        return evolve(candidate, text=text, cost=cost)
+
+    def _follows(self, claim: str, premises: list[str]) -> bool:
+        """From the preconditions and the premises. It is tried without the premises first, which is far cheaper."""
+        if premises and (self._follows(claim, []) or x.canonical(claim) in _conjuncts(premises)):
+            return True
+        text = x.implication(x.conjunction(premises), claim) if premises else claim
+        if text not in self._proved:
+            clause = resolved(self._symbol, text)
+            self._proved[text] = clause is not None and self._holds(clause)
+        return self._proved[text]
+
+    def _holds(self, clause: Resolved) -> bool:
+        expression = clause.parsed.expression
+        is_repeated = x.canonical(clause.parsed.text()) in self._required
+        if is_repeated and not (self._vocabulary.before and mentions(self._vocabulary, clause.found, expression)[1]):
+            return True
+        with Contract(self._symbol) as contract:
+            return contract.holds(expression, clause.found)
+
+
+def _conjuncts(texts: list[str]) -> set[tuple[str, ...]]:
+    parsed = filter(None, map(x.parse_clause, texts))
+    return {x.canonical(clause.text(part)) for clause in parsed for part in x.conjuncts(clause.expression)}
