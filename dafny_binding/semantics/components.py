@@ -6,6 +6,7 @@ from attrs import frozen
 
 from dafny_binding.semantics.members import fields, find_member
 from dafny_binding.semantics.modules import lacks_ancestor
+from dafny_binding.semantics.reach import Edge, Mark, routes
 from dafny_binding.semantics.resolution import Part, resolution
 from dafny_binding.semantics.signatures import (
     PlacedClause,
@@ -165,44 +166,35 @@ def _dotted(node: n.Node) -> str:
     return node.name if isinstance(node, n.Name) else ""
 
 
-_Reach = tuple[list[Symbol], list[str], bool]
-_MAX_REACHED = 64
+def _reach(function: Symbol) -> tuple[list[Symbol], list[str], bool]:
+    """The nearest spec functions and listed names that a function of the solution's own depends on, through others
+    like it, and whether something on the way could not be read."""
+    reached = [route.mark.value for route in routes(function, _reach, _own_callees, _spec_marks)]
+    return (
+        [value for value in reached if isinstance(value, Symbol)],
+        [value for value in reached if isinstance(value, str)],
+        None in reached or spec_is_incomplete(function.world),
+    )
 
 
-def _reach(start: Symbol) -> _Reach:
-    """The spec functions that a function of the solution's own depends on, through others like it."""
-    if _reach in start.memo:
-        known: _Reach = start.memo[_reach]
-        return known
-    found: dict[Symbol, None] = {}
-    names: list[str] = []
-    doubtful = spec_is_incomplete(start.world)
-    pending, seen = [start], {start}
-    while pending and len(found) < _MAX_REACHED:
-        function = pending.pop()
-        if _reach in function.memo:
-            reached, listed, doubt = function.memo[_reach]
-        else:
-            reached, listed, doubt = _depends_on(function)
-        names, doubtful = names + listed, doubtful or doubt
-        for other in reached:
-            if is_spec_function(other):
-                found[other] = None
-            elif other not in seen:
-                seen.add(other)
-                pending.append(other)
-    result = start.memo[_reach] = list(found), names, doubtful
-    if not (found or names or doubtful):
-        for function in seen:
-            function.memo[_reach] = result
-    return result
+def _own_callees(function: Symbol) -> list[Edge]:
+    return [Edge(function, use.node, use.symbol) for use in _meaning(function).uses if not is_spec_function(use.symbol)]
+
+
+def _spec_marks(function: Symbol) -> list[Mark[Symbol | str | None]]:
+    meaning = _meaning(function)
+    names, doubtful = _unresolved(function.world, meaning)
+    found: dict[str, Symbol | str | None] = {name: name for name in names}
+    found |= {use.symbol.qualified_name: use.symbol for use in meaning.uses if is_spec_function(use.symbol)}
+    found |= {"": None} if doubtful or function.declaration.damage else {}
+    return [Mark((name, 0), value is None, value) for name, value in found.items()]
 
 
 @per_symbol
-def _depends_on(function: Symbol) -> _Reach:
+def _meaning(function: Symbol) -> Part:
+    """The functions that a function's body and postconditions use outside proofs, and what is unresolved there."""
     holder = implementation(function)
     nodes = [placed.clause for placed in postconditions(function)]
     parts = [resolution(function).part(node) for node in [*nodes, holder and holder.routine.body] if node]
-    used = [use.symbol for part in parts for use in part.uses if use.symbol.is_function and not use.in_proof]
-    names, doubtful = _unresolved(function.world, Part([], [node for part in parts for node in part.unresolved]))
-    return used, names, doubtful or function.declaration.damage is not None
+    used = [use for part in parts for use in part.uses if use.symbol.is_function and not use.in_proof]
+    return Part(used, [node for part in parts for node in part.unresolved])
