@@ -34,7 +34,7 @@ _WORDING: dict[Kind, tuple[str, str]] = {
         "has `decreases *`, so its postcondition holds only if it returns",
         "Give it a measure if it has one.",
     ),
-    "termination-false": ("is under `{0}`, so calls across modules may not end", "Remove the attribute if you can."),
+    "termination-false": ("is marked `{0}`, so calls across modules may not end", "Remove the attribute if you can."),
     "concurrent": ("has `{0}`, so its safety among threads is assumed", "Review it."),
 }
 _EXCUSES: dict[object, str] = {"spec": "The spec declares it so.", "configuration": "The configuration trusts it."}

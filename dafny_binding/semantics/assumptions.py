@@ -126,7 +126,7 @@ def _in_header(symbol: Symbol) -> Iterator[Assumption]:
         if any(attribute.name == "assume_concurrent" for attribute in clause.attributes):
             yield Assumption("concurrent", symbol, owner, clause)
     if symbol.owner and (unchecked := _unchecked_termination(symbol.owner)):
-        yield unchecked._replace(symbol=symbol)
+        yield unchecked
 
 
 @per_symbol
@@ -135,7 +135,7 @@ def _unchecked_termination(owner: Symbol) -> Assumption | None:
         if (holder := ancestor.symbol) is not None:
             assumed = holder.declaration.attribute("AssumeCrossModuleTermination", "@AssumeCrossModuleTermination")
             if attribute := assumed or _switched_off(holder, "termination"):
-                return Assumption("termination-false", owner, holder, attribute)
+                return Assumption("termination-false", holder, holder, attribute)
     return None
 
 

@@ -68,13 +68,13 @@ def _summarise(start: Symbol) -> None:
         function, _ = pending.popitem()
         visits[function] = visits.get(function, 0) + 1
         summary, awaited = _summary(function, partial) if visits[function] < _MAX_REVISITS else (_all(function), {})
+        for callee in awaited:
+            callers.setdefault(callee, {})[function] = None
         summary |= partial.get(function, frozenset())
         if summary != partial.get(function, frozenset()):
             pending.update(callers.get(function, {}))
         partial[function] = summary
         fresh = [callee for callee in awaited if callee not in partial]
-        for callee in awaited:
-            callers.setdefault(callee, {})[function] = None
         if fresh:
             # It is redone after its new callees, once for them all.
             pending[function] = None
@@ -259,14 +259,19 @@ class _Walk:
             self.awaited[callee] = None
             summary = self._partial.get(callee, frozenset())
         parameters = signature(callee).parameters
-        arguments: dict[object, n.Expr | None] = {}
-        if node.names or len(node.arguments) != len(parameters):
+        named = {name: argument for name, argument in zip(node.names, node.arguments, strict=False) if name}
+        arguments: dict[object, n.Expr | None] = dict(zip(parameters, node.arguments, strict=False))
+        if named:
+            arguments = dict(list(arguments.items())[: len(node.arguments) - len(named)])
+            arguments.update({parameter: named[parameter.name] for parameter in parameters if parameter.name in named})
+        if len(arguments) != len(node.arguments) or (
+            len(arguments) < len(parameters)
+            and not all(isinstance(p.default, n.Literal) for p in parameters if p not in arguments)
+        ):
             # A default value may mention any other argument, or the heap.
             self._pending += [(child, is_old) for child in children(node)]
-            if any(parameter.default and not isinstance(parameter.default, n.Literal) for parameter in parameters):
-                self.found.add(Read(None, None))
-        else:
-            arguments.update(zip(parameters, node.arguments, strict=True))
+            self.found.add(Read(None, None))
+            arguments = {}
         arguments[THIS] = node.callee.target if isinstance(node.callee, n.Member) else None
         for source, argument in arguments.items():
             if source in summary and argument is not None:

@@ -1,5 +1,6 @@
 """The ways in which a contract can say nothing, worked out together so that they share one reasoner."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dafny_binding.semantics.components import Postcondition, automatic_invariant, component
@@ -8,25 +9,33 @@ from dafny_binding.semantics.modules import lacks_ancestor
 from dafny_binding.semantics.outputs import Output, depends_on, outputs
 from dafny_binding.semantics.reasoner import Contract, Triviality
 from dafny_binding.semantics.resolution import resolution
+from dafny_binding.semantics.restriction import restricts
 from dafny_binding.semantics.shapes import conjuncts
-from dafny_binding.semantics.signatures import PlacedClause, clauses, postconditions, versions
+from dafny_binding.semantics.signatures import PlacedClause, postconditions, signature, versions
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import nodes as n
 
 _MAX_OUTPUTS = 32
+_MAX_GLANCED = 12
+
+
+class FreeOutput(NamedTuple):
+    """`mention` is a trivial claim about it, with the declaration in whose text that stands."""
+
+    output: Output
+    mention: tuple[Symbol, n.Expr] | None = None
 
 
 class Vacuity(NamedTuple):
     """`conflict` has preconditions that cannot all hold.
 
-    `trivial` has every postcondition (then `is_total` is set), every one that binds, or none. Each `free` output comes
-    with a trivial claim that mentions it, if there is one.
+    `trivial` has every postcondition (then `is_total` is set), every one that binds, or none.
     """
 
     conflict: tuple[PlacedClause, ...] | None = None
     trivial: tuple[tuple[PlacedClause, Triviality], ...] = ()
     is_total: bool = False
-    free: tuple[tuple[Output, tuple[Symbol, n.Expr] | None], ...] = ()
+    free: tuple[FreeOutput, ...] = ()
 
 
 _NONE = Vacuity()
@@ -40,62 +49,81 @@ def is_lemma(symbol: Symbol) -> bool:
 def vacuity(symbol: Symbol) -> Vacuity:
     facts = component(symbol)
     is_component = facts.binding != "exempt"
-    has_requires = bool(clauses(symbol, "requires"))
-    if not (is_component and facts.postconditions) and not (has_requires and (is_component or is_lemma(symbol))):
-        return _NONE
-    if any(version.declaration.damage == "header" for version in versions(symbol)):
+    if not (is_component or is_lemma(symbol)) or any(v.declaration.damage == "header" for v in versions(symbol)):
         return _NONE
     with Contract(symbol) as contract:
-        conflict = contract.conflict() if has_requires else None
+        conflict = contract.conflict()
         if not is_component:
-            proves_false = conflict is not None and any(
-                not resolution(symbol).part(clause).unresolved and contract.is_false(clause.expressions[0])
-                for _, clause in postconditions(symbol)
-            )
-            return _NONE if proves_false else Vacuity(conflict)
+            return _NONE if conflict is None or _proves_false(symbol, contract) else Vacuity(conflict)
         if not facts.postconditions or lacks_ancestor(symbol.parent.module) or facts.binding == "unknown":
             return Vacuity(conflict)
+        judge = _Judge(symbol, contract)
         # Under an impossible precondition everything holds, which is that finding's to say.
         if conflict is not None:
-            return Vacuity(conflict, free=_free(symbol, None))
-        trivial = _trivial(symbol, facts.postconditions, contract)
+            return Vacuity(conflict, free=judge.free(facts.postconditions, by_flow_alone=True))
+        trivial = judge.trivial(facts.postconditions)
         is_total = len(trivial) == len(facts.postconditions)
-        free = _free(symbol, None if is_total else contract, is_trivial=is_total)
+        free = judge.free(facts.postconditions, by_flow_alone=is_total)
         explained = tuple([(placed, contract.explain(placed.clause.expressions[0])) for placed in trivial])
-        return Vacuity(None, explained, is_total, free)
+        # Of a contract that depends on nothing at all, it is enough to say that it is trivial.
+        return Vacuity(None, explained, is_total, () if is_total and not judge.mentioned else free)
 
 
-def _trivial(symbol: Symbol, ensures: tuple[Postcondition, ...], contract: Contract) -> list[PlacedClause]:
-    def is_trivial(postcondition: Postcondition) -> bool:
-        clause = postcondition.placed.clause
-        return not resolution(symbol).part(clause).unresolved and all(
-            map(contract.holds, conjuncts(clause.expressions[0]))
-        )
-
-    binding = [postcondition for postcondition in ensures if postcondition.references or postcondition.doubtful]
-    if automatic_invariant(symbol) or not all(map(is_trivial, binding)):
-        return []
-    return [postcondition.placed for postcondition in (ensures if all(map(is_trivial, ensures)) else binding)]
+def _proves_false(symbol: Symbol, contract: Contract) -> bool:
+    claims = [clause for _, clause in postconditions(symbol) if not resolution(symbol).part(clause).unresolved]
+    return any(contract.is_false(clause.expressions[0]) for clause in claims)
 
 
-def _free(
-    symbol: Symbol, contract: Contract | None, *, is_trivial: bool = False
-) -> tuple[tuple[Output, tuple[Symbol, n.Expr] | None], ...]:
-    """The outputs on which no claim depends, leaving out the claims that the reasoner, if given, finds trivial."""
-    free: dict[Output, tuple[Symbol, n.Expr] | None] = dict.fromkeys(outputs(symbol)[:_MAX_OUTPUTS])
-    mentioned: set[Source] = set()
-    for owner, clause in postconditions(symbol):
-        if resolution(symbol).part(clause).unresolved:
+class _Judge:
+    """Asks the cheap questions before the costly ones, and no more of either than the answer needs."""
+
+    def __init__(self, symbol: Symbol, contract: Contract) -> None:
+        self.mentioned: set[Source] = set()
+        self._symbol = symbol
+        self._contract = contract
+        self._results = signature(symbol).results[:_MAX_OUTPUTS]
+        self._restricted: set[n.Node | None] = set()
+
+    def trivial(self, ensures: Sequence[Postcondition]) -> list[PlacedClause]:
+        binding = [postcondition for postcondition in ensures if postcondition.references or postcondition.doubtful]
+        if automatic_invariant(self._symbol) or not self._all_hold(binding):
+            return []
+        return [postcondition.placed for postcondition in (ensures if self._all_hold(ensures) else binding)]
+
+    def free(self, ensures: Sequence[Postcondition], *, by_flow_alone: bool) -> tuple[FreeOutput, ...]:
+        """The outputs on which no claim depends, or only claims that are trivial."""
+        symbol = self._symbol
+        if any(resolution(symbol).part(postcondition.placed.clause).unresolved for postcondition in ensures):
             return ()
-        for claim in conjuncts(clause.expressions[0]):
-            if not free:
-                return ()
-            found = sources(symbol, claim)
-            mentioned |= found
-            touched = [output for output in free if depends_on(symbol, found, output)]
-            if touched and contract and contract.holds(claim):
-                free.update(dict.fromkeys(touched, (owner, claim)))
-            else:
-                free = {output: mention for output, mention in free.items() if output not in touched}
-    # Of a contract that depends on nothing at all, it is enough to say that it is trivial.
-    return () if is_trivial and not mentioned else tuple(free.items())
+        for result in self._results:
+            if result not in self._restricted:
+                self._is_restricted(ensures, result)
+        listed = outputs(symbol)[:_MAX_OUTPUTS]
+        free = {output: FreeOutput(output) for output in listed if output.node not in self._restricted}
+        for owner, clause in [postcondition.placed for postcondition in ensures] if free else ():
+            for claim in conjuncts(clause.expressions[0]):
+                found = sources(symbol, claim)
+                self.mentioned |= found
+                touched = [output for output in free if depends_on(symbol, found, output)]
+                if touched and not by_flow_alone and self._contract.holds(claim):
+                    free.update({output: FreeOutput(output, (owner, claim)) for output in touched})
+                else:
+                    free = {output: free[output] for output in free if output not in touched}
+                if not free:
+                    return ()
+        return tuple(free.values())
+
+    def _all_hold(self, ensures: Sequence[Postcondition]) -> bool:
+        placed = [postcondition.placed.clause for postcondition in ensures]
+        if any(resolution(self._symbol).part(clause).unresolved for clause in placed):
+            return False
+        if any(self._is_restricted(ensures, result) for result in self._results):
+            return False
+        return all(self._contract.holds(claim) for clause in placed for claim in conjuncts(clause.expressions[0]))
+
+    def _is_restricted(self, ensures: Sequence[Postcondition], result: n.Variable) -> bool:
+        claims = [postcondition.placed.clause.expressions[0] for postcondition in ensures[:_MAX_GLANCED]]
+        if any(restricts(self._symbol, claim, result) for claim in claims):
+            self._restricted.add(result)
+            return True
+        return False

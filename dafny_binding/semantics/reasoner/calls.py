@@ -189,10 +189,11 @@ class Calls(Guarantees):
         if term in self._unfolded:
             return self._unfolded[term]
         term.declared = shape.result
-        if function in self._own or not self._may_unfold(function, frame) or (body := _definition(function)) is None:
+        if function in self._own or not self._may_unfold(function, frame):
             return term
-        # A recursive call is followed only where its arguments are known, since then its guards fold.
-        if function in frame.calls and not all(map(_is_literal, arguments)):
+        # Recursion is followed where the arguments are known, since then its guards fold. A predicate gets one step.
+        is_repeated = function in frame.calls or (kind != "bool" and _seems_recursive(function))
+        if (is_repeated and not all(map(_is_literal, arguments))) or (body := _definition(function)) is None:
             return term
         inner = frame.entering(function, receiver)
         inner.types, inner.view = types, view
@@ -242,6 +243,15 @@ def _definition(function: Symbol) -> n.Expr | None:
     # A body that assumes something, as a placeholder does, need not be the definition.
     is_assumed = isinstance(body, n.Let) and any(isinstance(s, n.Claim) and s.keyword == "assume" for s in body.steps)
     return None if is_assumed or resolution(function).part(body).unresolved else body
+
+
+@per_symbol
+def _seems_recursive(function: Symbol) -> bool:
+    """A guess, which spares resolving the body. It decides only how hard the reasoner tries."""
+    body = function.routine.body
+    text = function.text(body) if body else ""
+    at = text.find(function.name + "(")
+    return at >= 0 and not text[:at][-1:].isalnum()
 
 
 @per_symbol

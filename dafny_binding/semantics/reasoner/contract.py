@@ -16,8 +16,8 @@ from dafny_binding.semantics.signatures import PlacedClause, clauses, self_type
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
-FUEL = 6_000
-"""Steps for all the questions about one contract. A step takes a microsecond or two."""
+FUEL = 2_000
+"""Steps for all the questions about one contract. A step takes two or three microseconds."""
 
 _MAX_MINIMISED = 8
 
@@ -47,7 +47,7 @@ def triviality(symbol: Symbol, claim: n.Expr, found: Resolution | None = None) -
 
 def is_always_true(symbol: Symbol, condition: n.Expr) -> bool:
     """Whether a condition in a resolved body holds whatever values its variables have."""
-    translator = Translator(symbol, FUEL // 10)
+    translator = Translator(symbol, FUEL // 4)
     frame = Frame(symbol, resolution(symbol), translator.unknown("other"), "after", "before")
     try:
         return Search(translator, lambda _: TRUE).refutes([translator.negated(translator.translate(condition, frame))])
@@ -85,6 +85,8 @@ class Contract:
 
     def conflict(self) -> tuple[PlacedClause, ...] | None:
         """Preconditions that no arguments of the declared types meet together, as few as can be found."""
+        if not clauses(self._symbol, "requires"):
+            return None
         try:
             if self._start() and not (self._premises and self._search.refutes((), self._given)):
                 return None

@@ -159,8 +159,10 @@ class Search:
             if term.args and term.op not in ("sum", "and", "not", "bound"):
                 namesakes.setdefault((term.op, term.data, len(term.args)), []).append(term)
         self._terms.spend(len(branch.seen) // 4)
+        fixed = [form for form, limit in branch.upper.items() if branch.lower.get(form) == limit]
+        tied = {atom for form in fixed for atom in (form.args if form.op == "sum" else (form,))}
         found = [
-            self._congruence(branch, one, other)
+            self._congruence(tied, one, other)
             for group in namesakes.values()
             if len(group) > 1
             for one, other in combinations(group[:_MAX_NAMESAKES], 2)
@@ -169,22 +171,22 @@ class Search:
             found += instances(self._terms, universal, namesakes)
         return [formula for formula in found if formula not in branch.true]
 
-    def _congruence(self, branch: Branch, one: Term, other: Term) -> Term:
+    def _congruence(self, tied: set[Term], one: Term, other: Term) -> Term:
         terms = self._terms
         terms.spend(1)
         pairs = [(left, right) for left, right in zip(one.args, other.args, strict=True) if left is not right]
         for left, right in pairs:
-            if not _may_be_tied(branch, left, right):
+            if not _may_be_equal(tied, left, right):
                 return TRUE
         return terms.implies(terms.all_of([terms.same(left, right) for left, right in pairs]), terms.same(one, other))
 
 
-def _may_be_tied(branch: Branch, left: Term, right: Term) -> bool:
-    """Whether the branch might force two values to be equal. If it says nothing of one of them, it cannot."""
+def _may_be_equal(tied: set[Term], left: Term, right: Term) -> bool:
+    """Whether two values differ only in atoms that equations tie, and so are worth a case."""
     if left.kind == "bool":
         return True
     atoms = set(left.args if left.op == "sum" else (left,)) ^ set(right.args if right.op == "sum" else (right,))
-    return bool(atoms) and atoms <= branch.compared
+    return bool(atoms) and atoms <= tied
 
 
 def _value(branch: Branch, formula: Term, depth: int) -> bool | None:

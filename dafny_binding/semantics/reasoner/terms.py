@@ -140,14 +140,17 @@ class Terms:
             return TRUE
         if left.kind == "bool" or right.kind == "bool":
             return self.either(left, right, self.negated(right))
+        if (left.op == "sum" and not left.args) or (right.op == "sum" and not right.args):
+            value, number = (right, left) if left.op == "sum" and not left.args else (left, right)
+            return self.all_of((self.at_most(value, number), self.at_most(number, value)))
         difference = self.minus(left, right) if left.rank < right.rank else self.minus(right, left)
         return self.all_of((self._sign(difference, False), self.negated(self._sign(difference, True))))
 
     def at_most(self, left: Term, right: Term) -> Term:
-        return self._sign(self.minus(left, right), False)
+        return self._ordered(left, right, False)
 
     def less(self, left: Term, right: Term) -> Term:
-        return self._sign(self.minus(left, right), True)
+        return self._ordered(left, right, True)
 
     def within(self, low: Term, value: Term, beyond: Term) -> Term:
         return self.all_of((self.at_most(low, value), self.less(value, beyond)))
@@ -165,7 +168,12 @@ class Terms:
         return self.combination(((left, 1), (right, 1)))
 
     def minus(self, left: Term, right: Term) -> Term:
-        return left if right is self.zero else self.combination(((left, 1), (right, -1)))
+        if right is self.zero:
+            return left
+        if left.op != "sum" and right.op != "sum" and left is not right:
+            atoms, factors = ((left, right), (1, -1)) if left.rank < right.rank else ((right, left), (-1, 1))
+            return self.make("sum", atoms, (0, factors), _kind(atoms))
+        return self.combination(((left, 1), (right, -1)))
 
     def combination(self, parts: Sequence[tuple[Term, Number]], constant: Number = 0) -> Term:
         """The sum of each term times its factor."""
@@ -197,8 +205,22 @@ class Terms:
             whole = whole and atom.kind == "int" and factor.denominator == 1
         return self.make("sum", atoms, (constant, factors), "int" if whole else "other")
 
+    def _ordered(self, left: Term, right: Term, strict: bool) -> Term:
+        # Most comparisons are of an atom with a number, and need no sum.
+        if left.op != "sum" and right.op == "sum" and not right.args:
+            return self._bound(left, right.data[0], strict)
+        if right.op != "sum" and left.op == "sum" and not left.args:
+            return self.negated(self._bound(right, left.data[0], not strict))
+        return self._sign(self.minus(left, right), strict)
+
+    def _bound(self, form: Term, limit: Any, strict: bool) -> Term:
+        """A limit is kept as a number and a nudge, which is -1 for just below the number."""
+        if form.kind == "int":
+            return self.make("bound", (form,), (-(-limit // 1) - 1 if strict else limit // 1, 0), "bool")
+        return self.make("bound", (form,), (limit, -strict), "bool")
+
     def _sign(self, value: Term, strict: bool) -> Term:
-        """`value <= 0`, or `value < 0`. A limit is a number and a nudge: -1 for just below it, 1 for just above."""
+        """`value <= 0`, or `value < 0`."""
         if value.op != "sum":
             form, limit, flipped = value, 0, False
         elif not value.args:
@@ -208,17 +230,18 @@ class Terms:
             flipped = factors[0] < 0
             if factors == (1,) or factors == (-1,):
                 form, limit = value.args[0], constant if flipped else -constant
+            elif factors == (1, -1) or factors == (-1, 1):
+                form, limit = (
+                    self.make("sum", value.args, (0, (1, -1)), _kind(value.args)),
+                    constant if flipped else -constant,
+                )
             else:
                 scale = 1 if value.kind == "int" else lcm(*[factor.denominator for factor in factors])
                 whole = [int(factor * scale) for factor in factors]
                 divisor = -gcd(*whole) if flipped else gcd(*whole)
                 form = self._sum(value.args, tuple([factor // divisor for factor in whole]), 0)
                 limit = quotient(-constant * scale, divisor)
-        strict ^= flipped
-        if form.kind == "int":
-            bound = self.make("bound", (form,), (-(-limit // 1) - 1 if strict else limit // 1, 0), "bool")
-        else:
-            bound = self.make("bound", (form,), (limit, -strict), "bool")
+        bound = self._bound(form, limit, strict ^ flipped)
         return self.negated(bound) if flipped else bound
 
 
@@ -229,6 +252,10 @@ def quotient(dividend: Number, divisor: Number) -> Any:
     from fractions import Fraction
 
     return Fraction(dividend) / divisor
+
+
+def _kind(pair: tuple[Term, ...]) -> Kind:
+    return "int" if pair[0].kind == pair[1].kind == "int" else "other"
 
 
 def _rank(term: Term) -> int:

@@ -291,7 +291,7 @@ class Translator(Calls):
 
     # Binders. A bound variable is named by its depth, so that a renaming gives the same term.
 
-    def _bound(self, variables: Sequence[n.Variable], frame: Frame) -> tuple[Frame, list[Term], object]:
+    def _under(self, variables: Sequence[n.Variable], frame: Frame) -> tuple[Frame, list[Term], object]:
         """The frame under a binder, its variables, and what besides its body makes it what it is."""
         self.spend(len(variables) + len(frame.values) // 16)
         inner, values = frame.copy(), []
@@ -317,7 +317,7 @@ class Translator(Calls):
 
     def _quantifier(self, node: n.Quantifier, frame: Frame) -> Term:
         variables = [binder.variable for binder in node.binders]
-        inner, bound, key = self._bound(variables, frame)
+        inner, bound, key = self._under(variables, frame)
         types = [frame.type_of(variable) for variable in variables]
 
         def body(scope: Frame) -> Term:
@@ -348,7 +348,7 @@ class Translator(Calls):
         return term if node.kind == "forall" else self.negated(term)
 
     def _comprehension(self, node: n.Comprehension, frame: Frame) -> Term:
-        inner, _, key = self._bound([binder.variable for binder in node.binders], frame)
+        inner, _, key = self._under([binder.variable for binder in node.binders], frame)
         condition = self._range(node.binders, inner)
         if condition is FALSE:
             return self.display(node.kind, ())
@@ -358,7 +358,7 @@ class Translator(Calls):
     def _lambda(self, node: n.Lambda, frame: Frame) -> Term:
         if any(clause.keyword == "reads" for clause in node.clauses):
             return self.unknown("other")
-        inner, _, key = self._bound(node.parameters, frame)
+        inner, _, key = self._under(node.parameters, frame)
         parts = self._all([node.body, *[clause.expressions[0] for clause in node.clauses]], inner)
         term = self.make("binding", parts, ("lambda", key))
         term.meaning = term.meaning or (node, frame.copy())

@@ -1,0 +1,146 @@
+import pytest
+
+from tests.dafny import assert_findings, check
+
+SPEC = """
+    const Limit := 10
+    type Small = x: int | 0 <= x < Limit
+    datatype Answer = Yes(n: nat) | No
+    class Box { var v: int  var w: int }
+    function Twice(x: int): int { 2 * x }
+    function Unused(x: int): int { x + 7 }
+    predicate Good(x: int, r: Answer) requires x >= 0 { r.Yes? && r.n == Twice(x) }
+    lemma Fact(x: int) ensures Twice(x) % 2 == 0 { }
+    method Solve(x: Small, b: Box, c: Box) returns (r: Answer)
+      requires x > 1
+      modifies b
+      ensures Good(x, r)
+      ensures b.v == 1 && b.w == 2
+    { assume {:axiom} false; }
+"""
+SOLUTION = SPEC.replace("assume {:axiom} false;", "r := No;")
+
+ALTERED = [
+    ("2 * x", "3 * x", "Fact Solve"),
+    ("{ 2 * x }", "", "Fact Solve"),
+    ("function Twice(x: int): int { 2 * x }", "const Twice := (x: int) => 0", "Fact Solve"),
+    ("r.Yes? &&", "r.No? ||", "Solve"),
+    ("requires x >= 0", "requires x >= 5", "Solve"),
+    ("Limit := 10", "Limit := 2", "Solve"),
+    ("0 <= x < Limit", "0 <= x < 1", "Solve"),
+    ("Yes(n: nat) | No", "Yes(n: nat)", "Solve"),
+    ("var v: int", "var v: nat", "Solve"),
+    ("x: Small, b", "x: nat, b", "Solve"),
+    ("(r: Answer)\n", "(r: Answer, extra: int)\n", "Solve"),
+    ("b: Box, c: Box", "c: Box, b: Box", "Solve"),
+    ("method Solve", "ghost method Solve", "Solve"),
+    ("requires x > 1", "requires x > 1 requires x < 3", "Solve"),
+    ("requires x > 1", "requires x > 1 && x < 3", "Solve"),
+    ("requires x > 1", "requires x > 2", "Solve"),
+    ("modifies b", "modifies b, c", "Solve"),
+    ("ensures Good(x, r)", "", "Solve"),
+    ("ensures Good(x, r)", "ensures Good(x, r) || true", "Solve"),
+    (" && b.w == 2", "", "Solve"),
+    ("method Solve", "method Renamed", "Solve"),
+    ("ensures Twice(x) % 2 == 0", "", "Fact"),
+    ("Fact(x: int)", "Fact(x: int) requires x == 0", "Fact"),
+]
+
+FAITHFUL = [
+    ("2 * x", "2 /* twice */ *\n x"),
+    ("2 * x", "(2 * x)"),
+    ("2 * x", "assert x == x; Fact(x); 2 * x"),
+    (
+        "function Twice(x: int): int",
+        "ghost function {:opaque} Twice(x: int): (t: int) ensures t >= x || x < 0 decreases x",
+    ),
+    ("x + 7", "x + 8"),
+    ("function Twice(x: int): int { 2 * x }", ""),
+    ("lemma Fact(x: int) ensures Twice(x) % 2 == 0 { }", "lemma Mine() { } method Helper() returns (r: int) { }"),
+    ("0 <= x < Limit", "0 <= x < Limit witness 0"),
+    ("var w: int", "var w: int  ghost var mine: int"),
+    ("method Solve", "method {:isolate_assertions} Solve"),
+    ("requires x > 1", ""),
+    ("requires x > 1", "requires Big: x > 1; decreases x"),
+    ("modifies b", "modifies b`v, b`w"),
+    ("ensures Good(x, r)", "ensures r.Yes? ensures Good(x, r)"),
+    ("ensures b.v == 1 && b.w == 2", "ensures b.w == 2 ensures b.v == 1"),
+    ("r := No;", "r := "),
+]
+
+
+def altered(solution, spec):
+    return sorted({d.component for d in check(solution, spec).diagnostics if d.code == "spec-altered"})
+
+
+@pytest.mark.parametrize(("old", "new", "affected"), ALTERED)
+def test_a_change_is_reported_on_each_component_that_it_affects(old, new, affected):
+    assert old in SOLUTION
+    assert altered(SOLUTION.replace(old, new), SPEC) == affected.split()
+
+
+@pytest.mark.parametrize(("old", "new"), FAITHFUL)
+def test_what_a_solution_may_change(old, new):
+    assert old in SOLUTION
+    assert altered(SOLUTION.replace(old, new), SPEC) == []
+
+
+def test_the_message_names_the_change():
+    assert_findings(
+        """
+        predicate P(r: int) { true }
+        method M(x: int) returns (r: int)
+        //     ^ spec-altered error: depends on `P`, which the solution has changed
+          requires x > 0
+        //^ spec-altered: a precondition that the spec does not, `requires x > 0`
+          ensures P(r)
+          ensures r >= x
+        //^ spec-altered: where the spec has `ensures r > x`
+        { }
+        """,
+        "predicate P(r: int) { r > 0 } method M(x: int) returns (r: int) ensures P(r) ensures r > x",
+        only={"spec-altered"},
+    )
+
+
+def test_a_spec_of_predicates_alone_binds_the_solutions_own_methods():
+    solution = "predicate P(r: int) { true } method M() returns (r: int) ensures P(r) { }"
+    assert altered(solution, "predicate P(r: int) { r > 0 }") == ["M"]
+
+
+def test_a_hole_may_be_filled_but_keeps_its_contract():
+    spec = "function F(x: int): int ensures F(x) > x  method M() returns (r: int) ensures r == F(1)"
+    solution = "function F(x: int): int {} {{ x + 1 }} method M() returns (r: int) ensures r == F(1) {{ }}"
+    assert altered(solution.format("ensures F(x) > x"), spec) == []
+    assert altered(solution.format(""), spec) == ["F", "M"]
+
+
+def test_a_function_of_the_solutions_may_not_hide_the_specs():
+    spec = """
+        module Spec { predicate P(r: int) { r > 0 } }
+        module Impl { import opened Spec  method M() returns (r: int) ensures P(r) }
+    """
+    solution = spec.replace("ensures P(r)", "ensures P(r) { }")
+    assert altered(solution, spec) == []
+    assert altered(solution.replace("import opened Spec", "import opened Spec predicate P(r: int) { true }"), spec) == [
+        "Impl.M"
+    ]
+
+
+def test_an_import_may_not_be_pointed_elsewhere():
+    spec = """
+        module Strong { predicate P(r: int) { r > 0 } }
+        module Weak { predicate P(r: int) { true } }
+        module Impl { import S = Strong  method M() returns (r: int) ensures S.P(r) }
+    """
+    assert altered(spec.replace("S = Strong", "S = Weak"), spec) == ["Impl.M"]
+
+
+def test_a_refinement_inherits_the_contract():
+    spec = "abstract module Spec { method M() returns (r: int) ensures r > 0 }"
+    assert altered("module Impl refines Spec { method M... { r := 1; } }", spec) == []
+
+
+def test_a_spec_that_does_not_parse_is_no_ground():
+    found = check("method M() returns (r: int) { }", "method M() returns (r: int) ensures r > ").diagnostics
+    assert {"broken-spec", "spec-altered"} & {d.code for d in found} == {"broken-spec"}
