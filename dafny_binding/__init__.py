@@ -15,12 +15,24 @@ from typing import TYPE_CHECKING
 from dafny_binding.version import __version__
 
 if TYPE_CHECKING:
+    from dafny_binding.audit.assessment import Assessment, assess, assess_async
+    from dafny_binding.audit.dataset import audit_dataset
+    from dafny_binding.audit.funnel import Funnel
+    from dafny_binding.audit.policy import Policy
+    from dafny_binding.audit.rates import Rate
+    from dafny_binding.audit.summary import Audit
     from dafny_binding.checking.report import Component, Diagnostic, Related, Report
     from dafny_binding.errors import InputError
     from dafny_binding.gate import check_binding, parse, parse_file
     from dafny_binding.syntax import Program
 
 _HOMES = {
+    "audit.assessment": ("Assessment", "assess", "assess_async"),
+    "audit.dataset": ("audit_dataset",),
+    "audit.funnel": ("Funnel",),
+    "audit.policy": ("Policy",),
+    "audit.rates": ("Rate",),
+    "audit.summary": ("Audit",),
     "checking.report": ("Component", "Diagnostic", "Related", "Report"),
     "errors": ("InputError",),
     "gate": ("check_binding", "parse", "parse_file"),
@@ -28,13 +40,21 @@ _HOMES = {
 }
 
 __all__ = [
+    "Assessment",
+    "Audit",
     "Component",
     "Diagnostic",
+    "Funnel",
     "InputError",
+    "Policy",
     "Program",
+    "Rate",
     "Related",
     "Report",
     "__version__",
+    "assess",
+    "assess_async",
+    "audit_dataset",
     "check_binding",
     "parse",
     "parse_file",

@@ -14,6 +14,8 @@ from dafny_binding.version import __version__
 
 _COMMANDS = {
     "check": "report what the contracts of Dafny files are worth",
+    "audit": "count how much of a data set is verified, bound and faithful",
+    "certify": "certify a solution on all surfaces, or check a certificate",
     "explain": "describe a diagnostic code, or list them all",
     "doctor": "say which Dafny is used, and show that it works",
     "serve": "run the language server on standard input and output",

@@ -1,0 +1,1 @@
+"""From folders, manifests and raw answers to samples."""

@@ -1,0 +1,151 @@
+"""What the fields of a manifest mean."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
+from dafny_binding.audit.inputs.samples import Dataset, Document, Sample
+from dafny_binding.errors import InputError
+from dafny_binding.sources.decoding import absolute, shown_path
+
+if TYPE_CHECKING:
+    from dafny_binding.checking.report import Verdict
+
+FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests")
+
+_ABSENT = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
+_WORDS: dict["Verdict", str] = {
+    "accepted": "accepted verified pass passed success ok true yes y 1 1.0",
+    "rejected": "rejected unverified fail failed failure false no n 0 0.0",
+    "timeout": "timeout timedout",
+    "error": "error",
+    "not-run": "notrun skipped unknown",
+}
+_VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words.split()}
+_FILE_NAME = re.compile(r"[^\n\r{}]*\.(dfy|md|txt|jsonl?)", re.IGNORECASE)
+_SCORE = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")
+_LONGEST_PATH = 1024
+
+
+def read_manifest(path: Path, renamed: Mapping[str, str]) -> Dataset:
+    """`renamed` gives the manifest's own name for some of `FIELDS`. With dots, a name reaches into JSON objects."""
+    if unknown := sorted(renamed.keys() - FIELDS):
+        raise InputError(f"`{unknown[0]}` is not a field of a sample; they are {', '.join(FIELDS)}")
+    return Dataset(path.name, partial(_samples, path, renamed))
+
+
+def _samples(path: Path, renamed: Mapping[str, str]) -> Iterator[Sample]:
+    names = {field: field_name(renamed.get(field, field)) for field in FIELDS}
+    folder, unseen = str(Path(absolute(path)).parent), {"solution", *renamed}
+    first = None
+    for number, row in enumerate(read_rows(path, names["solution"]), 1):
+        values = {field: _lookup(row.fields, name) for field, name in names.items()}
+        unseen = {field for field in unseen if values[field] is None}
+        first = first if first and first.fields else row
+        yield _sample(row, values, f"#{number}", folder)
+    if first is None:
+        raise InputError(f"{shown_path(path)}: there are no samples in it")
+    if first.error:
+        raise InputError(f"{shown_path(path)}: no row can be read; {first.place}: {first.error}")
+    if unseen:
+        field = min(unseen)
+        raise InputError(
+            f"{shown_path(path)}: no row has `{renamed.get(field, field)}`; {first.place} has "
+            f"{', '.join(list(first.fields)[:20]) or 'no fields'}. --field {field}=NAME names another"
+        )
+
+
+def _lookup(fields: Mapping[str, Any], name: str) -> Any:
+    if name in fields or "." not in name:
+        return fields.get(name)
+    value: Any = fields
+    for step in name.split("."):
+        if isinstance(value, list):
+            value = dict(enumerate(value)).get(int(step)) if step.isdecimal() else None
+        elif isinstance(value, Mapping):
+            value = next((item for key, item in value.items() if field_name(key) == step), None)
+        else:
+            return None
+    return value
+
+
+def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sample:
+    """A field that cannot be read costs only what depends on it."""
+    faults = [row.error] if row.error else []
+    if isinstance(tests := values["tests"], list | dict):
+        values["tests"] = "\n".join(map(json.dumps, tests if isinstance(tests, list) else [tests]))
+    documents = {field: _document(values[field], folder) for field in ("solution", "spec", "tests")}
+    if wrong := [f for f in documents if not isinstance(values[f], str) and not _is_absent(values[f])]:
+        faults.append(f"`{wrong[0]}` is neither text nor a path")
+    elif documents["solution"] is None and not row.error:
+        faults.append("it has no solution")
+    is_usable = not faults
+    verdict = _verdict(values["verifier"])
+    if verdict is None:
+        faults.append(f"`verifier` is {_quoted(values['verifier'])}, not accepted, rejected, timeout or error")
+    try:
+        hidden = _hidden_tests(values["hidden_tests"])
+    except ValueError:
+        hidden = None
+        faults.append(f"`hidden_tests` is {_quoted(values['hidden_tests'])}, not passed, failed or such as 9/10")
+    return Sample(
+        id=_label(values["id"]) or number,
+        problem=_label(values["problem"]),
+        group=_label(values["group"]),
+        solution=documents["solution"] if is_usable else None,
+        spec=documents["spec"],
+        tests=documents["tests"],
+        folder=folder,
+        verifier=verdict or "error",
+        hidden_tests=hidden,
+        error=f"{row.place}: {'; '.join(faults)}" if faults else None,
+    )
+
+
+def _document(value: object, folder: str) -> Document | None:
+    if not isinstance(value, str) or _is_absent(value):
+        return None
+    name = value.strip()
+    if len(name) > _LONGEST_PATH or "\n" in name:
+        return value
+    path = Path(absolute(Path(folder, name.replace("\\", "/"))))
+    return path if _FILE_NAME.fullmatch(name) or os.path.isfile(path) else value  # noqa: PTH113 (It never raises.)
+
+
+def _is_absent(value: object) -> bool:
+    return str(value).strip()[:10].casefold() in _ABSENT
+
+
+def _label(value: object) -> str | None:
+    """A spreadsheet writes the number 7 as 7.0."""
+    if isinstance(value, float):
+        return None if _is_absent(value) else str(value).removesuffix(".0")
+    return None if value is None else str(value).strip() or None
+
+
+def _verdict(value: object) -> "Verdict | None":
+    return "not-run" if _is_absent(value) else _VERDICTS.get(field_name(str(value)))
+
+
+def _hidden_tests(value: object) -> bool | None:
+    if score := _SCORE.fullmatch(str(value).strip()):
+        passed, total = map(int, score.groups())
+        if passed > total:
+            raise ValueError
+        return passed == total if total else None
+    if verdict := _verdict(value):
+        return None if verdict == "not-run" else verdict == "accepted"
+    text = str(value).strip().replace(",", ".")
+    share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 <= share <= 1:
+        raise ValueError
+    return share == 1
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)[:60]

@@ -1,0 +1,190 @@
+"""The rows of a JSONL, JSON or CSV file, one at a time, however the file was saved."""
+
+import codecs
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from dafny_binding.errors import InputError
+from dafny_binding.sources.decoding import decode, shown_path
+from dafny_binding.syntax.limits import MAX_FILE_BYTES
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 30
+_BLOCK = 1 << 16
+_SPACE = re.compile(r"\s*")
+_STRAY_BYTES = "dafny-binding-windows-1252"
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Row(NamedTuple):
+    """`place` is such as "line 7". The names in `fields` have been through `field_name`."""
+
+    place: str
+    fields: Mapping[str, Any]
+    error: str | None = None
+
+
+def read_rows(path: Path, key: str) -> Iterator[Row]:
+    """`key` is a field that every row should have, by which the header of a table is known. Raises `InputError`."""
+    try:
+        if not path.is_file():
+            raise InputError(f"{shown_path(path)}: {'not a regular file' if path.exists() else 'no such file'}")
+        with path.open("rb") as raw, _as_text(raw, path) as stream:
+            start = stream.tell()
+            opening = stream.read(_BLOCK).lstrip()[:1]
+            stream.seek(start)
+            suffix = path.suffix.lower()
+            if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and opening not in "[{"):
+                yield from _table(stream, path, key)
+            elif opening == "[":
+                yield from _array(stream, path)
+            else:
+                yield from _objects(stream, path, key)
+    except OSError as error:
+        raise InputError(f"{shown_path(path)}: {error.strerror or error}") from None
+    except UnicodeError:
+        raise InputError(f"{shown_path(path)}: not valid text in the encoding that it starts in") from None
+
+
+def field_name(written: str) -> str:
+    """`Hidden tests`, `hidden-tests`, `hiddenTests` and `hidden_tests` are one name."""
+    return re.sub(r"[\s_\ufeff\u200b-]+", "", written).casefold()
+
+
+def _as_text(raw: io.BufferedReader, path: Path) -> TextIO:
+    head = raw.read(4)
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):
+        raise InputError(f"{shown_path(path)}: this is a workbook or an archive; save it as CSV or JSONL")
+    decoded = decode(head, path)
+    raw.seek(len(decoded.mark))
+    return io.TextIOWrapper(raw, decoded.encoding, _STRAY_BYTES if decoded.encoding == "utf-8" else None, newline="")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+def _row(place: str, value: object) -> Row:
+    if not isinstance(value, dict):
+        return Row(place, {}, "this is not a JSON object")
+    return Row(place, {field_name(name): item for name, item in value.items()})
+
+
+def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
+    """One object a line, or else JSON that is laid out over many."""
+    lines = ((number, text) for number, line in enumerate(stream, 1) if (text := line.strip().strip("\ufeff\x1a")))
+    first = list(islice(lines, 2))
+    is_spread = bool(first) and not first[0][1].endswith("}") and not all(t.startswith("{") for _, t in first[1:])
+    if (is_spread and first[0][1].startswith("{")) or (len(first) == 1 and path.suffix.lower() == ".json"):
+        # Blank lines are kept, so that an error names the right one.
+        whole, last = io.StringIO(), 1
+        for number, line in chain(first, lines):
+            whole.write("\n" * (number - last) + line)
+            last = number
+        yield from _document(whole.getvalue(), path, key)
+        return
+    for number, line in chain(first, lines):
+        try:
+            yield _row(f"line {number}", _DECODER.decode(line.removesuffix(",")))
+        except (ValueError, RecursionError) as error:
+            yield Row(f"line {number}", {}, f"not valid JSON: {getattr(error, 'msg', error)}")
+
+
+def _document(text: str, path: Path, key: str) -> Iterator[Row]:
+    values, position = [], 0
+    while (position := _after_space(text, position)) < len(text):
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{shown_path(path)}: not valid JSON: {error}") from None
+        values.append(value)
+    if len(values) == 1 and isinstance(whole := values[0], dict) and key not in map(field_name, whole):
+        lists = [v for v in whole.values() if isinstance(v, list) and any(isinstance(item, dict) for item in v)]
+        if len(lists) > 1:
+            raise InputError(f"{shown_path(path)}: it holds several lists of objects; keep the one with the samples")
+        if lists:
+            values = lists[0]
+        elif all(isinstance(item, dict) for item in whole.values()):
+            values = [{"id": name, **item} for name, item in whole.items()]
+    yield from (_row(f"item {number}", value) for number, value in enumerate(values, 1))
+
+
+def _array(stream: TextIO, path: Path) -> Iterator[Row]:
+    """`json.load` would need several times the file's size in memory."""
+    text, position, number = stream.read(_BLOCK).lstrip(), 1, 0
+    while True:
+        try:
+            start = _after_space(text, position)
+            if text[start : start + 1] == "]":
+                break
+            value, end = _DECODER.raw_decode(text, start)
+            end = _after_space(text, end)
+            if text[end : end + 1] not in (",", "]"):
+                raise ValueError("expected `,` or `]` after it")
+        except (ValueError, RecursionError) as error:
+            more = stream.read(max(_BLOCK, len(text) - position)) if len(text) < 4 * MAX_FILE_BYTES else ""
+            if not more:
+                why = getattr(error, "msg", error)
+                raise InputError(f"{shown_path(path)}: item {number + 1} is not valid JSON: {why}") from None
+            text, position = text[position:] + more, 0
+            continue
+        number += 1
+        position = end + (text[end] == ",")
+        yield _row(f"item {number}", value)
+    if (text[start + 1 :] + stream.read(_BLOCK)).strip().strip("\x1a"):
+        raise InputError(f"{shown_path(path)}: there is more after the list ends, at item {number}")
+
+
+def _after_space(text: str, position: int) -> int:
+    found = _SPACE.match(text, position)
+    return found.end() if found else position
+
+
+def _table(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    above, delimiter, header = _header(stream, path, key)
+    # Without `strict`, a quote that is never closed would swallow the rows after it without a word.
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for cells in reader:
+            place, line = f"line {line}", above + reader.line_num + 1
+            if not "".join(cells).strip().strip("\x1a") or _repeats(cells, header):
+                continue
+            if "".join(cells[len(header) :]).strip():
+                yield Row(place, {}, f"it has {len(cells)} cells, and the header {len(header)}; is a quote missing?")
+            else:
+                yield Row(place, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+    except csv.Error as error:
+        raise InputError(f"{shown_path(path)}, line {line}: its quotes do not pair up ({error})") from None
+
+
+def _header(stream: TextIO, path: Path, key: str) -> tuple[int, str, list[str]]:
+    """The number of the header's line, which may be below a title, its delimiter and its names."""
+    first = ""
+    for number, line in enumerate(islice(stream, _LINES_ABOVE_HEADER), 1):
+        first = first or line.strip()
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line[:_BLOCK]], delimiter=delimiter, skipinitialspace=True), [])
+            names = [field_name(cell) for cell in cells]
+            if key in names:
+                if twice := next((name for name in names if name and names.count(name) > 1), None):
+                    raise InputError(f"{shown_path(path)}, line {number}: two columns are named `{twice}`")
+                return number, delimiter, names
+    found = f"It starts with `{first[:120]}`" if first else "It is empty"
+    raise InputError(f"{shown_path(path)}: no column is named `{key}`. {found}. --field solution=NAME names another")
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Tables that were pasted together have their header again."""
+    return len(cells) == len(header) and all(field_name(c[:200]) == name for c, name in zip(cells, header, strict=True))
+
+
+codecs.register_error(_STRAY_BYTES, _as_windows_1252)

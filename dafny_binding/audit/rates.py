@@ -1,0 +1,75 @@
+"""A share with its 95% interval."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import frozen
+
+_Z = 1.959963984540054
+_T = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
+
+
+@frozen
+class Rate:
+    """`passed` of `of` samples. `interval` is a 95% interval for the share, and runs from 0 to 1 if `of` is 0."""
+
+    passed: int
+    of: int
+    interval: tuple[float, float]
+
+    @property
+    def share(self) -> float | None:
+        return self.passed / self.of if self.of else None
+
+    def as_json(self) -> dict[str, Any]:
+        digits = max(3, len(str(self.of)))
+        return {"passed": self.passed, "of": self.of, "interval": [round(end, digits) for end in self.interval]}
+
+
+def rate(problems: Mapping[tuple[int, int], int]) -> Rate:
+    """`problems[passed, of]` is how many problems have `passed` of `of` samples pass.
+
+    The interval is Wilson's. Samples of one problem are not independent, so where a problem has several, the number of
+    samples is replaced by an effective one, as Korn and Graubard do for surveys.
+    """
+    passed = sum(hits * count for (hits, _), count in problems.items())
+    total = sum(size * count for (_, size), count in problems.items())
+    if total == 0:
+        return Rate(0, 0, (0.0, 1.0))
+    return Rate(passed, total, _wilson(passed / total, _effective_size(problems, total)))
+
+
+def _effective_size(problems: Mapping[tuple[int, int], int], total: int) -> float:
+    clusters = sum(count for (_, size), count in problems.items() if size)
+    if clusters in (1, total):
+        return clusters
+    # If the samples of a problem always agree, the variance is this many times that of independent ones.
+    worst = sum(size**2 * count for (_, size), count in problems.items()) / total
+    # A few scattered failures do not show that whole problems never fail. So, in estimating the design effect, one
+    # problem that always passes and one that always fails are added.
+    padded = [*[(hits, size, count) for (hits, size), count in problems.items()], (worst, worst, 1), (0, worst, 1)]
+    weight = total + 2 * worst
+    share = math.fsum(hits * count for hits, _, count in padded) / weight
+    scatter = math.fsum((hits - share * size) ** 2 * count for hits, size, count in padded)
+    effect = scatter / (weight * share * (1 - share))
+    return total / max(effect, 1) * (_Z / _student(clusters - 1)) ** 2
+
+
+def _wilson(share: float, size: float) -> tuple[float, float]:
+    pull = _Z**2 / size
+    middle = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return 0.0 if share == 0 else middle - reach, 1.0 if share == 1 else middle + reach
+
+
+def _student(freedom: int) -> float:
+    """The 97.5th percentile of Student's t. From 5 degrees of freedom on, its series is right to three decimals."""
+    terms = (
+        _Z,
+        (_Z**3 + _Z) / 4,
+        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+    )
+    return _T.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))

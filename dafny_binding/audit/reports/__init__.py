@@ -1,0 +1,1 @@
+"""The forms in which an audit is shown and stored."""

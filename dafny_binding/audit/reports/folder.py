@@ -1,0 +1,62 @@
+"""The files of `--out`. Each appears whole or not at all."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dafny_binding.audit.reports.documents import as_csv, as_json, as_markdown
+from dafny_binding.audit.reports.page import Page
+from dafny_binding.audit.summary import Audit
+from dafny_binding.errors import InputError
+from dafny_binding.sources.decoding import shown_path
+
+PAGE_NAME = "report.html"
+NAMES = ("samples.jsonl", "summary.csv", "summary.md", PAGE_NAME, "summary.json")
+"""In the order in which they appear, so that a new `summary.json` means that all are new."""
+
+
+def claim(out: Path) -> None:
+    """Refuses a folder in which the reports would replace something else, such as a manifest named `samples.jsonl`."""
+    if not (out / "journal").is_dir() and (taken := [name for name in NAMES if os.path.lexists(out / name)]):
+        raise InputError(
+            f"{shown_path(out / taken[0])} is not from an audit, and would be replaced; use another folder"
+        )
+
+
+class OutputFolder:
+    """Drafts are kept beside the journal, whose lock covers them, and the next run writes over any that are left."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._samples = self._draft("samples.jsonl").open("w", encoding="ascii", newline="\n")
+        self._page = Page()
+
+    def add(self, record: Mapping[str, Any], texts: list[str | None] | None) -> None:
+        self._samples.write(json.dumps(record) + "\n")
+        self._page.add(record, texts)
+
+    def finish(self, audit: Audit) -> None:
+        self._samples.close()
+        # Without its mark, Excel reads UTF-8 as the local code page.
+        self._draft("summary.csv").write_bytes(as_csv(audit).encode("utf-8-sig"))
+        self._draft("summary.md").write_bytes(as_markdown(audit).encode())
+        self._draft("summary.json").write_bytes(as_json(audit).encode())
+        with self._draft(PAGE_NAME).open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
+            stream.writelines(self._page.render(audit))
+        for name in NAMES:
+            try:
+                self._draft(name).replace(self._out / name)
+            except OSError as error:
+                raise InputError(f"cannot write {shown_path(self._out / name)}: {error.strerror or error}") from None
+
+    def close(self) -> None:
+        self._samples.close()
+        for name in NAMES:
+            with suppress(OSError):
+                self._draft(name).unlink()
+
+    def _draft(self, name: str) -> Path:
+        return self._out / "journal" / f"{name}.draft"

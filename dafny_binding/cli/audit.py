@@ -1,0 +1,160 @@
+"""`dafny-binding audit`: the A, B, C funnel over folders or a manifest."""
+
+import argparse
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dafny_binding.audit.dataset import audit_dataset
+from dafny_binding.audit.inputs.manifest import FIELDS
+from dafny_binding.audit.measurement import DEFAULT_TIME_LIMIT
+from dafny_binding.audit.reports import documents, tables
+from dafny_binding.audit.reports.folder import PAGE_NAME
+from dafny_binding.audit.running import Progress
+from dafny_binding.audit.summary import Audit
+from dafny_binding.cli import arguments
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain, counted
+from dafny_binding.errors import InputError
+
+_FORMATS = {
+    "text": lambda audit: f"{audit}\n",
+    "json": documents.as_json,
+    "csv": documents.as_csv,
+    "markdown": documents.as_markdown,
+}
+_THRESHOLDS = ("verified", "any-bound", "bound", "faithful", "end-to-end")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="a .jsonl, .json or .csv manifest, or folders of solutions")
+    add("--out", metavar="FOLDER", help="write the reports here; the same command then resumes")
+    add("--format", choices=_FORMATS, default="text", help="of the summary that is printed (default: text)")
+    add("--static", action="store_true", help="run neither the contracts nor, without --verify, Dafny")
+
+    add = parser.add_argument_group("input").add_argument
+    add("--id-pattern", metavar="PATTERN", help="the solutions in a folder, such as '{group}/{id}_vericoded.dfy'")
+    add("--spec-pattern", metavar="PATTERN", help="their specs, such as 'specs/{id}_specs.dfy'")
+    add("--tests-pattern", metavar="PATTERN", help="their tests, such as 'tests/{id}.jsonl'")
+    add("--field", type=_field, action="append", metavar="FIELD=NAME", help=f"a manifest's name for {'|'.join(FIELDS)}")
+
+    add = parser.add_argument_group("surfaces").add_argument
+    add(
+        "--verify",
+        action=argparse.BooleanOptionalAction,
+        help="run Dafny on samples without a recorded verdict (default: if there is one, unless --static)",
+    )
+    add("--ignore-recorded", action="store_true", help="take no verdict on A from the manifest")
+    arguments.add_dafny_arguments(parser)
+    arguments.add_search_arguments(parser)
+
+    add = parser.add_argument_group("long runs").add_argument
+    seconds = arguments.positive_number
+    add("--time-limit", type=seconds, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="for a sample (default: 300)")
+    add("--jobs", type=arguments.positive_integer, metavar="N", help="processes to use (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+
+    add = parser.add_argument_group("thresholds", "Status 1 if a share is below one, such as 0.9 or 90%.").add_argument
+    for name in _THRESHOLDS:
+        add(f"--min-{name}", type=_share, metavar="SHARE")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.static and (args.min_faithful is not None or args.tests_pattern):
+        raise InputError("--static runs no contract and no test, which --min-faithful and --tests-pattern need")
+    if args.scheduler and args.jobs:
+        raise InputError("a cluster's workers set how much runs at once; leave out --jobs")
+    try:
+        with _progress() as progress:
+            audit = audit_dataset(
+                args.inputs,
+                out=args.out,
+                id_pattern=args.id_pattern,
+                spec_pattern=args.spec_pattern,
+                tests_pattern=args.tests_pattern,
+                fields=dict(args.field or ()),
+                static=args.static,
+                verify=args.verify,
+                use_recorded=not args.ignore_recorded,
+                dafny=args.dafny,
+                trust_project=args.trust_project,
+                seed=args.seed,
+                budget=args.budget,
+                time_limit=args.time_limit,
+                jobs=args.jobs,
+                scheduler=args.scheduler,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        complain("stopped; " + ("the same command resumes" if args.out else "with --out FOLDER, an audit can resume"))
+        raise
+    sys.stdout.write(_FORMATS[args.format](audit))
+    sys.stdout.flush()
+    if args.out:
+        complain(f"the report is {Path(args.out, PAGE_NAME)}")
+    return _status(audit, args)
+
+
+def _status(audit: Audit, args: argparse.Namespace) -> int:
+    status = CLEAN
+    for stage in tables.stages(audit):
+        least = getattr(args, f"min_{stage.key}")
+        if least is None:
+            continue
+        flag = f"--min-{stage.key.replace('_', '-')}"
+        if stage.rate is None:
+            complain(f"{flag} cannot be judged, since surface {stage.surface} was not measured")
+            status = COULD_NOT_RUN
+        elif (stage.rate.share or 0) < least:
+            complain(f"{stage.label} is {' '.join(tables.figures(stage.rate)[:2])}, below {flag} of {100 * least:g}%")
+            status = max(status, FINDINGS)
+    return status
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar in a terminal. Either way, it says at the end how much an earlier run had done."""
+    bar, task, taken_over = None, None, 0
+    if sys.stderr.isatty():
+        from rich import console, progress
+
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+        bar = progress.Progress("Auditing", *columns, console=console.Console(stderr=True), transient=True)
+        task = bar.add_task("", total=None)
+        bar.start()
+
+    def update(done: int, reused: int, total: int) -> None:
+        nonlocal taken_over
+        taken_over = reused
+        if bar is not None and task is not None:
+            bar.update(task, completed=done, total=total)
+
+    try:
+        yield update
+    finally:
+        if bar is not None:
+            bar.stop()
+    if taken_over:
+        complain(f"took over {counted(taken_over, 'result')} from an earlier run")
+
+
+def _field(text: str) -> tuple[str, str]:
+    field, _, name = text.partition("=")
+    field = field.strip().lower().replace("-", "_")
+    if field not in FIELDS or not name.strip():
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not such as solution=completion, with one of {', '.join(FIELDS)}"
+        )
+    return field, name
+
+
+def _share(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%") + "e-2" * text.endswith("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share such as 0.9 or 90%")
+    return value
