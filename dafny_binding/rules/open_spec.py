@@ -2,25 +2,33 @@
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, listed
 from dafny_binding.rules.spec_altered import chain
 from dafny_binding.semantics.components import Component
 from dafny_binding.semantics.departures import ALTERING, departures
+
+_MAX_NAMED = 3
 
 
 def open_spec(component: Component, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     if component.binding == "exempt" or component.is_helper:
         return
-    for route in departures(symbol):
-        kind, supplied, original = route.mark.value
-        if kind in ALTERING:
-            continue
-        name = display_name(supplied)
-        gap = "leaves without a definition or a contract" if original else "uses and does not declare"
-        message = (
-            f"The contract of {display_name(symbol)} depends on {name}, which the spec {gap}, "
-            f"so the solution decides what is right. Define {name} in the spec."
-        )
-        notes = (*chain(symbol, route), Note(Place.name_of(supplied), f"The solution defines {name} here."))
-        yield Finding("open-spec", "warning", message, Place.name_of(symbol), symbol.qualified_name, notes)
+    reached = [route for route in departures(symbol) if route.mark.value.kind not in ALTERING]
+    if not reached:
+        return
+    supplied = [route.mark.value for route in reached]
+    names = listed([one.symbol.name for one in supplied[:_MAX_NAMED]])
+    if len(supplied) > _MAX_NAMED:
+        names = ", ".join(display_name(one.symbol) for one in supplied[:_MAX_NAMED]) + " and others"
+    is_undeclared = all(one.kind == "undeclared" for one in supplied)
+    gap = "uses and does not declare" if is_undeclared else "leaves without a definition or a contract"
+    message = (
+        f"The contract of {display_name(symbol)} depends on {names}, which the spec {gap}, "
+        f"so the solution decides what is right. Define {'them' if supplied[1:] else 'it'} in the spec."
+    )
+    notes = chain(symbol, reached[0])
+    notes += [
+        Note(Place.name_of(one.symbol), f"The solution defines {display_name(one.symbol)} here.") for one in supplied
+    ]
+    yield Finding("open-spec", "warning", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))

@@ -9,6 +9,7 @@ from dafny_binding.semantics.assumptions import Assumption, Kind, marked_only
 from dafny_binding.semantics.components import Component
 from dafny_binding.semantics.reach import Route
 from dafny_binding.semantics.reliance import relied_on
+from dafny_binding.semantics.specs import is_declared_axiom
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity import is_lemma
 
@@ -42,7 +43,7 @@ _EXCUSES: dict[object, str] = {"spec": "The spec declares it so.", "configuratio
 
 def skipped_proof(component: Component, options: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
-    if component.binding == "exempt" and (not is_lemma(symbol) or symbol.declaration.attribute("axiom", "@Axiom")):
+    if component.binding == "exempt" and (not is_lemma(symbol) or is_declared_axiom(symbol)):
         return
     for route in relied_on(symbol, options.trusted):
         yield _finding(symbol, route)

@@ -30,7 +30,7 @@ def spec_altered(facts: Component, _: RuleOptions) -> Iterator[Finding]:
 
 
 def component_gone(world: World) -> Iterator[Finding]:
-    """A task that the solution lacks. What the spec has in full is supplied to it, and is not gone."""
+    """A task that the solution lacks. One that only uses the spec's names is given what the spec has in full."""
     if world.spec is None or world.root.source.faults:
         return
     unit = next(unit for unit in world.units if unit.is_spec and unit.source is world.spec.root.source)
@@ -38,11 +38,12 @@ def component_gone(world: World) -> Iterator[Finding]:
     lacking = [task for task in tasks if not _is_taken_up(task)]
     if not lacking or spec_is_incomplete(world):
         return
-    is_attempted = any(_is_accountable(task) and _is_taken_up(task) for task in tasks)
+    is_copy = any(
+        _is_taken_up(s) and not (is_hole(s) or _is_placeholder(s)) for s in unit.symbols.values() if not s.scope
+    )
     first = next((symbol for symbol in world.root.symbols.values() if symbol.name), None)
     for task in lacking:
-        is_left = is_hole(task) or (not is_attempted and _is_placeholder(task))
-        if is_left and _is_accountable(task):
+        if _is_accountable(task) and (is_hole(task) or _is_placeholder(task) or (is_copy and _is_implemented(task))):
             header = next((header for header in task.parent.headers if header.unit.is_root), first)
             place = Place.name_of(header) if header else Place(world.root, 0, 0)
             namesake = task.parent.member(task.name)
@@ -69,14 +70,19 @@ def _is_accountable(symbol: Symbol | None) -> bool:
     return symbol is not None and symbol.is_routine and (is_lemma(symbol) or component(symbol).binding != "exempt")
 
 
-def _is_taken_up(task: Symbol) -> bool:
-    return any(other.is_routine and not other.unit.is_spec for other in task.parent.members.get(task.name, ()))
+def _is_taken_up(original: Symbol) -> bool:
+    namesakes = original.parent.members.get(original.name, ())
+    return any(other.is_routine == original.is_routine and not other.unit.is_spec for other in namesakes)
+
+
+def _is_implemented(task: Symbol) -> bool:
+    return task.kind == "method" and not is_lemma(task) and task.routine.body is not None
 
 
 def _is_placeholder(task: Symbol) -> bool:
     """A method whose empty body leaves the work to the solution."""
-    body = task.routine.body
-    return task.kind == "method" and not is_abstract_member(task) and isinstance(body, n.Block) and not body.statements
+    body = task.routine.body if task.kind == "method" and task.is_routine else None
+    return isinstance(body, n.Block) and not body.statements and not is_abstract_member(task)
 
 
 def _changed_contract(difference: Difference) -> Finding:

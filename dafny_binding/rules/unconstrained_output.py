@@ -25,7 +25,7 @@ def unconstrained_output(component: Component, _: RuleOptions) -> Iterator[Findi
             subject = f"`{node.name}`" if isinstance(node, n.Variable) else "its result"
             advice = "Callers learn nothing about it. Add an `ensures` that says what it is."
         if mention:
-            cause = f": `{excerpt(mention[0].text(mention[1]))}` holds whatever the body does"
+            cause = f": what `{excerpt(mention[0].text(mention[1]))}` says of it holds whatever the body does"
         else:
             cause = _cause(component, output)
         message = f"No postcondition of {display_name(symbol)} depends on {subject}{cause}. {advice}"

@@ -41,6 +41,7 @@ BENIGN: frozenset[Kind] = frozenset({"run-time-check", "may-diverge", "terminati
 """These leave the postcondition proved for every run that ends."""
 
 _STATEMENT_WORDS = frozenset({"assume", "expect", "only"})
+_WITH_PROOF = (n.Claim, n.Assign, n.VarDecl, n.CallStmt)
 _LOOP_WORDS = frozenset({"while", "for", "forall"})
 
 
@@ -62,6 +63,8 @@ def assumptions(symbol: Symbol) -> tuple[Assumption, ...]:
         return tuple(_in_statements(symbol, symbol)) if is_readable else ()
     if declaration.damage == "header":
         return ()
+    if _is_ordinary(symbol, declaration):
+        return tuple(_in_statements(symbol, symbol))
     if whole := _unproved(symbol):
         return (whole,)
     found = [found for version in versions(symbol) for found in _in_statements(symbol, version)]
@@ -88,6 +91,15 @@ def marked_only(unit: Unit) -> Symbol | None:
         )
     found: Symbol | None = memo[key]
     return found
+
+
+def _is_ordinary(symbol: Symbol, routine: d.Routine) -> bool:
+    """Whether it is plain at a glance that only a statement can assume anything. That is so of most routines."""
+    if routine.attributes or routine.body is None or symbol.parent.is_type or "assume" in symbol.piece.words:
+        return False
+    if any(clause.attributes or clause.expressions[0].__class__ is n.Wildcard for clause in routine.clauses):
+        return False
+    return (symbol.parent.parent is None or len(versions(symbol)) == 1) and marked_only(symbol.unit) is None
 
 
 def _unproved(symbol: Symbol) -> Assumption | None:
@@ -173,10 +185,12 @@ def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
 
 def _statements(routine: d.Routine) -> Iterator[n.Node]:
     """Enough of a routine to find each loop and `forall` statement, at a fraction of the cost of a full walk."""
-    pending: list[n.Node | None] = [routine.by_method, routine.body]
+    pending: list[n.Node | None] = [routine.by_method, routine.body] if routine.by_method else [routine.body]
     while pending:
         node = pending.pop()
-        if isinstance(node, n.Block):
+        if isinstance(node, _WITH_PROOF):
+            pending += [node.proof] if node.proof else []
+        elif isinstance(node, n.Block):
             pending += reversed(node.statements)
         elif isinstance(node, n.While | n.For | n.Forall | n.Labeled | n.Framed):
             yield node
@@ -191,8 +205,6 @@ def _statements(routine: d.Routine) -> Iterator[n.Node]:
             pending += [node.body, *reversed(node.steps)]
         elif isinstance(node, n.Calc):
             pending += reversed(node.hints)
-        elif node is not None:
-            pending.append(getattr(node, "proof", None))
 
 
 def _expectation(symbol: Symbol, claim: n.Claim | None) -> Kind | None:

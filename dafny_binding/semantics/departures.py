@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.comparison import changes_meaning
 from dafny_binding.semantics.components import component
-from dafny_binding.semantics.lookup import lookup, lookup_in
+from dafny_binding.semantics.lookup import is_type, lookup, lookup_in
 from dafny_binding.semantics.mentions import PlacedPart, declared_types, placed_parts, types_named
 from dafny_binding.semantics.modules import ModuleView, imports, opened
 from dafny_binding.semantics.reach import Edge, Mark, Route, routes
@@ -63,6 +63,14 @@ def _spec_words(world: World) -> set[str]:
     return words
 
 
+def _type_names(world: World) -> set[str]:
+    if _type_names not in world.memo:
+        names = {symbol.name for symbol in world.symbols() if is_type(symbol)}
+        world.memo[_type_names] = names | {name + "?" for name in names}
+    found: set[str] = world.memo[_type_names]
+    return found
+
+
 def _departure(symbol: Symbol) -> Departure | None:
     original = counterpart(symbol)
     if (
@@ -107,13 +115,14 @@ def _named(symbol: Symbol) -> list[Edge]:
     original = counterpart(symbol)
     reading = symbol if original is None or original in versions(symbol) else original
     found: dict[Symbol, Edge] = {edge.target: edge for edge in declared_types(reading)}
+    names_type = any(not _type_names(symbol.world).isdisjoint(v.piece.words) for v in versions(reading))
     for holder, node in _meaningful_parts(reading):
         for use in resolution(reading).part(node).uses:
             is_constructor = isinstance(use.symbol.declaration, d.Constructor)
             target = use.symbol.owner if is_constructor else use.symbol
             if target is not None and not use.in_proof:
                 found.setdefault(target, Edge(holder, use.node, target))
-        for edge in types_named(reading, holder, [node]):
+        for edge in types_named(reading, holder, [node]) if names_type else ():
             found.setdefault(edge.target, edge)
     name = n.Node(reading.declaration.name_start, reading.declaration.name_end)
     links = [link for link in imports(reading.parent.module) if link.name in reading.piece.words or _is_opened(link)]

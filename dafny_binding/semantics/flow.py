@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from dafny_binding.semantics.members import Selector, representation
 from dafny_binding.semantics.resolution import Resolution, resolution
 from dafny_binding.semantics.signatures import clauses, implementation, signature, versions
-from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import children
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
@@ -177,7 +177,7 @@ class _Walk:
                 node = node.operands[0]
             elif isinstance(target, n.Variable):
                 if target not in self._paths:
-                    self._paths[target] = (target,) if target in signature(self._symbol).parameters else None
+                    self._paths[target] = (target,) if target in _parameters(self._symbol) else None
                 return _extended(self._paths[target], tuple(reversed(fields)))
             elif isinstance(target, Symbol) and isinstance(target.declaration, d.Field) and not target.is_static:
                 if target.declaration.value or len(fields) > _MAX_PATH:
@@ -285,6 +285,11 @@ class _Walk:
                 path = source.path
                 start = self.path(arguments[path[0]]) if path and path[0] in arguments else None
                 self.found.add(Read(_extended(start, path[1:]) if path else None, source.field))
+
+
+@per_symbol
+def _parameters(symbol: Symbol) -> frozenset[n.Variable]:
+    return frozenset(signature(symbol).parameters)
 
 
 def _extended(path: Path | None, fields: Path) -> Path | None:

@@ -7,14 +7,17 @@ from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.flow import ANYTHING, ELEMENTS, RESULT, Path, Read, Source, path_of
 from dafny_binding.semantics.members import fields, representation
 from dafny_binding.semantics.resolution import resolution
-from dafny_binding.semantics.signatures import clauses, constructors, implementation, self_type, signature
+from dafny_binding.semantics.signatures import clauses, constructors, implementation, self_type, signature, versions
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types import Type
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
+MAX_OUTPUTS = 32
+
 _COLLECTIONS = frozenset({"set", "iset", "seq", "multiset"})
-_MAX_ALIAS_SEARCH = 64
+_MAX_UNFOLDED = 64
+_MAX_CHARACTERS = 20_000
 
 
 class Output(NamedTuple):
@@ -30,8 +33,9 @@ class Output(NamedTuple):
     field: Symbol | None = None
 
 
+@per_symbol
 def outputs(symbol: Symbol) -> list[Output]:
-    """Those of which there is something to say: not a `()`, nor an object with no mutable field."""
+    """The first few of which there is something to say: not a `()`, nor an object with no mutable field."""
     shape, found = signature(symbol), resolution(symbol)
     pairs = zip(shape.results, shape.result_types, strict=True)
     listed = [Output(symbol, result) for result, declared in pairs if not _is_unit(declared)]
@@ -47,7 +51,7 @@ def outputs(symbol: Symbol) -> list[Output]:
                 objects, path = representation(objects.argument(0)), None
             if _is_mutable(objects):
                 listed.append(Output(owner, entry, objects, path, field if isinstance(field, Symbol) else None))
-    return listed
+    return listed[:MAX_OUTPUTS]
 
 
 def depends_on(symbol: Symbol, found: Collection[Source], output: Output) -> bool:
@@ -58,7 +62,7 @@ def depends_on(symbol: Symbol, found: Collection[Source], output: Output) -> boo
         history = (
             output.node.name + "s" if symbol.kind == "iterator" and isinstance(output.node, n.Variable) else RESULT
         )
-        return output.node in found or history in found
+        return output.node in found or history in found or (symbol.is_function and _is_applied_indirectly(symbol))
     reads = [source for source in found if isinstance(source, Read) and _may_be_part(source.field, output)]
     if any(read.path is None or output.path is None or read.path == output.path for read in reads):
         return True
@@ -95,33 +99,44 @@ def _is_unit(declared: Type) -> bool:
 
 
 @per_symbol
+def _is_applied_indirectly(function: Symbol) -> bool:
+    """Whether a function's postconditions may speak of it through another function."""
+    unfolded = _unfolded(function, "ensures")
+    if unfolded is None:
+        return True
+    inner = [resolution(holder).part(node) for holder, node in unfolded if holder is not function]
+    return any(use.symbol in versions(function) for part in inner for use in part.uses)
+
+
+@per_symbol
 def _relates_references(symbol: Symbol) -> bool:
     """Whether the contract may say that two names are one object, as `requires a == b` and `a in Repr` do."""
-    own = [placed.clause for placed in clauses(symbol, "requires", "ensures")]
-    pending: list[tuple[Symbol, n.Clause | n.Expr]] = [(symbol, clause) for clause in own]
-    seen = {symbol}
-    for holder, node in pending:
-        found = resolution(holder)
-        part = found.part(node)
-        if (
-            part.unresolved
-            or len(seen) > _MAX_ALIAS_SEARCH
-            or (holder is not symbol and node.end - node.start > 20_000)
-        ):
-            return True
+    unfolded = _unfolded(symbol, "requires", "ensures")
+    for holder, node in unfolded or ():
         for inner in walk(node):
             if isinstance(inner, n.Comparison) and {"==", "in", "<=", ">="} & set(inner.operators):
                 has_null = any(isinstance(operand, n.Literal) for operand in inner.operands)
-                if not has_null and _may_hold_references(found.type_of(inner.operands[0]), holder is not symbol):
+                compared = resolution(holder).type_of(inner.operands[0])
+                if not has_null and _may_hold_references(compared, holder is not symbol):
                     return True
-        for use in part.uses:
-            if use.symbol.is_function and use.symbol not in seen:
-                seen.add(use.symbol)
-                definer = implementation(use.symbol)
-                if definer is None or not isinstance(definer.routine.body, n.Expr):
-                    return True
-                pending.append((use.symbol, definer.routine.body))
-    return False
+    return unfolded is None
+
+
+def _unfolded(symbol: Symbol, *keywords: str) -> list[tuple[Symbol, n.Clause | n.Expr]] | None:
+    """Some clauses, and the definitions of the functions that they lead to. None if those are many or unresolved."""
+    found: list[tuple[Symbol, n.Clause | n.Expr]] = [(symbol, clause) for _, clause in clauses(symbol, *keywords)]
+    seen = {symbol}
+    for holder, node in found:
+        is_costly = len(seen) > _MAX_UNFOLDED or (holder is not symbol and node.end - node.start > _MAX_CHARACTERS)
+        if is_costly or (part := resolution(holder).part(node)).unresolved:
+            return None
+        for function in [use.symbol for use in part.uses if use.symbol.is_function]:
+            if function not in seen:
+                seen.add(function)
+                body = (implementation(function) or function).routine.body
+                promises = [(function, clause) for _, clause in clauses(function, "ensures")]
+                found += [(function, body)] if isinstance(body, n.Expr) else promises
+    return found
 
 
 def _may_hold_references(found: Type, is_instantiated: bool) -> bool:

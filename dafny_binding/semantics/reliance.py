@@ -11,19 +11,20 @@ from dafny_binding.semantics.reach import Edge, Mark, Route, routes
 from dafny_binding.semantics.shapes import shape, signature_shape
 from dafny_binding.semantics.signatures import implementation, postconditions, versions
 from dafny_binding.semantics.specs import counterpart, is_declared_assumption, is_hole
-from dafny_binding.semantics.symbols import Symbol, per_symbol, preferred
+from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.world import World
-from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
-_MAX_ROUNDS = 8
-_MAX_SIFTED_SYMBOLS = 1_000
-_CALLED_BY_ELEPHANT = frozenset({"IsFailure", "PropagateFailure", "Extract"})
+_MAX_ROUNDS = 16
+_MAX_SIFTED_AFTER_EDIT = 300
+_CALLED_BY_FAILURE_UPDATE = frozenset({"IsFailure", "PropagateFailure", "Extract"})
 
 
 def relied_on(symbol: Symbol, trusted: tuple[str, ...] = ()) -> list[Route[Assumption]]:
     """The shortest route to each assumption, nearest first. A mark's `group` is why it is acceptable (`spec`,
     `configuration` or `benign`), or None."""
+    if _leads(symbol.world) == set():
+        return []
     # Callers repeat a `decreases *`, and each is told of its own.
     local = [_mark(assumption, trusted) for assumption in assumptions(symbol) if assumption.kind == "may-diverge"]
     found = routes(symbol, (relied_on, trusted), _edges, partial(_marks, trusted))
@@ -98,11 +99,15 @@ def _inherited_gaps(symbol: Symbol) -> Iterator[Assumption]:
     module = symbol.parent.module
     ancestors = lineage(module)[1:]
     if ancestors and not is_abstract(module):
-        for _, _, used in mentions(symbol):
-            is_inherited = used.is_routine and used.parent in ancestors and is_abstract(used.parent)
-            is_gap = is_inherited and postconditions(used) and not (implementation(used) or used.declaration.damage)
-            if is_gap and not assumptions(used):
+        for _, _, used in _edges(symbol):
+            if used.parent in ancestors and _is_left_to_refinement(used) and not assumptions(used):
                 yield Assumption("no-body", used, used)
+
+
+def _is_left_to_refinement(symbol: Symbol) -> bool:
+    if not symbol.is_routine or symbol.routine.body_start is not None or symbol.routine.damage:
+        return False
+    return is_abstract(symbol.parent) and bool(postconditions(symbol)) and implementation(symbol) is None
 
 
 def _edges(symbol: Symbol) -> list[Edge]:
@@ -115,24 +120,28 @@ def _edges(symbol: Symbol) -> list[Edge]:
 def _leads(world: World) -> set[str] | None:
     """Words of which a declaration must have one to reach an assumption, or None if finding them is not worth it.
 
-    Most programs assume nothing, and this spares them the resolution of their bodies.
+    Most programs assume little, and this spares them the resolution of their bodies. After an edit to a large program,
+    resolving the few declarations that it touched is cheaper than sifting them all again.
     """
     if _leads not in world.memo:
-        world.memo[_leads] = _find_leads(world)
+        is_large = sum([len(unit.symbols) for unit in world.units]) > _MAX_SIFTED_AFTER_EDIT
+        world.memo[_leads] = None if is_large and _leads in world.links else _find_leads(world)
+        world.links[_leads] = True
     found: set[str] | None = world.memo[_leads]
     return found
 
 
 def _find_leads(world: World) -> set[str] | None:
-    visible = [symbol for unit in world.units for symbol in unit.symbols.values() if not unit.is_fallback]
-    if len(visible) > _MAX_SIFTED_SYMBOLS:
-        return None
-    hidden = [symbol for unit in world.units if unit.is_fallback for symbol in unit.symbols.values()]
-    visible += [symbol for symbol in hidden if preferred(symbol.parent.members.get(symbol.name)) is symbol]
-    if any(isinstance(symbol.declaration, d.Module) and symbol.declaration.refines for symbol in visible):
-        return None
-    names: set[str] = set()
+    visible: list[Symbol] = []
+    for unit in world.units:
+        symbols = unit.symbols.values()
+        visible += [s for s in symbols if s.parent.member(s.name) is s] if unit.is_fallback else symbols
     reached = [symbol for symbol in visible if assumptions(symbol)]
+    for symbol in visible:
+        if symbol.scope and getattr(symbol.declaration, "refines", ()) and not is_abstract(symbol.scope):
+            members = {member.name: member for scope in reversed(lineage(symbol.scope)) for member in scope.symbols()}
+            reached += filter(_is_left_to_refinement, members.values())
+    names: set[str] = set()
     for _ in range(_MAX_ROUNDS):
         fresh = {word for symbol in reached for word in _spellings(symbol)} - names
         if not fresh:
@@ -146,6 +155,6 @@ def _spellings(symbol: Symbol) -> Iterator[str]:
     yield symbol.name
     if symbol.kind == "constructor":
         yield "new"
-    if symbol.name in _CALLED_BY_ELEPHANT:
+    if symbol.name in _CALLED_BY_FAILURE_UPDATE:
         yield ":-"
     yield from (constructor.name for constructor in symbol.constructors)

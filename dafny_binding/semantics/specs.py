@@ -66,7 +66,17 @@ def is_same_function(copy: Symbol, original: Symbol) -> bool:
 
 
 def is_declared_assumption(symbol: Symbol) -> bool:
-    return symbol.declaration.attribute("axiom", "extern", "@Axiom", "@Extern") is not None
+    return is_declared_axiom(symbol) or symbol.declaration.attribute("extern", "@Extern") is not None
+
+
+def is_declared_axiom(symbol: Symbol) -> bool:
+    """By an attribute of its own or, if it has no body, by one on each `ensures`."""
+    if symbol.declaration.attribute("axiom", "@Axiom"):
+        return True
+    if not symbol.is_routine or symbol.routine.body_start is not None:
+        return False
+    ensures = [clause for clause in symbol.routine.clauses if clause.keyword == "ensures"]
+    return bool(ensures) and all(any(mark.name == "axiom" for mark in clause.attributes) for clause in ensures)
 
 
 def is_abstract_member(symbol: Symbol) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dafny_binding.semantics.components import Postcondition, automatic_invariant, component
 from dafny_binding.semantics.flow import Source, sources
 from dafny_binding.semantics.modules import lacks_ancestor
-from dafny_binding.semantics.outputs import Output, depends_on, outputs
+from dafny_binding.semantics.outputs import MAX_OUTPUTS, Output, depends_on, outputs
 from dafny_binding.semantics.reasoner import Contract, Triviality
 from dafny_binding.semantics.resolution import resolution
 from dafny_binding.semantics.restriction import restricts
@@ -15,12 +15,11 @@ from dafny_binding.semantics.signatures import PlacedClause, postconditions, sig
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import nodes as n
 
-_MAX_OUTPUTS = 32
 _MAX_GLANCED = 12
 
 
 class FreeOutput(NamedTuple):
-    """`mention` is a trivial claim about it, with the declaration in whose text that stands."""
+    """`mention` is a claim that says only trivial things of it, with the declaration in whose text that stands."""
 
     output: Output
     mention: tuple[Symbol, n.Expr] | None = None
@@ -81,7 +80,7 @@ class _Judge:
         self.mentioned: set[Source] = set()
         self._symbol = symbol
         self._contract = contract
-        self._results = signature(symbol).results[:_MAX_OUTPUTS]
+        self._results = signature(symbol).results[:MAX_OUTPUTS]
         self._restricted: set[n.Node | None] = set()
 
     def trivial(self, ensures: Sequence[Postcondition]) -> list[PlacedClause]:
@@ -98,20 +97,26 @@ class _Judge:
         for result in self._results:
             if result not in self._restricted:
                 self._is_restricted(ensures, result)
-        listed = outputs(symbol)[:_MAX_OUTPUTS]
-        free = {output: FreeOutput(output) for output in listed if output.node not in self._restricted}
+        free = {output: FreeOutput(output) for output in outputs(symbol) if output.node not in self._restricted}
         for owner, clause in [postcondition.placed for postcondition in ensures] if free else ():
             for claim in conjuncts(clause.expressions[0]):
                 found = sources(symbol, claim)
                 self.mentioned |= found
                 touched = [output for output in free if depends_on(symbol, found, output)]
-                if touched and not by_flow_alone and self._contract.holds(claim):
-                    free.update({output: FreeOutput(output, (owner, claim)) for output in touched})
-                else:
-                    free = {output: free[output] for output in free if output not in touched}
-                if not free:
+                for output in touched:
+                    if by_flow_alone or self._constrains(claim, output):
+                        del free[output]
+                    else:
+                        free[output] = FreeOutput(output, (owner, claim))
+                # After `ensures false` there is no outcome to constrain.
+                if not free or (isinstance(claim, n.Literal) and claim.text == "false"):
                     return ()
         return tuple(free.values())
+
+    def _constrains(self, claim: n.Expr, output: Output) -> bool:
+        if isinstance(output.node, n.Variable) and self._symbol.kind == "method":
+            return self._contract.constrains(claim, output.node)
+        return not self._contract.holds(claim)
 
     def _all_hold(self, ensures: Sequence[Postcondition]) -> bool:
         placed = [postcondition.placed.clause for postcondition in ensures]

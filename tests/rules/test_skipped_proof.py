@@ -39,6 +39,10 @@ DIVERGENT = {
     "while 0 < 1 decreases * { while true { break; } continue; }": "warning",
     "if x > 0 { while true decreases * { } } else { r := M(x, a); }": "warning",
     "for i := 0 to * decreases * { }": "warning",
+    "r := 0; while r >= 0 invariant r >= 0 decreases * { r := r + 1; }": "warning",
+    "var i: nat := 0; while i >= 0 decreases * { i := i + 1; }": "warning",
+    "var busy := true; while busy decreases * { if false { break; } }": "warning",
+    "var busy := true; while busy decreases * { busy := r != x; }": "information",
     "return M(x, a);": "warning",
     "while true decreases * { if r == x { break; } }": "information",
     "while true decreases * { if r == x { return; } }": "information",
@@ -108,6 +112,7 @@ def test_who_is_told():
     assert_findings(
         """
         lemma {:axiom} Declared() ensures false
+        lemma Clausewise() ensures {:axiom} false
         lemma Forgotten() ensures false
         //    ^ skipped-proof warning: has no body
         method {:extern} Native() returns (r: int) ensures r > 0

@@ -136,6 +136,13 @@ def test_an_import_may_not_be_pointed_elsewhere():
     assert altered(spec.replace("S = Strong", "S = Weak"), spec) == ["Impl.M"]
 
 
+def test_a_finished_method_is_gone_from_a_copy_but_not_from_a_solution_that_uses_the_specs_names():
+    predicate, task = "predicate P(r: int) { r > 0 }", "method M() returns (r: int) ensures P(r)"
+    spec = f"{predicate} method Given() returns (r: int) ensures P(r) {{ r := 1; }} {task}"
+    assert altered(f"{task} {{ r := Given(); }}", spec) == []
+    assert altered(f"{predicate} {task} {{ r := 1; }}", spec) == ["Given"]
+
+
 def test_a_refinement_inherits_the_contract():
     spec = "abstract module Spec { method M() returns (r: int) ensures r > 0 }"
     assert altered("module Impl refines Spec { method M... { r := 1; } }", spec) == []

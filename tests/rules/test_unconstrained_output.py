@@ -21,6 +21,7 @@ PRELUDE = """
     predicate Ping(n: nat, y: int) { n == 0 || Pong(n - 1, y) }
     predicate Pong(n: nat, y: int) { n != 0 && Ping(n - 1, y) }
     predicate Rotates(n: nat, x: int, y: int) { if n == 0 then x > 0 else Rotates(n - 1, y, x) }
+    predicate Idles(x: int, y: nat) { x > 0 && y >= 0 && (x > 1 || y == y) }
     predicate Abstract(x: int, y: int)
     predicate Long(a: array<int>) reads a { a.Length > 3 }
     predicate Zeroed(a: array<int>) reads a { forall i :: 0 <= i < a.Length ==> a[i] == 0 }
@@ -38,6 +39,9 @@ ROWS = """
     (x: int) returns (p: int, q: ()) ensures p == x                                     ->
     (x: int) returns (p: int, q: nat) ensures p == x && q >= 0                          -> q
     (x: int) returns (p: int, q: int) ensures p == x ensures q == q                     -> q
+    () returns (p: int, q: nat) ensures Idles(p, q)                                     -> q
+    () returns (p: int, q: int) ensures p > q - q                                       -> q
+    () returns (p: int, q: int) ensures false                                           ->
     () returns (p: int, q: int) ensures Forwards(p, q)                                  -> q
     () returns (p: int, q: int) ensures Swaps(p, q)                                     -> p
     () returns (p: int, q: int) ensures Ignores(y := q, x := p)                         -> q
@@ -104,7 +108,7 @@ def test_the_message_says_why_a_mention_does_not_count():
         method B(a: int) returns (g: int) ensures forall g :: g < a
         //                        ^ unconstrained-output: another variable, which hides it
         method C(a: int) returns (g: nat, h: int) ensures h == a && g >= 0
-        //                        ^ unconstrained-output: `g >= 0` holds whatever the body does
+        //                        ^ unconstrained-output: `g >= 0` says of it holds whatever the body does
         """,
         only={"unconstrained-output"},
     )
@@ -115,6 +119,7 @@ def test_a_functions_result_is_its_output():
         """
         opaque function Named(x: int): (r: int) ensures r > x { x + 1 }
         opaque function Applied(x: int): int ensures Applied(x) > x { x + 1 }
+        opaque function Mutual(x: int): int ensures Big(x) { x + 1 } predicate Big(x: int) { Mutual(x) > x }
         opaque function Free(x: int): int ensures x * x * x != 2 { x }
         //              ^ unconstrained-output: its result
         """,

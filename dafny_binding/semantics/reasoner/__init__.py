@@ -4,6 +4,6 @@
 arithmetic; `contract` asks the questions.
 """
 
-from dafny_binding.semantics.reasoner.contract import Contract, Triviality, is_always_true, triviality
+from dafny_binding.semantics.reasoner.contract import Contract, Triviality, triviality
 
-__all__ = ["Contract", "Triviality", "is_always_true", "triviality"]
+__all__ = ["Contract", "Triviality", "triviality"]

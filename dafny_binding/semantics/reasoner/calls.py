@@ -12,7 +12,6 @@ from dafny_binding.semantics.reasoner.terms import TRUE, Term
 from dafny_binding.semantics.resolution import resolution
 from dafny_binding.semantics.signatures import (
     clauses,
-    constructors,
     implementation,
     instantiation,
     resolve_type,
@@ -42,7 +41,7 @@ class Calls(Guarantees):
     def parameter(self, variable: n.Variable, frame: Frame) -> Term:
         declared = frame.type_of(variable)
         term = self.make("parameter", (), variable, kind_of(declared))
-        term.declared = declared
+        term.declared = declared if variable.type else None
         return term
 
     def name(self, node: n.Name | n.Member, frame: Frame) -> Term:
@@ -224,14 +223,16 @@ class Calls(Guarantees):
 @per_symbol
 def layout(constructor: Symbol) -> tuple[int, int, tuple[str, ...]]:
     """A constructor's position, the number of its datatype's cases, and a name for each of its parts."""
-    cases = constructors(constructor.owner) if constructor.owner else ()
-    if constructor not in cases:
-        cases = next(header.constructors for header in constructor.parent.headers if constructor in header.constructors)
+    header = next(header for header in constructor.parent.headers if constructor in _positions(header))
     parameters = signature(constructor).parameters
     names = tuple([parameter.name or f"{constructor.name}#{i}" for i, parameter in enumerate(parameters)])
     # A datatype that did not parse may have cases that were not read.
-    is_damaged = any(header.declaration.damage for header in constructor.parent.headers)
-    return cases.index(constructor), len(cases) + is_damaged, names
+    return _positions(header)[constructor], len(header.constructors) + bool(header.declaration.damage), names
+
+
+@per_symbol
+def _positions(datatype: Symbol) -> dict[Symbol, int]:
+    return {constructor: position for position, constructor in enumerate(datatype.constructors)}
 
 
 @per_symbol

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.reasoner.frames import Frame, State
 from dafny_binding.semantics.reasoner.search import Branch, Search
-from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, OutOfBudgetError, Term
+from dafny_binding.semantics.reasoner.terms import TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
 from dafny_binding.semantics.resolution import Resolution, resolution
@@ -45,18 +45,6 @@ def triviality(symbol: Symbol, claim: n.Expr, found: Resolution | None = None) -
         return contract.explain(claim, found) if contract.holds(claim, found) else None
 
 
-def is_always_true(symbol: Symbol, condition: n.Expr) -> bool:
-    """Whether a condition in a resolved body holds whatever values its variables have."""
-    translator = Translator(symbol, FUEL // 4)
-    frame = Frame(symbol, resolution(symbol), translator.unknown("other"), "after", "before")
-    try:
-        return Search(translator, lambda _: TRUE).refutes([translator.negated(translator.translate(condition, frame))])
-    except OutOfBudgetError:
-        return False
-    finally:
-        translator.release()
-
-
 class Contract:
     """One routine's preconditions, and what follows from them. Use it in a `with` statement.
 
@@ -74,7 +62,7 @@ class Contract:
         self._premises: dict[PlacedClause, Term] | None = None
         self._given: Branch | None = None
         self._claims: dict[n.Expr, Term] = {}
-        self._verdicts: dict[n.Expr, bool] = {}
+        self._proved: dict[Term, bool] = {TRUE: True}
         self._has_frame = False
 
     def __enter__(self) -> Contract:
@@ -97,13 +85,41 @@ class Contract:
 
     def holds(self, claim: n.Expr, found: Resolution | None = None) -> bool:
         """Whether a resolved postcondition is proved to hold on exit, whatever the body does."""
-        if claim not in self._verdicts:
-            try:
-                denial = self._translator.negated(self._claim(claim, found)) if self._start() else FALSE
-                self._verdicts[claim] = self._search.refutes([denial, *self._translator.lemmas], self._given)
-            except OutOfBudgetError:
-                self._verdicts[claim] = False
-        return self._verdicts[claim]
+        try:
+            return not self._start() or self._follows(self._claim(claim, found))
+        except OutOfBudgetError:
+            return False
+
+    def constrains(self, claim: n.Expr, result: n.Variable) -> bool:
+        """Whether, once a resolved postcondition is unfolded, a part of it that mentions the result may fail."""
+        translator = self._translator
+        try:
+            pending = [self._claim(claim, None)] if self._start() else []
+            subject, cleared = translator.parameter(result, self._frame("after", None)), set[Term]()
+            while pending:
+                part = pending.pop()
+                translator.spend(1)
+                if part.op == "and":
+                    pending += reversed(part.args)
+                elif self._may_mention(part, subject, cleared) and not self._follows(part):
+                    return True
+        except OutOfBudgetError:
+            return True
+        return False
+
+    def is_invariably_true(
+        self, guard: n.Expr, invariants: Sequence[n.Expr], fixed: Mapping[n.Variable, n.Literal]
+    ) -> bool:
+        """Whether a guard in the resolved body follows from the preconditions, these invariants and these values."""
+        translator, frame = self._translator, self._frame("after", None)
+        try:
+            translator.spend(len(fixed))
+            frame.values.update({variable: translator.translate(value, frame) for variable, value in fixed.items()})
+            given = [translator.translate(invariant, frame) for invariant in invariants]
+            denial = translator.negated(translator.translate(guard, frame))
+            return self._start() and self._search.refutes([denial, *given], self._given)
+        except OutOfBudgetError:
+            return False
 
     def is_false(self, claim: n.Expr) -> bool:
         """Whether a resolved postcondition is `false` under some disguise."""
@@ -170,6 +186,24 @@ class Contract:
                 value = self._translator.translate(holder, frame) if holder else self._this
                 modified.append((value, shape, field if isinstance(field, Symbol) else None))
         self._translator.modified = modified
+
+    def _may_mention(self, formula: Term, subject: Term, cleared: set[Term]) -> bool:
+        """`cleared` gathers the terms that do not."""
+        pending, seen = [formula], {formula}
+        for term in pending:
+            if term is subject or term.op == "unknown":
+                return True
+            fresh = [argument for argument in term.args if argument not in seen and argument not in cleared]
+            seen.update(fresh)
+            pending += fresh
+        cleared |= seen
+        return False
+
+    def _follows(self, formula: Term) -> bool:
+        if formula not in self._proved:
+            denial = self._translator.negated(formula)
+            self._proved[formula] = self._search.refutes([denial, *self._translator.lemmas], self._given)
+        return self._proved[formula]
 
     def _refutes(self, formulas: Sequence[Term]) -> bool:
         return self._search.refutes([*formulas, *self._translator.lemmas])

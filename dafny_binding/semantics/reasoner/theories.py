@@ -218,6 +218,16 @@ class Theories(Terms):
         """A subset or a prefix. Of two collections, neither need include the other."""
         if left is right or (left.op == "display" and not left.args):
             return TRUE
+        self.spend(1)
+        if shape in ("set", "iset"):
+            if left.op == "display" and len(left.args) <= _MAX_ITEMS:
+                return self.all_of([self.contains(shape, right, item) for item in left.args])
+            if left.op == "joined" and left.data[0] == "+":
+                return self.all_of([self.included(shape, part, right) for part in left.args])
+        if right.op == "joined" and right.data[0] == "+" and left in right.args[: 1 if shape == "seq" else 2]:
+            return TRUE
+        if left.op == "joined" and right in left.args[: {"+": 0, "-": 1, "*": 2}.get(left.data[0], 0)]:
+            return TRUE
         term = self.make("included", (left, right), None, "bool")
 
         def facts() -> Term:
@@ -247,6 +257,10 @@ class Theories(Terms):
             whole, low, high = args
             fits = [self.at_most(self.zero, low), self.at_most(low, high), self.at_most(high, self.size(whole))]
             return self.implies(self.all_of(fits), self.same(size, self.minus(high, low)))
+        if op == "joined" and collection.data[1] in FINITE:
+            sizes = [self.size(part) for part in args[: 1 if collection.data[0] == "-" else 2]]
+            is_union = collection.data[0] == "+"
+            return self.all_of([self.at_most(part, size) if is_union else self.at_most(size, part) for part in sizes])
         if op == "tabulated":
             return self.implies(self.at_most(self.zero, args[0]), self.same(size, args[0]))
         return TRUE

@@ -341,7 +341,7 @@ class Translator(Calls):
             return self.negated(at(values))
 
         term = body(inner)
-        if term is not TRUE and not (term is FALSE and all(t.name in SCALARS and not t.symbol for t in types)):
+        if term is not TRUE and (term.is_open or not all(t.name in SCALARS and not t.symbol for t in types)):
             term = self.make("forall", (term,), key, "bool")
             if term.meaning is None:
                 term.meaning = Universal(bound, instance if all(map(is_heapless, types)) else None, refutation)
