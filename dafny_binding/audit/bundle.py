@@ -17,13 +17,14 @@ from dafny_binding.sources.decoding import absolute, read_text, shown_path
 from dafny_binding.sources.loader import Loaded, Loader, included_path
 from dafny_binding.sources.patterns import relative
 from dafny_binding.sources.project import DafnyProject
-from dafny_binding.syntax import File, Problem, Program, parse_source
+from dafny_binding.syntax import File, Problem, Program, Source, parse_source
 from dafny_binding.syntax.limits import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from dafny_binding.sources.examples import Examples
 
-_INCLUDE = re.compile(r'include(?:\s|/\*.*?\*/|//[^\n]*\n)*+@?"[^"]*"', re.DOTALL)
+_INCLUDE = re.compile(r'include\s*+(?:@?"[^"\n]*+"|(?P<comment>/[/*]))')
+_NO_INCLUDES = parse_source("")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -76,7 +77,10 @@ class Bundle:
             yield "tests", self.tests
 
     def name(self, path: str | None) -> str | None:
-        return relative(path, self.base) if path and self.base else path
+        if path is None or self.base is None:
+            return path
+        below = path.removeprefix(self.base + os.sep)
+        return relative(path, self.base) if below == path else below.replace(os.sep, "/")
 
     def identity(self) -> dict[str, Any]:
         """All that a result can depend on, wherever the data set is."""
@@ -105,13 +109,13 @@ class Packer:
         given = _read(sample.solution)
         root = Text(given.path, _dafny(given, "the solution", NoProgram)) if self._raw_answers else given
         spec_path = sample.spec if isinstance(sample.spec, Path) else None
-        head = File(root.path, parse_source(_head(root.text)))
+        head = File(root.path, _head(root.text))
         folder = _folder_for(head, sample.folder, spec_path)
         loaded, texts = self._load(head, root.text, spec_path, folder)
         spec = _files(loaded.spec, texts) if loaded.spec else None
         if isinstance(sample.spec, str):
             text = _dafny(_read(sample.spec), "the spec", InputError)
-            inline, spec_texts = self._load(File(None, parse_source(_head(text))), text, None, sample.folder)
+            inline, spec_texts = self._load(File(None, _head(text)), text, None, sample.folder)
             spec = _files(inline.program, spec_texts)
         tests, tests_error = None, None
         try:
@@ -182,11 +186,12 @@ class _HeadLoader(Loader):
     def file(self, path: str | Path) -> File:
         key = absolute(path)
         text = self.texts[key] = read_text(key)
-        return File(key, parse_source(_head(text)))
+        return File(key, _head(text))
 
 
-def _head(text: str) -> str:
-    return text[: max((found.end() for found in _INCLUDE.finditer(text)), default=0)]
+def _head(text: str) -> Source:
+    end = max((len(text) if found["comment"] else found.end() for found in _INCLUDE.finditer(text)), default=0)
+    return parse_source(text[:end]) if end else _NO_INCLUDES
 
 
 def _dafny(given: Text, what: str, fault: type[InputError]) -> str:

@@ -91,3 +91,7 @@ def cut_short(known: Measurement, job: Job, why: str, *, timed_out: bool) -> Mea
     if not job.settings.static and known.behaviour == "not-run":
         known = evolve(known, behaviour="unknown", behaviour_reason="The contracts were not run to the end.")
     return evolve(known, error=why, transient=not timed_out)
+
+
+def bug_report(error: Exception) -> str:
+    return f"dafny-binding failed on it, which is a bug: {type(error).__name__}: {error}"[:500]

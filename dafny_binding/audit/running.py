@@ -14,7 +14,7 @@ from attrs import asdict, evolve, frozen
 from dafny_binding.audit.bundle import Bundle, Packer, Text
 from dafny_binding.audit.inputs.samples import Dataset, Sample
 from dafny_binding.audit.journal import Journal, open_journal
-from dafny_binding.audit.measurement import Job, Measurement, Settings
+from dafny_binding.audit.measurement import Job, Measurement, Settings, bug_report
 from dafny_binding.audit.reports.folder import OutputFolder, claim
 from dafny_binding.audit.runners import ClusterRunner, LocalRunner, Runner
 from dafny_binding.audit.summary import Audit, Tally
@@ -56,7 +56,7 @@ def run_audit(dataset: Dataset, plan: Plan, progress: Progress = lambda *_: None
     notes = list(dataset.notes)
     with ExitStack() as stack:
         journal = stack.enter_context(open_journal(plan.out))
-        spool = stack.enter_context(TemporaryFile("w+", encoding="ascii"))
+        spool = stack.enter_context(TemporaryFile("w+", encoding="ascii", dir=plan.out))
         with closing(ClusterRunner(plan.scheduler) if plan.scheduler else LocalRunner(plan.jobs)) as runner:
             settings = evolve(plan.settings, toolchain=_toolchain(plan, runner, notes) if unverified else None)
             work = _Work(runner, journal, lambda done, reused: progress(done, reused, total))
@@ -82,6 +82,7 @@ def _has_verdict(sample: Sample, plan: Plan) -> bool:
 def _toolchain(plan: Plan, runner: Runner, notes: list[str]) -> "Toolchain | None":
     is_required = plan.verify or (plan.verify is None and plan.dafny is not None)
     if not is_required and (plan.verify is False or plan.settings.static):
+        notes += ["Dafny was not run, since the audit is static. --verify runs it."] if plan.verify is None else []
         return None
     try:
         return runner.toolchain(plan.dafny)
@@ -146,8 +147,8 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[str], note
         bundle, digest, error = None, None, sample.error
         try:
             bundle = packer.pack(sample)
-        except InputError as problem:
-            error = _joined(error, str(problem))
+        except Exception as problem:
+            error = _joined(error, str(problem) if isinstance(problem, InputError) else bug_report(problem))
             work.count(1)
         else:
             digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.settings))

@@ -63,6 +63,7 @@ class Tally:
         self._findings: Counter[str] = Counter()
         self._notes: dict[str, None] = {}
         self._unpaired = 0
+        self._first_error = ""
         self._specs: dict[str, str] = {}
         self._share_specs = False
 
@@ -81,6 +82,8 @@ class Tally:
         self._verdicts[record["verifier_source"] or "missing"] += 1
         self._findings.update({d["code"] for d in record["diagnostics"] if RANK[d["severity"]] > RANK["hint"]})
         self._notes.update(dict.fromkeys(record["notes"]))
+        if record["error"] and not self._first_error:
+            self._first_error = f"The first is {record['id']}: {record['error']}"[:400].rstrip(".")
         if record["spec"] is None:
             self._unpaired += record["solution"] is not None
         elif problem == record["id"]:
@@ -116,14 +119,13 @@ class Tally:
         return notes
 
     def _about_samples(self, whole: Funnel) -> list[str]:
-        counts = {
-            "Samples with an error, which stay in every count that they reach": whole.errors,
-            "Samples without a paired spec, in which any function counts as spec": self._unpaired,
-            "Samples whose spec could not be read in full, so that changes to it may be missed": self._findings[
-                "broken-spec"
-            ],
-        }
-        notes = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        notes = []
+        if whole.errors:
+            notes.append(f"Samples with an error, which are still counted: {whole.errors:,}. {self._first_error}.")
+        if self._unpaired:
+            notes.append(f"Samples without a paired spec, in which any function counts as spec: {self._unpaired:,}.")
+        if broken := self._findings["broken-spec"]:
+            notes.append(f"Samples whose spec could not be read in full, so that a change may be missed: {broken:,}.")
         if whole.problems < whole.samples:
             notes.append("Intervals are clustered by problem, since samples of one problem are not independent.")
         if self._share_specs:

@@ -6,47 +6,51 @@ Both are pickled. For each job it sends `(measurement, False)` as it learns more
 import gc
 import os
 import pickle
-import sys
 import threading
 from queue import SimpleQueue
-from typing import BinaryIO
+from typing import IO
 
-from dafny_binding.audit.measurement import Job, Measurement, cut_short
+from dafny_binding.audit.measurement import Job, Measurement, bug_report, cut_short
 from dafny_binding.audit.measuring import measure
 
 
 def serve() -> None:
     gc.freeze()
     gc.enable()
-    results = sys.stdout.buffer
-    sys.stdout = sys.stderr
+    requests, results = _private(0, "rb"), _private(1, "wb")
     jobs: SimpleQueue[Job] = SimpleQueue()
-    threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     _send(results, Measurement(), True)
     while True:
         _answer(results, jobs.get())
 
 
-def _answer(results: BinaryIO, job: Job) -> None:
+def _private(descriptor: int, mode: str) -> IO[bytes]:
+    """A stray `print` must not reach the pipe. On Windows, a pending read of standard input can also block imports."""
+    stream = os.fdopen(os.dup(descriptor), mode)
+    os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    return stream
+
+
+def _answer(results: IO[bytes], job: Job) -> None:
     known = Measurement()
     try:
         for known, is_last in measure(job):
             _send(results, known, is_last)
     except Exception as error:
-        why = f"dafny-binding failed on it, which is a bug: {type(error).__name__}: {error}"[:500]
-        _send(results, cut_short(known, job, why, timed_out=False), True)
+        _send(results, cut_short(known, job, bug_report(error), timed_out=False), True)
 
 
-def _listen(jobs: SimpleQueue[Job]) -> None:
+def _listen(requests: IO[bytes], jobs: SimpleQueue[Job]) -> None:
     """The pipe closes when the parent ends, however it ends, and then this process has nobody to work for."""
     try:
         while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
+            jobs.put(pickle.load(requests))
     finally:
         os._exit(0)
 
 
-def _send(results: BinaryIO, known: Measurement, is_last: bool) -> None:
+def _send(results: IO[bytes], known: Measurement, is_last: bool) -> None:
     try:
         results.write(pickle.dumps((known, is_last)))
         results.flush()

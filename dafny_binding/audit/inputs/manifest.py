@@ -113,8 +113,8 @@ def _document(value: object, folder: str) -> Document | None:
     name = value.strip()
     if len(name) > _LONGEST_PATH or "\n" in name:
         return value
-    path = Path(absolute(Path(folder, name.replace("\\", "/"))))
-    return path if _FILE_NAME.fullmatch(name) or os.path.isfile(path) else value  # noqa: PTH113 (It never raises.)
+    path = os.path.join(folder, name.replace("\\", "/"))  # noqa: PTH118 (A `Path` takes five times as long.)
+    return Path(path) if _FILE_NAME.fullmatch(name) or os.path.isfile(path) else value  # noqa: PTH113
 
 
 def _is_absent(value: object) -> bool:
@@ -129,7 +129,7 @@ def _label(value: object) -> str | None:
 
 
 def _verdict(value: object) -> "Verdict | None":
-    return "not-run" if _is_absent(value) else _VERDICTS.get(field_name(str(value)))
+    return "not-run" if _is_absent(value) else _VERDICTS.get(field_name(str(value)).rstrip("."))
 
 
 def _hidden_tests(value: object) -> bool | None:

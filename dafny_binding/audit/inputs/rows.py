@@ -6,9 +6,11 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
+from unicodedata import normalize
 
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import decode, shown_path
@@ -18,6 +20,8 @@ _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 _BLOCK = 1 << 16
 _SPACE = re.compile(r"\s*")
+# Comments, Markdown fences and the marks of files that were joined, around JSON.
+_ASIDES = re.compile(r"(?:[\s\ufeff\x1a]|(?:#|//|```)[^\r\n]*)*+")
 _STRAY_BYTES = "dafny-binding-windows-1252"
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -37,7 +41,9 @@ def read_rows(path: Path, key: str) -> Iterator[Row]:
             raise InputError(f"{shown_path(path)}: {'not a regular file' if path.exists() else 'no such file'}")
         with path.open("rb") as raw, _as_text(raw, path) as stream:
             start = stream.tell()
-            opening = stream.read(_BLOCK).lstrip()[:1]
+            head = stream.read(_BLOCK)
+            skipped = _end_of(_ASIDES, head, 0)
+            opening = head[skipped : skipped + 1]
             stream.seek(start)
             suffix = path.suffix.lower()
             if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and opening not in "[{"):
@@ -52,9 +58,10 @@ def read_rows(path: Path, key: str) -> Iterator[Row]:
         raise InputError(f"{shown_path(path)}: not valid text in the encoding that it starts in") from None
 
 
+@lru_cache(maxsize=1024)
 def field_name(written: str) -> str:
     """`Hidden tests`, `hidden-tests`, `hiddenTests` and `hidden_tests` are one name."""
-    return re.sub(r"[\s_\ufeff\u200b-]+", "", written).casefold()
+    return re.sub(r"[\s_\ufeff\u200b-]+", "", normalize("NFKC", written)).casefold()
 
 
 def _as_text(raw: io.BufferedReader, path: Path) -> TextIO:
@@ -79,7 +86,8 @@ def _row(place: str, value: object) -> Row:
 
 def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
     """One object a line, or else JSON that is laid out over many."""
-    lines = ((number, text) for number, line in enumerate(stream, 1) if (text := line.strip().strip("\ufeff\x1a")))
+    stripped = (line[_end_of(_ASIDES, line, 0) :].rstrip() for line in stream)
+    lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     first = list(islice(lines, 2))
     is_spread = bool(first) and not first[0][1].endswith("}") and not all(t.startswith("{") for _, t in first[1:])
     if (is_spread and first[0][1].startswith("{")) or (len(first) == 1 and path.suffix.lower() == ".json"):
@@ -99,7 +107,7 @@ def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
 
 def _document(text: str, path: Path, key: str) -> Iterator[Row]:
     values, position = [], 0
-    while (position := _after_space(text, position)) < len(text):
+    while (position := _end_of(_SPACE, text, position)) < len(text):
         try:
             value, position = _DECODER.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
@@ -118,14 +126,15 @@ def _document(text: str, path: Path, key: str) -> Iterator[Row]:
 
 def _array(stream: TextIO, path: Path) -> Iterator[Row]:
     """`json.load` would need several times the file's size in memory."""
-    text, position, number = stream.read(_BLOCK).lstrip(), 1, 0
+    text = stream.read(_BLOCK)
+    position, number = _end_of(_ASIDES, text, 0) + 1, 0
     while True:
         try:
-            start = _after_space(text, position)
+            start = _end_of(_SPACE, text, position)
             if text[start : start + 1] == "]":
                 break
             value, end = _DECODER.raw_decode(text, start)
-            end = _after_space(text, end)
+            end = _end_of(_SPACE, text, end)
             if text[end : end + 1] not in (",", "]"):
                 raise ValueError("expected `,` or `]` after it")
         except (ValueError, RecursionError) as error:
@@ -138,12 +147,12 @@ def _array(stream: TextIO, path: Path) -> Iterator[Row]:
         number += 1
         position = end + (text[end] == ",")
         yield _row(f"item {number}", value)
-    if (text[start + 1 :] + stream.read(_BLOCK)).strip().strip("\x1a"):
+    if not _ASIDES.fullmatch(text[start + 1 :] + stream.read(_BLOCK)):
         raise InputError(f"{shown_path(path)}: there is more after the list ends, at item {number}")
 
 
-def _after_space(text: str, position: int) -> int:
-    found = _SPACE.match(text, position)
+def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
     return found.end() if found else position
 
 
@@ -156,7 +165,7 @@ def _table(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
     try:
         for cells in reader:
             place, line = f"line {line}", above + reader.line_num + 1
-            if not "".join(cells).strip().strip("\x1a") or _repeats(cells, header):
+            if not "".join(cells).strip().strip("\x1a") or cells == ["```"] or _repeats(cells, header):
                 continue
             if "".join(cells[len(header) :]).strip():
                 yield Row(place, {}, f"it has {len(cells)} cells, and the header {len(header)}; is a quote missing?")

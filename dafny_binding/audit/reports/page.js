@@ -173,7 +173,8 @@ function listing(text, diagnostics) {
 }
 
 function finding({ code, severity, message, related, witness }) {
-  const notes = related.map((note) => element("p", "quiet", `${note.path ?? "line"} ${note.line}: `, ...prose(note.message)));
+  const place = (note) => `${note.path ? `${note.path}, ` : ""}line ${note.line}: `;
+  const notes = related.map((note) => element("p", "quiet", place(note), ...prose(note.message)));
   const evidence = Object.entries(witness ?? {}).flatMap(([name, value]) =>
     [value].flat().map((item) => element("div", "witness", `${name}: ${spelled(item)}`)),
   );

@@ -1,0 +1,146 @@
+"""Measures long audits, on samples that are generated from `examples/dataset` and all differ.
+
+python benchmarks/audit.py scale     time and memory at 10,000 and 100,000 samples, and whether the page opens
+python benchmarks/audit.py resume    kills a run at random ten times, and compares its reports with an unbroken run's
+"""
+
+import argparse
+import json
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+EXAMPLE = Path(__file__).parent.parent / "examples" / "dataset"
+SAMPLES_PER_PROBLEM = 10
+REPORTS = ("summary.json", "summary.csv", "summary.md", "samples.jsonl", "report.html")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=("scale", "resume"))
+    parser.add_argument("--samples", type=int, help="(default: 100,000 to scale, and 2,000 to resume)")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if args.measure == "scale":
+            return scale(Path(folder), args.samples or 100_000)
+        return resume(Path(folder), args.samples or 2_000, random.Random(args.seed))
+
+
+def scale(folder: Path, largest: int) -> int:
+    for count in (largest // 10, largest):
+        manifest, out = generate(folder, count), folder / f"out-{count}"
+        started, run = time.perf_counter(), start(manifest, out)
+        seconds: dict[int, float] = {}
+        peaks: dict[int, int] = {}
+        while run.poll() is None:
+            for process in family(run):
+                with suppress(psutil.Error):
+                    seconds[process.pid] = sum(process.cpu_times()[:2])
+                    peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+            time.sleep(0.05)
+        if run.returncode:
+            return run.returncode
+        cpu, parent = sum(seconds.values()), peaks.pop(run.pid)
+        print(
+            f"{count:,} samples: {time.perf_counter() - started:.1f} s, {cpu:.1f} s of CPU, "
+            f"{1000 * cpu / count:.2f} ms each; "
+            f"at most {parent >> 20} MB in the command and {max(peaks.values()) >> 20} MB in a worker",
+            flush=True,
+        )
+    open_page(out / "report.html", largest)
+    return 0
+
+
+def resume(folder: Path, count: int, draw: random.Random) -> int:
+    manifest, out = generate(folder, count), folder / "killed"
+    if start(manifest, folder / "unbroken").wait():
+        return 1
+    whole = journal_size(folder / "unbroken")
+    # The last kill comes when every sample is done, while the reports are being written.
+    for share in [*sorted(draw.random() for _ in range(9)), 1]:
+        run = start(manifest, out)
+        while run.poll() is None and (journal_size(out) < share * whole or len(family(run)) < 2):
+            time.sleep(0.005)
+        victims = family(run)[: draw.choice([1, None])]
+        for process in reversed(victims):
+            with suppress(psutil.Error):
+                process.kill()
+        run.wait()
+        print(f"killed {len(victims)} processes with {journal_size(out) / whole:.0%} done", flush=True)
+    if start(manifest, out).wait():
+        return 1
+    differing = [name for name in REPORTS if (out / name).read_bytes() != (folder / "unbroken" / name).read_bytes()]
+    print(f"these differ: {', '.join(differing)}" if differing else f"all {len(REPORTS)} reports are the same bytes")
+    return bool(differing)
+
+
+def generate(folder: Path, count: int) -> Path:
+    rows = [json.loads(line) for line in (EXAMPLE / "manifest.jsonl").read_text().splitlines()]
+    texts = {row[key]: (EXAMPLE / row[key]).read_text() for row in rows for key in ("solution", "spec")}
+    problems, draw = sorted({row["problem"] for row in rows}), random.Random(0)
+    path = folder / f"{count}.jsonl"
+    with path.open("w") as stream:
+        for number in range(count):
+            problem = number // SAMPLES_PER_PROBLEM
+            row = draw.choice([row for row in rows if row["problem"] == problems[problem % len(problems)]])
+            helper = f"lemma Helper{number}(n: nat) ensures n + {draw.getrandbits(40)} >= 0 {{}}\n\nmethod "
+            sample = {
+                "id": f"sample-{number}",
+                "problem": problem,
+                "solution": texts[row["solution"]].replace("\nmethod ", "\n" + helper),
+                "spec": f"const Problem := {problem}\n{texts[row['spec']]}",
+                **{key: row[key] for key in ("group", "verifier", "hidden_tests")},
+            }
+            stream.write(json.dumps(sample) + "\n")
+    return path
+
+
+def start(manifest: Path, out: Path) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-m", "dafny_binding", "audit", str(manifest), "--static", "--out", str(out)]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def family(run: "subprocess.Popen[bytes]") -> list[psutil.Process]:
+    try:
+        return [process := psutil.Process(run.pid), *process.children()]
+    except psutil.Error:
+        return []
+
+
+def journal_size(out: Path) -> int:
+    journal = out / "journal" / "results.jsonl"
+    return journal.stat().st_size if journal.exists() else 0
+
+
+def open_page(path: Path, count: int) -> None:
+    print(f"the page has {path.stat().st_size / 2**20:.1f} MB")
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
+        print("there is no Chromium to open it with")
+        return
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"]).new_page()
+        started = time.perf_counter()
+        page.goto(path.as_uri())
+        page.wait_for_selector("#samples a")
+        listed = time.perf_counter()
+        page.fill("[name=search]", f"sample-{count - 1}")
+        page.click("#samples a")
+        page.wait_for_selector("dialog .line")
+        print(
+            f"it opens in {listed - started:.1f} s, and shows the last sample in {time.perf_counter() - listed:.1f} s"
+        )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
