@@ -1,0 +1,245 @@
+"""One routine's contract and body, compiled."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import field, frozen
+
+from dafny_binding.execute import containers, members, statements
+from dafny_binding.execute.compiler import new_machine
+from dafny_binding.execute.containers import Region
+from dafny_binding.execute.context import Context, Term, is_static, slot_of
+from dafny_binding.execute.machine import Code, Frame, Unknown
+from dafny_binding.execute.printing import literal
+from dafny_binding.execute.representation import representation_fields
+from dafny_binding.execute.sorts import Sort, sort_of
+from dafny_binding.execute.values import NULL, Heap, Reference, Value, references
+from dafny_binding.semantics.components import automatic_invariant
+from dafny_binding.semantics.resolution import Resolution
+from dafny_binding.semantics.signatures import PlacedClause, clauses, signature
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.syntax import nodes as n
+
+Truth = bool | Unknown
+"""Compare it with `is True` and `is False`."""
+
+STEPS = 3_000_000
+"""What one question may cost, unless the caller says otherwise."""
+
+
+class Port(NamedTuple):
+    """An input or a result."""
+
+    name: str
+    term: Term
+
+    @property
+    def sort(self) -> Sort:
+        return self.term.sort
+
+
+@frozen(eq=False)
+class Input:
+    """One value for each of `Contract.inputs`, with the arrays and objects that they reach."""
+
+    values: tuple[Value, ...]
+    reachable: frozenset[Reference] = frozenset()
+
+
+@frozen(eq=False)
+class Output:
+    """One value for each of `Contract.results`, and the final contents of what has changed."""
+
+    values: tuple[Value, ...]
+    changes: Heap = field(factory=dict)
+
+
+class Refusal(NamedTuple):
+    """What says no: a clause, or else the type of the named input or result."""
+
+    clause: PlacedClause | None
+    port: Port | None = None
+
+
+class _Condition(NamedTuple):
+    placed: PlacedClause
+    term: Term
+
+
+class Contract:
+    """No question raises, whatever the program does: what cannot be computed within `steps` is `Unknown`.
+
+    All questions draw on one budget, which `machine.allow` sets and which starts out as good as unlimited in steps.
+    """
+
+    def __init__(self, symbol: Symbol) -> None:
+        self.symbol = symbol
+        self.machine = machine = new_machine()
+        machine.allow(1 << 60)
+        self.context = context = Context(machine, symbol, guarded=True)
+        declared, this = signature(symbol), [Port("this", context.this)]
+        self.inputs = [Port(parameter.name, context.variable(parameter)) for parameter in declared.parameters]
+        self.results = [Port(result.name, context.variable(result)) for result in declared.results]
+        if symbol.kind == "constructor":
+            self.results = this
+        elif not is_static(symbol):
+            self.inputs = this + self.inputs
+        if symbol.is_function:
+            self.results = self.results or [Port("result", context.fresh(sort_of(machine, declared.result)))]
+            context.result = self.results[0].term
+        self.requires, self.ensures = self._conditions("requires"), self._conditions("ensures")
+        frames = [placed.clause for placed in clauses(symbol, "modifies")]
+        for frame in frames:
+            context.part(frame)
+        self.modifies = bool(frames)
+        self._region = containers.region(context, [written for frame in frames for written in frame.expressions])
+        self._input_slots = [slot_of(port.term) for port in self.inputs]
+        self._result_slots = [slot_of(port.term) for port in self.results]
+        self._constrained = [(i, port) for i, port in enumerate(self.results) if not port.sort.is_plain]
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the contract cannot be run at all."""
+        if self.symbol.declaration.damage == "header":
+            return "the contract did not parse"
+        if self.symbol.kind == "iterator":
+            return "an iterator's contract is not run"
+        if automatic_invariant(self.symbol):
+            return "the clauses that `autocontracts` adds are not run"
+        unknown = [port.name for port in self.inputs + self.results if _has_unknown(port.sort)]
+        return f"the type of `{unknown[0]}` could not be resolved" if unknown else None
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The qualified names of the fields that are free by design."""
+        return representation_fields(self.symbol)
+
+    def input(self, values: Sequence[Value]) -> Input:
+        return Input(tuple(values), frozenset(references(values, {})))
+
+    def allows(self, given: Input, steps: int = STEPS) -> Truth:
+        return _truth(self.excluding(given, steps))
+
+    def accepts(self, given: Input, output: Output, steps: int = STEPS) -> Truth:
+        return _truth(self.rejecting(given, output, steps))
+
+    def excluding(self, given: Input, steps: int = STEPS) -> Refusal | Unknown | None:
+        """What keeps the input from meeting the precondition, if anything does."""
+        typed = [(port, value) for port, value in zip(self.inputs, given.values, strict=True) if not port.sort.is_plain]
+        return self._refusal(typed, self.requires, self.enter(given), steps)
+
+    def rejecting(self, given: Input, output: Output, steps: int = STEPS) -> Refusal | Unknown | None:
+        """What keeps the output from meeting the postcondition, if anything does."""
+        typed = [(port, output.values[index]) for index, port in self._constrained]
+        frame = self.enter(given, output)
+        if output.changes and self.machine.attempt(_cells_fit, output.changes, steps) is not True:
+            return Refusal(None)
+        return self._refusal(typed, self.ensures, frame, steps)
+
+    def run(self, given: Input, steps: int = STEPS) -> Output | Unknown:
+        """What the body gives."""
+        self.enter(given)
+        values = self.machine.attempt(self._call, given.values, steps)
+        return values if isinstance(values, Unknown) else Output(values, self.machine.settle(given.reachable))
+
+    def region(self, given: Input) -> Region | Unknown:
+        """What the routine may modify."""
+        found = self.machine.attempt(self._region, self.enter(given), STEPS) if self.modifies else []
+        return found if isinstance(found, Unknown) else [part for part in found if part[0] is not NULL]
+
+    def predicate(self, clause: n.Expr, found: Resolution) -> Callable[[Input, Output, int], Truth]:
+        """Compiles another postcondition, which `found`, a `Resolution` of the same routine, has resolved.
+
+        The predicate takes an input, an output and a number of steps. It is `Unknown` where the clause is not
+        well-formed, as when it calls a function outside its precondition.
+        """
+        code = self.context.with_resolution(found).code(clause)
+        return lambda given, output, steps: self._holds(code, self.enter(given, output), steps)
+
+    def enter(self, given: Input, output: Output | None = None) -> Frame:
+        """Puts the machine in the state before the call, or after it, and gives the variables."""
+        machine, frame = self.machine, dict(zip(self._input_slots, given.values, strict=True))
+        machine.old, machine.preexisting = {}, given.reachable
+        machine.heap = output.changes if output else {}
+        if output:
+            frame.update(zip(self._result_slots, output.values, strict=True))
+        return frame
+
+    def shown_input(self, given: Input) -> dict[str, str]:
+        """Dafny literals, by name."""
+        pairs = zip(self.inputs, given.values, strict=True)
+        return {port.name: literal(port.sort, value, None, self.hidden) for port, value in pairs}
+
+    def shown_output(self, given: Input, output: Output) -> dict[str, str]:
+        """The results and the inputs that may be modified. Two outputs are the same if these are."""
+        pairs = list(zip(self.results, output.values, strict=True))
+        pairs += [(self.inputs[index], given.values[index]) for index in self.modified_inputs(given)]
+        return {port.name: literal(port.sort, value, output.changes, self.hidden) for port, value in pairs}
+
+    def modified_inputs(self, given: Input) -> list[int]:
+        """The positions of the inputs through which something may be modified."""
+        if not self.modifies:
+            return []
+        region = self.region(given)
+        mutable = given.reachable if isinstance(region, Unknown) else {reference for reference, _ in region}
+        return [i for i, value in enumerate(given.values) if not mutable.isdisjoint(references([value], {}))]
+
+    def _conditions(self, keyword: str) -> list[_Condition]:
+        found = []
+        for placed in clauses(self.symbol, keyword):
+            self.context.part(placed.clause)
+            found.append(_Condition(placed, self.context.term(placed.clause.expressions[0])))
+        return found
+
+    def _refusal(
+        self, typed: list[tuple[Port, Value]], conditions: list[_Condition], frame: Frame, steps: int
+    ) -> Refusal | Unknown | None:
+        doubt = None
+        for port, value in typed:
+            fits = self.machine.attempt(port.sort.admits, value, steps)
+            if fits is False:
+                return Refusal(None, port)
+            doubt = fits if isinstance(fits, Unknown) else doubt
+        for placed, term in conditions:
+            holds = self._holds(term.code, frame, steps)
+            self.machine.left -= placed.clause.end - placed.clause.start >> 3
+            if holds is False:
+                return Refusal(placed)
+            if isinstance(holds, Unknown) and doubt is None:
+                # What is left is worth a look only if it is quick.
+                doubt, steps = holds, steps >> 3 if holds.costly else steps
+        return doubt
+
+    def _holds(self, code: Code, frame: Frame, steps: int) -> Truth:
+        value = self.machine.attempt(code, frame, steps)
+        return value if isinstance(value, bool | Unknown) else Unknown("a clause is not a condition")
+
+    def _call(self, arguments: tuple[Value, ...]) -> tuple[Value, ...]:
+        if self.symbol.is_function:
+            return (members.function(self.machine, self.symbol)(arguments),)
+        run = statements.method(self.machine, self.symbol)
+        if self.symbol.kind != "constructor":
+            return tuple(run(arguments))
+        created = statements.new_object(self.context.this.sort)
+        run((created, *arguments))
+        return (created,)
+
+
+def _truth(refusal: Refusal | Unknown | None) -> Truth:
+    return refusal if isinstance(refusal, Unknown) else refusal is None
+
+
+def _cells_fit(changes: Heap) -> bool:
+    for reference, cells in changes.items():
+        sort = reference.sort
+        if sort.kind == "array" and sort.element.is_plain:
+            continue
+        sorts = [sort.element] * len(cells) if sort.kind == "array" else [field for _, field in sort.fields]
+        if not all(cell is None or part.admits(cell) for part, cell in zip(sorts, cells, strict=True)):
+            return False
+    return True
+
+
+def _has_unknown(sort: Sort) -> bool:
+    return sort.kind == "unknown" or any(item.kind == "unknown" for item in sort.items)

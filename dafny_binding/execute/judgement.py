@@ -1,0 +1,309 @@
+"""Runs a contract on tests, on generated inputs, on mutants and on trivial bodies, and draws the verdict."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from dafny_binding.execute.contract import Contract, Input, Output, Refusal
+from dafny_binding.execute.evidence import Ambiguity, Evidence, Failure, Shortcut, Tally, Verdict
+from dafny_binding.execute.examples import Example, as_plain
+from dafny_binding.execute.formulas import Formula
+from dafny_binding.execute.inputs import Inputs
+from dafny_binding.execute.machine import FAULTS, Unknown
+from dafny_binding.execute.outputs import Outputs
+from dafny_binding.execute.trivial import TrivialBody, guards, trivial_bodies
+
+# Steps at the default budget. A million take about a tenth of a second.
+_TESTS_STEPS = 12_000_000
+_TEST_STEPS = 3_000_000
+_SEARCH_STEPS = 1_200_000
+_CONFIRMATION_STEPS = 1_000_000
+_SHRINKING_STEPS = 150_000
+_QUESTION_STEPS = 40_000
+
+_INPUTS = 30
+_CONFIRMING_INPUTS = 200
+_MUTANTS = 10
+_MUTANTS_OF_FEW = 80
+_INPUTS_WITH_RIVALS = 4
+_TRIES_PER_GUARD = 4
+_SHRINKS = 30
+_HOPELESS = 12
+_TIGHT_SHARE = 0.9
+
+
+def judge(contract: Contract, examples: Sequence[Example] = (), *, seed: int = 0, budget: float = 1.0) -> Evidence:
+    """The same arguments give the same evidence. `budget` multiplies every effort."""
+    if contract.obstacle:
+        return Evidence(verdict="unknown", reason=contract.obstacle)
+    return _Trial(contract, seed, budget).run(examples)
+
+
+class _Pair(NamedTuple):
+    given: Input
+    first: Output
+    second: Output
+
+
+class _Score:
+    """How many inputs pinned down one output, and why the others did not."""
+
+    def __init__(self) -> None:
+        self.pinned = 0
+        self.doubts: Counter[str] = Counter()
+
+    @property
+    def tried(self) -> int:
+        return self.pinned + self.doubts.total()
+
+    @property
+    def is_tight(self) -> bool:
+        return self.pinned > 0 and self.pinned >= _TIGHT_SHARE * self.tried
+
+
+class _Trial:
+    def __init__(self, contract: Contract, seed: int, budget: float) -> None:
+        self.contract, self.machine, self.budget = contract, contract.machine, budget
+        self.inputs = Inputs(contract, seed, self.scaled(_QUESTION_STEPS))
+        self.outputs = Outputs(contract, self.inputs.generator, self.scaled(_QUESTION_STEPS))
+        self.positives, self.negatives, self.mutants = Tally(), Tally(), Tally()
+        self.rejected: list[Failure] = []
+        self.excluded: list[Failure] = []
+        self.accepted: list[Failure] = []
+        self.tested, self.generated = _Score(), _Score()
+        self.pair: _Pair | None = None
+        self.tried: list[tuple[Input, Output | None]] = []
+        """Every input that meets the precondition, with an accepted output where one was found."""
+
+    def scaled(self, effort: int) -> int:
+        return max(1, int(effort * self.budget))
+
+    def run(self, examples: Sequence[Example]) -> Evidence:
+        self.machine.allow(self.scaled(_TESTS_STEPS), self.budget)
+        self.outputs.steps = self.scaled(_TEST_STEPS)
+        allowed = [example for example in examples if self._check(example)]
+        for example in allowed if not self.rejected else ():
+            if example.valid and self.machine.left > 0:
+                self._examine(example.given, example.output, self.tested, len(allowed))
+        from_tests = bool(self.rejected or self.accepted or self.pair)
+        shortcut = None
+        self.outputs.steps = self.scaled(_QUESTION_STEPS)
+        if not self.rejected and not self.accepted:
+            shortcut = self._search(shrinks=not from_tests)
+        score = self.tested if self.tested.tried else self.generated
+        verdict = self._verdict(shortcut, score)
+        return Evidence(
+            verdict=verdict,
+            reason=self._reason(score) if verdict == "unknown" else None,
+            from_tests=from_tests or (verdict == "tight" and score is self.tested),
+            rejected=tuple(self.rejected),
+            excluded=tuple(self.excluded),
+            accepted=tuple(self.accepted),
+            ambiguity=self.pair and self._ambiguity(self.pair),
+            shortcut=shortcut,
+            positives=self.positives,
+            negatives=self.negatives,
+            mutants=self.mutants,
+            inputs=len(self.tried),
+        )
+
+    def _verdict(self, shortcut: Shortcut | None, score: _Score) -> Verdict:
+        if self.rejected:
+            return "wrong"
+        if self.accepted or shortcut:
+            return "weak"
+        return "loose" if self.pair else "tight" if score.is_tight else "unknown"
+
+    def _reason(self, score: _Score) -> str:
+        if score.doubts:
+            return score.doubts.most_common(1)[0][0]
+        obstacles = self.inputs.obstacles.most_common(1)
+        return "no input met the precondition" + (f": {obstacles[0][0]}" if obstacles else "")
+
+    def _check(self, example: Example) -> bool:
+        """Asks the contract about one test, and says whether its input and its output, if right, were let through."""
+        contract, given, output, steps = self.contract, example.given, example.output, self.outputs.steps
+        tally = Tally() if output is None else self.positives if example.valid else self.negatives
+        refusal = contract.excluding(given, steps)
+        if isinstance(refusal, Refusal) and not self.machine.chose:
+            self.excluded.append(self._failure(example, refusal, None))
+            return False
+        if refusal is None and output is not None:
+            refusal = contract.rejecting(given, output, steps)
+        if isinstance(refusal, Refusal) and example.valid and self.machine.chose:
+            refusal = Unknown("the contract depends on which value a `:|` picks")
+        if isinstance(refusal, Unknown):
+            tally.unknown += 1
+            self.tested.doubts[refusal.reason] += 1
+            return False
+        if (refusal is None) == example.valid or output is None:
+            tally.right += 1
+            return True
+        tally.wrong += 1
+        (self.rejected if example.valid else self.accepted).append(self._failure(example, refusal, output))
+        return False
+
+    def _failure(self, example: Example, refusal: Refusal | None, output: Output | None) -> Failure:
+        clause, port = refusal or (None, None)
+        shown = output and self.contract.shown_output(example.given, output)
+        typed = port and (port.name, repr(port.sort))
+        return Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed)
+
+    def _examine(self, given: Input, right: Output | None, score: _Score, among: int) -> Unknown | None:
+        """Sets an accepted output against its mutants. `among` is how many inputs will share the work."""
+        found = right or self.outputs.accepted(given)
+        doubt = found if isinstance(found, Unknown) else None
+        self.tried.append((given, None if isinstance(found, Unknown) else found))
+        if isinstance(found, Output):
+            count = self.scaled(max(_MUTANTS, _MUTANTS_OF_FEW // among))
+            others: Iterable[Output] = self.outputs.mutants(given, found, count)
+            if score.tried % (_INPUTS // _INPUTS_WITH_RIVALS) == min(3, among - 1):
+                others = chain(others, self.outputs.rivals(given, found))
+            doubt = self._compare(given, found, others)
+        if doubt is None:
+            score.pinned += 1
+        elif self.machine.left > 0 or not score.tried:
+            # An input that was cut short by the end of the whole budget was not tried in full.
+            score.doubts[doubt.reason] += 1
+        return doubt
+
+    def _compare(self, given: Input, right: Output, others: Iterable[Output]) -> Unknown | None:
+        doubt = None
+        for other in others:
+            verdict = self.contract.accepts(given, other, self.outputs.steps)
+            if verdict is False:
+                self.mutants.right += 1
+            elif not self._differ(given, right, other):
+                continue
+            elif isinstance(verdict, Unknown):
+                self.mutants.unknown += 1
+                doubt = verdict
+                if verdict.costly:
+                    break
+            else:
+                self.mutants.wrong += 1
+                self.pair = self.pair or _Pair(given, right, other)
+        return doubt
+
+    def _differ(self, given: Input, first: Output, second: Output) -> bool:
+        if first.values == second.values and first.changes == second.changes:
+            return False
+        return self.contract.shown_output(given, first) != self.contract.shown_output(given, second)
+
+    def _search(self, *, shrinks: bool) -> Shortcut | None:
+        contract, machine, score = self.contract, self.machine, self.generated
+        machine.left = self.scaled(_SEARCH_STEPS)
+        among = _INPUTS if contract.inputs else 1
+        for given in self.inputs.take(self.scaled(_INPUTS), machine.left // 2):
+            doubt = self._examine(given, None, score, among)
+            if doubt is not None and doubt.costly:
+                self.inputs.back_off()
+            if (self.pair and score.tried >= 5) or (score.tried >= _HOPELESS and not score.pinned):
+                break
+        if not self.tried:
+            return None
+        machine.left = self.scaled(_SEARCH_STEPS // 4)
+        found = machine.attempt(guards, contract, machine.left)
+        unreached = self._unreached(found, _TRIES_PER_GUARD) if not isinstance(found, Unknown) else None
+        machine.left = self.scaled(_CONFIRMATION_STEPS)
+        bodies = self._meeting(trivial_bodies(contract), self.tried)
+        if bodies and self.pair:
+            more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
+            bodies = self._confirmed(bodies, more)
+        if bodies and self.pair and unreached:
+            machine.left, known = self.scaled(_CONFIRMATION_STEPS // 2), len(self.tried)
+            unreached = self._unreached(unreached, 5 * _TRIES_PER_GUARD)
+            bodies = self._meeting(bodies, self.tried[known:])
+        body = bodies[0] if bodies and self.pair and unreached == [] else None
+        machine.left = self.scaled(_SHRINKING_STEPS)
+        if body:
+            self._show_off(body)
+        if self.pair and shrinks:
+            self.pair = self._shrunk(self.pair, body)
+        return body and Shortcut(body.returns, contract.modifies, len(self.tried))
+
+    def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
+        """Aims inputs at the guards that none has met, and gives those that are left."""
+        left = []
+        for goal in goals:
+            if any(self.inputs.holds(goal, given) for given, _ in reversed(self.tried)):
+                continue
+            aimed = (self.inputs.next(goal) for _ in range(self.scaled(tries)))
+            given = next((given for given in aimed if given and self.inputs.holds(goal, given)), None)
+            if given is None:
+                left.append(goal)
+            else:
+                self._examine(given, None, self.generated, _INPUTS)
+        return left
+
+    def _meeting(self, bodies: list[TrivialBody], tried: Sequence[tuple[Input, Output | None]]) -> list[TrivialBody]:
+        """Those that meet the contract on all of these inputs. They serve as mutants on the way."""
+        for given, right in tried:
+            bodies = [body for body in bodies if self._meets(body, given)]
+            for other in [body.output(given) for body in bodies if right and not self.pair]:
+                if right and self._differ(given, right, other):
+                    self.pair = self.pair or _Pair(given, right, other)
+        return bodies
+
+    def _meets(self, body: TrivialBody, given: Input) -> bool:
+        return self.contract.accepts(given, body.output(given), self.outputs.steps) is True
+
+    def _confirmed(self, bodies: list[TrivialBody], more: Iterable[Input]) -> list[TrivialBody]:
+        for given in more:
+            while bodies:
+                verdict = self.contract.accepts(given, bodies[0].output(given), self.outputs.steps)
+                if verdict is True:
+                    self.tried.append((given, None))
+                elif isinstance(verdict, Unknown) and verdict.costly:
+                    self.inputs.back_off()
+                else:
+                    bodies = self._meeting(bodies[1:], self.tried)
+                    continue
+                break
+            if not bodies or self.machine.left < 2 * self.outputs.steps:
+                break
+        return bodies
+
+    def _show_off(self, body: TrivialBody) -> None:
+        """The best witness sets the trivial body's output against a better one."""
+        for given, right in self.tried:
+            if right and self._differ(given, right, body.output(given)):
+                self.pair = _Pair(given, right, body.output(given))
+                return
+
+    def _shrunk(self, pair: _Pair, body: TrivialBody | None) -> _Pair:
+        shows_body = body is not None and not self._differ(pair.given, pair.second, body.output(pair.given))
+
+        def others(given: Input, right: Output) -> Iterable[Output]:
+            return [body.output(given)] if body and shows_body else self.outputs.mutants(given, right, _MUTANTS)
+
+        tries = _SHRINKS
+        while tries > 0:
+            for given in islice(self.inputs.simpler(pair.given), tries):
+                tries -= 1
+                if smaller := self._pair_for(given, others):
+                    pair = smaller
+                    break
+            else:
+                break
+        return pair
+
+    def _pair_for(self, given: Input, others: Callable[[Input, Output], Iterable[Output]]) -> _Pair | None:
+        contract, steps = self.contract, self.outputs.steps
+        right = self.outputs.accepted(given) if contract.allows(given, steps) is True else None
+        for other in others(given, right) if isinstance(right, Output) else ():
+            assert isinstance(right, Output)
+            if contract.accepts(given, other, steps) is True and self._differ(given, right, other):
+                return _Pair(given, right, other)
+        return None
+
+    def _ambiguity(self, pair: _Pair) -> Ambiguity:
+        contract, (given, first, second) = self.contract, pair
+        self.machine.left = self.scaled(_SHRINKING_STEPS)
+        try:
+            line = as_plain(contract, given, second) | {"valid": False}
+        except FAULTS:
+            line = None
+        shown = contract.shown_output(given, first), contract.shown_output(given, second)
+        return Ambiguity(contract.shown_input(given), *shown, line)

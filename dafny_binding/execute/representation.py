@@ -1,0 +1,101 @@
+"""The fields that a contract leaves free by design, and the constants that it mentions."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from attrs import frozen
+
+from dafny_binding.execute.patterns import value_of
+from dafny_binding.execute.values import Value
+from dafny_binding.semantics.resolution import parts, resolution
+from dafny_binding.semantics.signatures import clauses, implementation
+from dafny_binding.semantics.symbols import Symbol, per_symbol
+from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax import walk
+
+_MAX_REACHED = 200
+_MAX_CONSTANTS = 60
+
+
+@frozen
+class Constants:
+    """In the order in which they were met. A character or a string is as the evaluator holds it."""
+
+    integers: tuple[int, ...] = ()
+    reals: tuple[int | Fraction, ...] = ()
+    characters: tuple[int, ...] = ()
+    strings: tuple[tuple[int, ...], ...] = ()
+
+
+def representation_fields(symbol: Symbol) -> frozenset[str]:
+    """Those that the postcondition reaches only through `Valid()` or its frame, if it reaches any other way at all."""
+    found = resolution(symbol)
+    used = [use.symbol for _, clause in clauses(symbol, "ensures") for use in found.part(clause).uses]
+    reached = _reached(used)
+    invariants = [other for other in reached if _is_invariant(other)]
+    if not invariants:
+        return frozenset()
+    frames = [use.symbol for v in invariants for _, c in clauses(v, "reads") for use in resolution(v).part(c).uses]
+    frame_fields = {field for field in frames if _is_field(field) and "ghost" in field.declaration.modifiers}
+    spoken_of = {field for field in _reached(used, through_invariants=False) if _is_field(field)} - frame_fields
+    if not spoken_of:
+        return frozenset()
+    return frozenset(field.qualified_name for field in reached if _is_field(field) and field not in spoken_of)
+
+
+def constants(symbol: Symbol, *keywords: str, body: bool = False) -> Constants:
+    """The literals of these clauses and of what they use, and those of the routine's own body if that is asked for."""
+    found, written = resolution(symbol), [placed.clause for placed in clauses(symbol, *keywords)]
+    literals = [node for clause in written for node in _literals(clause)]
+    for other in _reached([use.symbol for clause in written for use in found.part(clause).uses]):
+        literals += _literals_of(other) if other is not symbol else ()
+    if body and (holder := implementation(symbol)):
+        literals += _literals_of(holder)
+    kinds: dict[str, dict[Value, None]] = {"int": {}, "real": {}, "char": {}, "string": {}}
+    for kind, value in literals:
+        if kind in kinds and len(kinds[kind]) < _MAX_CONSTANTS:
+            kinds[kind][value] = None
+    return Constants(*map(tuple, kinds.values()))
+
+
+def _is_invariant(symbol: Symbol) -> bool:
+    return symbol.is_function and symbol.name == "Valid" and symbol.owner is not None
+
+
+def _is_field(symbol: Symbol) -> bool:
+    return symbol.kind in ("var", "const") and not symbol.is_static
+
+
+def _reached(start: Iterable[Symbol], *, through_invariants: bool = True) -> list[Symbol]:
+    found = list(dict.fromkeys(start))
+    seen = set(found)
+    for symbol in found:
+        if len(found) > _MAX_REACHED:
+            break
+        if (symbol.is_function or symbol.kind == "const") and (through_invariants or not _is_invariant(symbol)):
+            fresh = [other for other in _mentions(symbol) if other not in seen]
+            seen.update(fresh)
+            found += fresh
+    return found
+
+
+@per_symbol
+def _mentions(symbol: Symbol) -> list[Symbol]:
+    found = resolution(symbol)
+    meant = [node for node in parts(symbol) if not isinstance(node, n.Clause) or node.keyword == "reads"]
+    return list(dict.fromkeys(use.symbol for node in meant for use in found.part(node).uses if not use.in_proof))
+
+
+@per_symbol
+def _literals_of(symbol: Symbol) -> list[tuple[str, Value]]:
+    return _literals(symbol.declaration)
+
+
+def _literals(root: n.Node) -> list[tuple[str, Value]]:
+    found = []
+    for node in walk(root):
+        if isinstance(node, n.Literal):
+            found.append((node.kind, value_of(node)))
+        elif isinstance(node, n.Unary) and node.operator == "-" and isinstance(node.operand, n.Literal):
+            found += [(node.operand.kind, -value_of(node.operand))] if node.operand.kind in ("int", "real") else []
+    return found

@@ -1,0 +1,23 @@
+"""`narrow-requires`: the precondition rejects a test's input."""
+
+from collections.abc import Iterator
+
+from dafny_binding.execute.evidence import Evidence
+from dafny_binding.rules import witnesses as w
+from dafny_binding.rules.findings import Finding, display_name
+from dafny_binding.semantics.symbols import Symbol
+
+
+def narrow_requires(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
+    if not evidence.excluded:
+        return
+    test = evidence.excluded[0]
+    cause = f"{w.clause_text(test.clause)} is false" if test.clause else "`{}` is a `{}`".format(*test.typed or "??")
+    message = (
+        f"The precondition of {display_name(symbol)} rejects {w.values(test.input) + ', ' if test.input else ''}"
+        f"the input of {w.the_test(test)}: {cause}.{w.and_others(evidence.excluded)} "
+        "Dafny proves nothing about that call, so widen the precondition or drop the test."
+    )
+    notes = w.test_notes(evidence.excluded, "The precondition rejects this input.")
+    place, witness = w.place_of(symbol, test.clause), {"input": test.input}
+    yield Finding("narrow-requires", "warning", message, place, symbol.qualified_name, notes, witness)

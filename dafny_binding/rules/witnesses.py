@@ -1,0 +1,74 @@
+"""What the behavioural rules share: how a witness and a test are named, and where a finding goes."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from dafny_binding.execute.evidence import Ambiguity, Failure, Shown
+from dafny_binding.rules.findings import Note, Place, clause_place, excerpt
+from dafny_binding.semantics.signatures import PlacedClause, postconditions
+from dafny_binding.semantics.symbols import Symbol
+
+_MAX_SHOWN = 6
+
+
+@frozen
+class TestOrigin:
+    """`label` reads after "the test", as in "at max.tests.jsonl:3". A fixture of the program itself has a `place`."""
+
+    __test__ = False
+    label: str
+    place: Place | None = None
+
+
+def values(shown: Shown) -> str:
+    """`x = 1, s = [2]`, in backquotes."""
+    parts = [f"{name} = {_clipped(value)}" for name, value in list(shown.items())[:_MAX_SHOWN]]
+    return f"`{', '.join(parts + ['...'] * (len(shown) > _MAX_SHOWN))}`"
+
+
+def for_input(shown: Shown) -> str:
+    return f" for {values(shown)}" if shown else ""
+
+
+def both_accepted(ambiguity: Ambiguity) -> str:
+    """Of many outputs, only those that differ are named."""
+    first, second = ambiguity.first, ambiguity.second
+    names = [name for name in first if len(first) <= 2 or first[name] != second.get(name)]
+    pair = [values({name: output[name] for name in names}) for output in (first, second)]
+    return f"accepts both {pair[0]} and {pair[1]}{for_input(ambiguity.input)}"
+
+
+def ambiguity_witness(ambiguity: Ambiguity) -> dict[str, object]:
+    witness: dict[str, object] = {"input": ambiguity.input, "accepted": [ambiguity.first, ambiguity.second]}
+    return witness | ({"negative_test": ambiguity.negative_test} if ambiguity.negative_test else {})
+
+
+def the_test(failure: Failure) -> str:
+    return f"the test {failure.origin.label}" if isinstance(failure.origin, TestOrigin) else "a test"
+
+
+def and_others(failures: Sequence[Failure]) -> str:
+    count = len(failures) - 1
+    return f" The same goes for {count} more test{'s' * (count > 1)}." if count else ""
+
+
+def test_notes(failures: Sequence[Failure], message: str) -> tuple[Note, ...]:
+    origins = [failure.origin for failure in failures[:_MAX_SHOWN]]
+    return tuple(Note(o.place, message) for o in origins if isinstance(o, TestOrigin) and o.place)
+
+
+def place_of(symbol: Symbol, placed: PlacedClause | None) -> Place:
+    return clause_place(symbol, *placed) if placed else Place.name_of(symbol)
+
+
+def postcondition_place(symbol: Symbol) -> Place:
+    return place_of(symbol, next((placed for placed in postconditions(symbol) if placed.owner is symbol), None))
+
+
+def clause_text(placed: PlacedClause) -> str:
+    return f"`{excerpt(placed.owner.text(placed.clause.expressions[0]))}`"
+
+
+def _clipped(value: str) -> str:
+    return value if len(value) <= 60 else value[:57] + "..."
