@@ -41,8 +41,8 @@ BENIGN: frozenset[Kind] = frozenset({"run-time-check", "may-diverge", "terminati
 """These leave the postcondition proved for every run that ends."""
 
 _STATEMENT_WORDS = frozenset({"assume", "expect", "only"})
-_WITH_PROOF = (n.Claim, n.Assign, n.VarDecl, n.CallStmt)
-_LOOP_WORDS = frozenset({"while", "for", "forall"})
+_SIMPLE = frozenset({n.Claim, n.Assign, n.VarDecl, n.CallStmt, n.Simple})
+_LOOP_WORDS = frozenset({"while", "for"})
 
 
 class Assumption(NamedTuple):
@@ -158,10 +158,10 @@ def _switched_off(symbol: Symbol, *names: str) -> n.Attribute | None:
 
 def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
     words = holder.piece.words
-    if not words.isdisjoint(_STATEMENT_WORDS):
+    if not words.isdisjoint(_STATEMENT_WORDS) or _may_hide_statements(holder):
         nodes = walk(holder.declaration)
-    elif not words.isdisjoint(_LOOP_WORDS) and holder.is_routine:
-        nodes = _statements(holder.routine)
+    elif holder.is_routine and not words.isdisjoint(_LOOP_WORDS):
+        nodes = _loops(holder.routine.body)
     else:
         return
     for node in nodes:
@@ -183,28 +183,30 @@ def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
             yield Assumption(kind, symbol, holder, node)
 
 
-def _statements(routine: d.Routine) -> Iterator[n.Node]:
-    """Enough of a routine to find each loop and `forall` statement, at a fraction of the cost of a full walk."""
-    pending: list[n.Node | None] = [routine.by_method, routine.body] if routine.by_method else [routine.body]
+def _may_hide_statements(symbol: Symbol) -> bool:
+    """Whether a `forall` statement with an `ensures`, or a loop within a proof, may stand anywhere in the body."""
+    words, declaration = symbol.piece.words, symbol.declaration
+    if not isinstance(declaration, d.Routine) or declaration.body_start is None:
+        return False
+    if "forall" in words and symbol.piece.text.find("ensures", declaration.body_start) >= 0:
+        return True
+    return not (words.isdisjoint(_LOOP_WORDS) or words.isdisjoint(("by", "calc")))
+
+
+def _loops(body: n.Node | None) -> Iterator[n.Node]:
+    """Those outside expressions and proofs, at a fraction of the cost of a full walk."""
+    pending = [body]
     while pending:
         node = pending.pop()
-        if isinstance(node, _WITH_PROOF):
-            pending += [node.proof] if node.proof else []
-        elif isinstance(node, n.Block):
-            pending += reversed(node.statements)
+        if isinstance(node, n.Block):
+            pending += [inner for inner in reversed(node.statements) if inner.__class__ not in _SIMPLE]
         elif isinstance(node, n.While | n.For | n.Forall | n.Labeled | n.Framed):
             yield node
             pending.append(node.body)
         elif isinstance(node, n.If | n.WhileCases):
             pending += [getattr(node, "otherwise", None), *[branch.body for branch in reversed(node.branches)]]
-        elif isinstance(node, n.Match | n.MatchExpr):
+        elif isinstance(node, n.Match):
             pending += [case.body for case in reversed(node.cases)]
-        elif isinstance(node, n.IfExpr):
-            pending += [node.otherwise, *[branch.body for branch in reversed(node.branches)]]
-        elif isinstance(node, n.Let):
-            pending += [node.body, *reversed(node.steps)]
-        elif isinstance(node, n.Calc):
-            pending += reversed(node.hints)
 
 
 def _expectation(symbol: Symbol, claim: n.Claim | None) -> Kind | None:

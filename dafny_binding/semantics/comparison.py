@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.shapes import Shape, conjuncts, shape, signature_shape, type_parameter_tokens
-from dafny_binding.semantics.signatures import versions
-from dafny_binding.semantics.specs import counterpart, is_hole, is_same_function, spec_is_incomplete
+from dafny_binding.semantics.specs import counterpart, is_hole, is_same_function, restates, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
@@ -32,7 +31,7 @@ class Difference(NamedTuple):
 def differences(copy: Symbol) -> tuple[Difference, ...]:
     """Empty for a faithful copy, for what is not the spec's, and where either side could not be read."""
     original = counterpart(copy)
-    if original is None or original in versions(copy) or spec_is_incomplete(copy.world):
+    if original is None or not restates(copy, original) or spec_is_incomplete(copy.world):
         return ()
     ours, theirs = copy.declaration, original.declaration
     if ours.damage == "header" or ours.__class__ is d.Declaration or copy.text() == original.text():

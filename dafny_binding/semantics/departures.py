@@ -10,7 +10,7 @@ from dafny_binding.semantics.modules import ModuleView, imports, opened
 from dafny_binding.semantics.reach import Edge, Mark, Route, routes
 from dafny_binding.semantics.resolution import resolution
 from dafny_binding.semantics.signatures import implementation, postconditions, versions
-from dafny_binding.semantics.specs import counterpart, is_hole, spec_is_incomplete
+from dafny_binding.semantics.specs import counterpart, is_hole, restates, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol, per_symbol, preferred
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
@@ -113,7 +113,7 @@ def _edges(symbol: Symbol) -> list[Edge]:
 def _named(symbol: Symbol) -> list[Edge]:
     """What gives a declaration its meaning, going by the spec's text where there is one."""
     original = counterpart(symbol)
-    reading = symbol if original is None or original in versions(symbol) else original
+    reading = original if original is not None and restates(symbol, original) else symbol
     found: dict[Symbol, Edge] = {edge.target: edge for edge in declared_types(reading)}
     names_type = any(not _type_names(symbol.world).isdisjoint(v.piece.words) for v in versions(reading))
     for holder, node in _meaningful_parts(reading):

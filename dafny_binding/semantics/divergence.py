@@ -9,13 +9,19 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
 _NEXT, _RETURN, _BREAK = "next", "return", "break"
+_MAX_PARTNERS = 4
+_MAX_PARTNER_CHARACTERS = 4_000
 
 
 def never_returns(symbol: Symbol, body: n.Block) -> bool:
-    """Whether every path ends in a loop that has no way out, or in a call of the method itself."""
+    """Whether every path ends in a loop that has no way out, or in a call that leads straight back."""
+    return _is_stuck(symbol, body, None)
+
+
+def _is_stuck(symbol: Symbol, body: n.Block, caller: Symbol | None) -> bool:
     resolution(symbol).part(body)
     with Contract(symbol) as contract:
-        return not _Exits(symbol, contract, _fixed_locals(symbol, body)).of(body)
+        return not _Exits(symbol, caller, contract, _fixed_locals(symbol, body)).of(body)
 
 
 def _fixed_locals(symbol: Symbol, body: n.Block) -> dict[n.Variable, n.Literal]:
@@ -32,8 +38,12 @@ def _fixed_locals(symbol: Symbol, body: n.Block) -> dict[n.Variable, n.Literal]:
 
 
 class _Exits:
-    def __init__(self, symbol: Symbol, contract: Contract, fixed: dict[n.Variable, n.Literal]) -> None:
+    def __init__(
+        self, symbol: Symbol, caller: Symbol | None, contract: Contract, fixed: dict[n.Variable, n.Literal]
+    ) -> None:
         self._symbol = symbol
+        self._caller = caller
+        self._partners: dict[Symbol, bool] = {}
         self._contract = contract
         self._fixed = fixed
 
@@ -67,9 +77,9 @@ class _Exits:
             case n.Jump():
                 return {_RETURN}
             case n.CallStmt():
-                return set() if self._calls_itself(statement.call) else {_NEXT}
+                return set() if self._recurs(statement.call) else {_NEXT}
             case n.VarDecl() | n.Assign() | n.Simple():
-                if any(map(self._calls_itself, statement.values)):
+                if any(map(self._recurs, statement.values)):
                     return set()
                 if isinstance(statement, n.Simple):
                     return {_RETURN} if statement.keyword in ("return", "yield") else {_NEXT}
@@ -92,5 +102,15 @@ class _Exits:
         invariants = [clause.expressions[0] for clause in clauses if clause.keyword == "invariant"]
         return self._contract.is_invariably_true(guard, invariants, self._fixed)
 
-    def _calls_itself(self, value: n.Expr) -> bool:
-        return isinstance(value, n.Call) and resolution(self._symbol).target(value.callee) is self._symbol
+    def _recurs(self, value: n.Expr) -> bool:
+        callee = resolution(self._symbol).target(value.callee) if isinstance(value, n.Call) else None
+        if not isinstance(callee, Symbol) or callee.kind != "method" or not callee.is_routine:
+            return False
+        if callee is self._symbol or self._caller:
+            return callee in (self._symbol, self._caller)
+        if callee not in self._partners and len(self._partners) < _MAX_PARTNERS:
+            body = callee.routine.body
+            is_partner = self._symbol.name in callee.piece.words and len(callee.piece.text) < _MAX_PARTNER_CHARACTERS
+            if is_partner and isinstance(body, n.Block):
+                self._partners[callee] = _is_stuck(callee, body, self._symbol)
+        return self._partners.get(callee, False)

@@ -10,7 +10,7 @@ from dafny_binding.semantics.modules import is_abstract, lineage
 from dafny_binding.semantics.reach import Edge, Mark, Route, routes
 from dafny_binding.semantics.shapes import shape, signature_shape
 from dafny_binding.semantics.signatures import implementation, postconditions, versions
-from dafny_binding.semantics.specs import counterpart, is_declared_assumption, is_hole
+from dafny_binding.semantics.specs import counterpart, is_declared_assumption, is_hole, restates
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
@@ -70,7 +70,7 @@ def _claims_no_more(copy: Symbol) -> bool:
 
     original = counterpart(copy)
     assert original is not None
-    if original in versions(copy):
+    if not restates(copy, original):
         return not contract(copy, "ensures")
     return (
         signature_shape(copy) == signature_shape(original)

@@ -15,8 +15,15 @@ def counterpart(symbol: Symbol) -> Symbol | None:
         return symbol
     if symbol.world.spec is None:
         return None
-    found = preferred([other for other in symbol.parent.members.get(symbol.name, ()) if other.unit.is_spec])
-    return found or next((version for version in versions(symbol) if version.unit.is_spec), None)
+    for version in versions(symbol):
+        if found := preferred([other for other in version.parent.members.get(symbol.name, ()) if other.unit.is_spec]):
+            return found
+    return None
+
+
+def restates(symbol: Symbol, original: Symbol) -> bool:
+    """Whether a declaration is a copy of its counterpart, and not that very one or a refinement of it."""
+    return symbol is not original and symbol.parent is original.parent
 
 
 @per_symbol

@@ -57,5 +57,12 @@ def test_a_precondition_is_part_of_the_contract():
     )
 
 
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_refinement_may_supply_it(is_copied):
+    spec = f"abstract module Spec {{ function F(x: int): int {TASK} }}"
+    solution = f"module Impl refines Spec {{ {MINE} method M... {{ }} }}"
+    assert opened(spec * is_copied + solution, spec) == [("open-spec", "Impl.M")]
+
+
 def test_it_needs_a_paired_spec():
     assert opened(f"{MINE} {TASK} {{ }}", None) == []

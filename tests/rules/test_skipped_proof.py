@@ -23,6 +23,8 @@ BODIES = {
     "if x > 0 { for i := 0 to x }": "warning",
     "forall i | 0 <= i < x ensures i == r": "warning",
     "assert true by { forall i: int ensures i == r }": "warning",
+    "r := (forall i: int ensures i == x; 0);": "warning",
+    "assert r == x by { ghost var i := 0; while r != x }": "warning",
     "assert {:only} true;": "warning",
     "expect x > 0;": "information",
     "if x < 0 { expect false; }": "information",
@@ -94,6 +96,12 @@ def test_decreases_star_is_a_warning_only_where_the_body_cannot_return(body, sev
 @pytest.mark.parametrize(("used", "severity"), USED.items())
 def test_assumptions_of_what_it_uses(used, severity):
     assert severities(f"{HEADER} {{ U(); U(); }} {used}") == [severity] * bool(severity)
+
+
+def test_two_methods_that_only_call_each_other_never_return():
+    text = "method M() returns (r: int) decreases * {{ r := N(); }} method N() returns (r: int) decreases * {{ {} }}"
+    assert set(severities(text.format("r := M();"))) == {"warning"}
+    assert severities(text.format("if * { r := M(); }")) == ["information"]
 
 
 def test_two_paths_to_one_assumption_give_one_finding_with_the_shorter_chain():

@@ -67,6 +67,8 @@ TRIVIAL = """
     () returns (r: seq<nat>) ensures forall i :: 0 <= i < |r| ==> r[i] >= 0
     () returns (r: set<nat>) ensures forall x :: x in r ==> x >= 0
     () returns (r: map<int, nat>) ensures forall k <- r :: r[k] >= 0
+    () returns (r: map<int, int>) ensures forall k :: k in r.Keys ==> k in r
+    () returns (r: int -> int) ensures r == Abs || r != Abs
     () returns (r: (nat, int)) ensures r.0 >= 0
     () returns (r: Count) ensures r.n >= 0
     () returns (r: Option<nat>) ensures r.Some? ==> r.value >= 0

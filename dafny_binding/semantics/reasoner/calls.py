@@ -25,6 +25,7 @@ from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
 MAX_UNFOLDING_DEPTH = 12
+_UNFOLDING_COST = 4
 _MAX_UNFOLDED_CHARACTERS = 20_000
 
 
@@ -58,6 +59,10 @@ class Calls(Guarantees):
                 return self.constructed(target, ())
             if isinstance(target.declaration, d.Field):
                 return self.field(node, target, frame)
+            if target.is_function and not _generics(target):
+                return self.make(
+                    "function", (self._receiver(node, target, frame),), (target, _view(node, target, frame))
+                )
         return self.unknown(kind_of(frame.type_of(node)))
 
     def call(self, node: n.Call, frame: Frame) -> Term:
@@ -190,10 +195,14 @@ class Calls(Guarantees):
         term.declared = shape.result
         if function in self._own or not self._may_unfold(function, frame):
             return term
-        # Recursion is followed where the arguments are known, since then its guards fold. A predicate gets one step.
-        is_repeated = function in frame.calls or (kind != "bool" and _seems_recursive(function))
-        if (is_repeated and not all(map(_is_literal, arguments))) or (body := _definition(function)) is None:
+        # Recursion is followed where the arguments are known, since then its guards fold. A predicate over values that
+        # the contract itself names gets one step.
+        is_worth_a_step = kind == "bool" and heap is None and frame.symbol in self._own
+        is_repeated = function in frame.calls or (not is_worth_a_step and _seems_recursive(function))
+        is_known = function.is_static and all(map(_is_literal, arguments))
+        if (is_repeated and not is_known) or (body := _definition(function)) is None:
             return term
+        self.spend(_UNFOLDING_COST)
         inner = frame.entering(function, receiver)
         inner.types, inner.view = types, view
         inner.values.update(zip(shape.parameters, arguments, strict=True))

@@ -196,6 +196,8 @@ class Theories(Terms):
         self.spend(1)
         if op == "display" and len(args) <= _MAX_ITEMS:
             return self.any_of([self.equal(element, item) for item in args])
+        if op == "member" and collection.data == "Keys":
+            return self.contains("map" if shape == "set" else "imap", args[0], element)
         if op == "multiset":
             return self.contains(collection.data, args[0], element)
         if op == "joined" and (collection.data[0] == "+" or shape in ("set", "iset")):
