@@ -22,6 +22,9 @@ class Step:
     root: Unit
     edits: Sequence[Edit]
 
+    def keeps(self, symbol: Symbol) -> bool:
+        return self.root.symbols.get(symbol.declaration) is symbol
+
     def carry(self, finding: Finding) -> Finding | None:
         """The finding in the new text, or None if what it pointed at is gone."""
         place = self._place(finding.place)
@@ -39,7 +42,7 @@ class Step:
             return place
         anchor = place.anchor
         # A symbol that lasted has moved with the text already.
-        if isinstance(anchor, Symbol) and self.root.symbols.get(anchor.declaration) is anchor:
+        if isinstance(anchor, Symbol) and self.keeps(anchor):
             return place
         for edit in self.edits:
             growth = edit.length - (edit.end - edit.start)

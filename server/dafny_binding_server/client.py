@@ -33,6 +33,16 @@ class Client:
     def reads_markdown(self) -> bool:
         return types.MarkupKind.Markdown in (self._capability("text_document.hover.content_format") or ())
 
+    @property
+    def takes_versioned_edits(self) -> bool:
+        # Neovim takes them without saying so, and a client that offers file operations must.
+        return self.supports("workspace.workspace_edit.document_changes") or self.creates_files
+
+    @property
+    def creates_files(self) -> bool:
+        operations = self._capability("workspace.workspace_edit.resource_operations")
+        return types.ResourceOperationKind.Create in (operations or ())
+
     def publish(self, uri: str, version: int | None, diagnostics: list[dict[str, Any]]) -> None:
         params = {"uri": uri, "diagnostics": diagnostics} | ({} if version is None else {"version": version})
         self._server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

@@ -21,7 +21,7 @@ from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol
 
 from dafny_binding.verifier import stop_all, stop_on_signals
 from dafny_binding.version import __version__
-from dafny_binding_server.streams import log_to_stderr, take_standard_streams
+from dafny_binding_server.streams import log_to_stderr, take_standard_streams, write_all
 
 log = logging.getLogger(__name__)
 
@@ -152,10 +152,8 @@ class _Writer:
         self._finished = finished
 
     def write(self, data: bytes) -> None:
-        rest = memoryview(data)
         try:
-            while rest:
-                rest = rest[self._stream.write(rest) :]
+            write_all(self._stream, data)
         except OSError:
             self._finished.set()
 

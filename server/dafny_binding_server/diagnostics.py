@@ -10,7 +10,6 @@ from lsprotocol.types import DiagnosticSeverity
 from dafny_binding.rules.findings import Finding, Note
 from dafny_binding_server.document import Document
 from dafny_binding_server.positions import plain_range
-from dafny_binding_server.settings import Settings
 from dafny_binding_server.workspace import Workspace
 
 SOURCE = "dafny-binding"
@@ -19,10 +18,10 @@ _SEVERITIES = {severity.name.lower(): severity.value for severity in DiagnosticS
 _TOP = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}}
 
 
-def diagnostics(workspace: Workspace, document: Document, settings: Settings) -> list[dict[str, Any]]:
+def diagnostics(workspace: Workspace, document: Document) -> list[dict[str, Any]]:
     if document.problem:
         return [{"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": document.problem}]
-    return [diagnostic(workspace, document, finding) for finding in document.findings(settings)]
+    return [diagnostic(workspace, document, finding) for finding in document.findings(workspace.settings)]
 
 
 def diagnostic(workspace: Workspace, document: Document, finding: Finding) -> dict[str, Any]:

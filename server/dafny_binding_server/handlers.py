@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from dafny_binding_server import markup, summary, watching
+from dafny_binding_server import actions, markup, summary, watching
 from dafny_binding_server.client import Client
 from dafny_binding_server.connection import Server
 from dafny_binding_server.document import Document
@@ -122,7 +122,7 @@ def _features(server: Server, session: Session) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lens(params: types.CodeLensParams) -> list[dict[str, Any]]:
         document = current(params.text_document.uri)
-        return summary.lenses(document, workspace.encoding) if document else []
+        return summary.lenses(document, workspace.settings, workspace.encoding) if document else []
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def show_hover(params: types.HoverParams) -> types.Hover | None:
@@ -130,7 +130,7 @@ def _features(server: Server, session: Session) -> None:
         if document is None or document.checked is None:
             return None
         source = document.checked.analysis.world.root.source
-        blocks, span = hover(document, to_offset(source, params.position, workspace.encoding), session.settings)
+        blocks, span = hover(document, to_offset(source, params.position, workspace.encoding), workspace.settings)
         if not blocks:
             return None
         if session.client.reads_markdown:
@@ -138,6 +138,18 @@ def _features(server: Server, session: Session) -> None:
         else:
             content = types.MarkupContent(types.MarkupKind.PlainText, markup.plain(blocks))
         return types.Hover(content, to_range(source, *span, workspace.encoding) if span else None)
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        document, kinds = current(params.text_document.uri), params.context.only
+        if document is None or (kinds and not {"", types.CodeActionKind.QuickFix.value} & set(kinds)):
+            return []
+        findings = actions.findings_in(workspace, document, params.range)
+        if findings and (facts := actions.component_of(document, findings[0])):
+            session.suggesting.asked(document, facts)
+        client = session.client
+        abilities = actions.Abilities(client.takes_versioned_edits, client.creates_files, session.verifying.legacy)
+        return actions.code_actions(workspace, document, findings, abilities)
 
     @server.command(summary.VERIFY_COMMAND)
     def verify(*uris: str) -> None:

@@ -23,6 +23,14 @@ _BINDINGS = {
     "missing": "it has no postcondition",
     "unknown": "unknown, since part of it could not be read or resolved",
 }
+_BEHAVIOURS = {
+    "tight": "the contract is tight, since it accepted one output and rejected the others that were tried",
+    "loose": "the contract is loose, since it allows two outputs for one input",
+    "weak": "the contract is weak, since it accepts a wrong answer",
+    "wrong": "the contract is wrong, since it rejects a right answer",
+    "unknown": "unknown",
+    "not-run": "the contract has not been run",
+}
 
 
 def hover(document: Document, offset: int, settings: Settings) -> tuple[list[Block], tuple[int, int] | None]:
@@ -83,6 +91,10 @@ def _component(document: Document, facts: Component) -> list[Block]:
         proof = proofs.reason or "Dafny has not checked this text"
     binding = f"to {listed(facts.references)}" if facts.binding == "bound" else _BINDINGS[facts.binding]
     blocks: list[Block] = [Prose(f"Verified? {_sentence(proof)}"), Prose(f"Bound? {_sentence(binding)}")]
+    known = document.examined(facts)
+    behaviour = _BEHAVIOURS[known.outcome.verdict if known else "not-run"]
+    reason = f": {known.outcome.reason}" if known and known.outcome.reason else ""
+    blocks.append(Prose(f"Faithful? {_sentence(behaviour + reason)}"))
     if facts.is_helper:
         blocks.append(Prose(f"{display_name(facts.symbol)} is a helper: the spec does not declare it."))
     return blocks

@@ -30,6 +30,17 @@ def to_range(source: Source, start: int, end: int, encoding: str) -> types.Range
     return types.Range(types.Position(**plain["start"]), types.Position(**plain["end"]))
 
 
+def text_range(text: str, start: int, end: int, encoding: str) -> types.Range:
+    """For a text that has no index of its lines. It reads all that comes before."""
+
+    def position(offset: int) -> types.Position:
+        line = text.count("\n", 0, offset) + text.count("\r", 0, offset) - text.count("\r\n", 0, offset)
+        line_start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+        return types.Position(line, _width(text[line_start:offset], encoding))
+
+    return types.Range(position(start), position(end))
+
+
 def to_offset(source: Source, position: types.Position, encoding: str) -> int:
     return source.line_start(position.line) + to_column(source.line_text(position.line), position.character, encoding)
 

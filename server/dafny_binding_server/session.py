@@ -11,12 +11,15 @@ from dafny_binding_server import watching
 from dafny_binding_server.client import Client
 from dafny_binding_server.diagnostics import diagnostics
 from dafny_binding_server.document import Checked, Document, Proofs
+from dafny_binding_server.examining import Examining
 from dafny_binding_server.settings import Settings
+from dafny_binding_server.suggesting import Suggesting
 from dafny_binding_server.summary import status
 from dafny_binding_server.verifying import Verifying
 from dafny_binding_server.workspace import Workspace
 
 _DEPENDENTS_SECONDS = 0.2
+_PAUSE_SECONDS = 0.3
 _SETTLE_SECONDS = 2.0
 _REST_SECONDS = 5.0
 
@@ -25,24 +28,26 @@ class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.workspace = Workspace()
-        self.settings = Settings()
         self.verifying = Verifying(client, self._is_current, self.show)
+        self.examining = Examining(self.workspace, client, self._is_current, self.show)
+        self.suggesting = Suggesting(self.workspace, self.verifying, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, object] = {}
-        self._polling: asyncio.Task[None] | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         self._collection: asyncio.Handle | None = None
 
     def start(self) -> None:
-        self._polling = asyncio.create_task(watching.poll(self.workspace, self.changed_on_disk))
+        loops = (watching.poll(self.workspace, self.changed_on_disk), self.examining.run(), self.suggesting.run())
+        self._tasks = [asyncio.create_task(loop) for loop in loops]
 
     def stop(self) -> None:
-        if self._polling:
-            self._polling.cancel()
+        for task in self._tasks:
+            task.cancel()
         for document in self.workspace.documents.values():
             self._drop_work(document)
 
     def configure(self, settings: Settings) -> None:
-        before, self.settings = self.settings, settings
+        before, self.workspace.settings = self.workspace.settings, settings
         if settings == before:
             return
         self.verifying.configure(settings)
@@ -51,6 +56,14 @@ class Session:
             if other_dafny or settings.verify == "never" != before.verify:
                 self.verifying.cancel(document)
                 document.proofs = Proofs()
+            if (before.run_contracts, before.seed, before.budget) != (
+                settings.run_contracts,
+                settings.seed,
+                settings.budget,
+            ):
+                self.examining.cancel(document)
+                document.forget_behaviours()
+                self._after(0, document, self._paused)
             self.show(document)
             self.verifying.saved(document)
 
@@ -96,12 +109,18 @@ class Session:
         for document in affected:
             document.stale = True
             self._after(0, document, self._reload)
+        for document in self.workspace.documents.values():
+            if document.path and watching.tests_of(document.path) in paths:
+                self._after(_PAUSE_SECONDS, document, self._paused)
 
     def update(self, document: Document) -> bool:
         """Brings the analysis up to date, and returns whether it is a new one. Call it before reading a document."""
         if not self.workspace.update(document):
             return False
         self.verifying.changed(document)
+        self.examining.cancel(document)
+        self.suggesting.cancel(document)
+        self._after(_PAUSE_SECONDS, document, self._paused)
         self._after(_SETTLE_SECONDS, document, self._settle)
         self._after(0, document, self._publish)
         return True
@@ -115,7 +134,7 @@ class Session:
         self.update(document)
         if timer := self._timers.pop((document, self._publish.__name__), None):
             timer.cancel()
-        found = diagnostics(self.workspace, document, self.settings)
+        found = diagnostics(self.workspace, document)
         if self._published.get(document) != (document.version, found):
             self._published[document] = document.version, found
             self.client.publish(document.uri, document.version, found)
@@ -131,9 +150,17 @@ class Session:
         elif document.checked is None:
             self._publish(document)
 
+    def _paused(self, document: Document) -> None:
+        if not self.update(document) and not document.is_half_typed:
+            self.examining.attend(document)
+            self.suggesting.attend(document)
+
     def _settle(self, document: Document) -> None:
+        was_half_typed = document.is_half_typed
         if document.settle():
             self.show(document)
+        if was_half_typed and not self.update(document):
+            self.examining.attend(document)
 
     def _collect_at_rest(self) -> None:
         """Frees the trees of closed documents, which `open` hid from the collector, when nobody is typing."""
@@ -171,5 +198,7 @@ class Session:
 
     def _drop_work(self, document: Document) -> None:
         self.verifying.cancel(document)
+        self.examining.cancel(document)
+        self.suggesting.cancel(document)
         for key in [key for key in self._timers if key[0] is document]:
             self._timers.pop(key).cancel()

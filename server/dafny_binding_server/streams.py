@@ -23,6 +23,13 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
+def write_all(stream: BinaryIO, data: bytes) -> None:
+    """An unbuffered stream may take a part only."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[stream.write(rest) :]
+
+
 def log_to_stderr() -> None:
     """Editors keep what a server writes there. A failure is logged once, and not at every keystroke."""
     seen: LRUCache[object, bool] = LRUCache(256)

@@ -5,6 +5,7 @@ from typing import Any
 from dafny_binding.semantics.components import Component
 from dafny_binding_server.document import Document
 from dafny_binding_server.positions import plain_range
+from dafny_binding_server.settings import Settings
 
 VERIFY_COMMAND = "dafnyBinding.verifyDocument"
 
@@ -18,9 +19,10 @@ _PROOFS = {
     "unavailable": "no Dafny",
 }
 _BINDINGS = {"inline": "unbound", "missing": "no ensures", "unknown": "binding unknown"}
+_BEHAVIOURS = {"not-run": "not run", "unknown": "behaviour unknown"}
 
 
-def lenses(document: Document, encoding: str) -> list[dict[str, Any]]:
+def lenses(document: Document, settings: Settings, encoding: str) -> list[dict[str, Any]]:
     """As JSON: an editor asks after every edit, and a long file has hundreds."""
     if document.checked is None:
         return []
@@ -38,7 +40,8 @@ def lenses(document: Document, encoding: str) -> list[dict[str, Any]]:
             continue
         document.bindings[name] = binding
         start = symbol.offset + symbol.declaration.start
-        title = " · ".join([_proof(document, name), binding])
+        surfaces = [_proof(document, name), binding]
+        title = " · ".join([*surfaces, _behaviour(document, facts)] if settings.run_contracts else surfaces)
         command = {"title": title, "command": VERIFY_COMMAND, "arguments": [document.uri]}
         found.append({"range": plain_range(source, start, start, encoding), "command": command})
     return found
@@ -58,6 +61,11 @@ def _proof(document: Document, name: str) -> str:
     proofs = document.proofs
     verdict = proofs.verification.components.get(name) if proofs.verification and proofs.state != "running" else None
     return _PROOFS[verdict.verdict if verdict else proofs.state]
+
+
+def _behaviour(document: Document, facts: Component) -> str:
+    known = document.examined(facts)
+    return _BEHAVIOURS.get(known.outcome.verdict, known.outcome.verdict) if known else "not run"
 
 
 def _binding(facts: Component, hollow: bool) -> str:

@@ -39,6 +39,7 @@ class Verifying:
             _CACHED_CHARACTERS, lambda entry: entry[1]
         )
         self._dafny: Dafny | None = None
+        self._spare_run: asyncio.Task[Result] | None = None
 
     def configure(self, settings: Settings) -> None:
         self.settings, self._dafny = settings, None
@@ -61,6 +62,26 @@ class Verifying:
     def cancel(self, document: Document) -> None:
         if task := self._tasks.pop(document, None):
             task.cancel()
+
+    async def when_idle(self, request: Request) -> Result:
+        """A run that gives way to those of the documents, and starts again after them. Raises `DafnyUnavailable`."""
+        dafny = await self._find()
+        while (result := self._recall(request)) is None:
+            if self._tasks:
+                await asyncio.wait(list(self._tasks.values()))
+                continue
+            run = self._spare_run = asyncio.create_task(self._run_spare(dafny, request))
+            try:
+                await asyncio.wait([run])
+            finally:
+                run.cancel()
+            if not run.cancelled():
+                return run.result()
+        return result
+
+    @property
+    def legacy(self) -> bool:
+        return self._dafny is not None and self._dafny.legacy
 
     def _start(self, document: Document, *, pause: bool = False, run: bool = True, asked: bool = False) -> None:
         self.cancel(document)
@@ -105,15 +126,28 @@ class Verifying:
                 self._client.warn_once(note)
 
     async def _run(self, document: Document, request: Request, asked: bool) -> Result:
-        # The search is made at every run, since the official extension may have downloaded a Dafny meanwhile.
-        dafny = self._dafny = await asyncio.to_thread(find_dafny, self.settings.dafny_path or None)
+        dafny = await self._find()
         if not asked and (known := self._recall(request)):
             return known
         self._set(document, "running", "")
         task, name = self._tasks[document], Path(document.path).name if document.path else document.uri
+        if self._spare_run:
+            self._spare_run.cancel()
         async with self._slots:
             with self._client.progress("Verifying", name, task.cancel):
-                result = await verify_async(dafny, request)
+                return await self._run_and_cache(dafny, request)
+
+    async def _find(self) -> Dafny:
+        # The search is made at every run, since the official extension may have downloaded a Dafny meanwhile.
+        dafny = self._dafny = await asyncio.to_thread(find_dafny, self.settings.dafny_path or None)
+        return dafny
+
+    async def _run_spare(self, dafny: Dafny, request: Request) -> Result:
+        async with self._slots:
+            return await self._run_and_cache(dafny, request)
+
+    async def _run_and_cache(self, dafny: Dafny, request: Request) -> Result:
+        result = await verify_async(dafny, request)
         size = 10_000 + sum(len(source.text) for source in (request.root, *request.files))
         # A crash or a missing solver says nothing about the text.
         if result.verdict != "error" and size <= _CACHED_CHARACTERS:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dafny_binding.sources.config import CONFIG_NAME
+from dafny_binding.sources.examples import TESTS_SUFFIX
 from dafny_binding.sources.project import PROJECT_NAME
 from dafny_binding_server.workspace import Workspace
 
-PATTERNS = ("**/*.{dfy,dfyi}", "**/*.tests.jsonl", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
+PATTERNS = ("**/*.{dfy,dfyi}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
 """For a client that can watch. It is quicker than polling, and it sees a file that joins a project."""
 
 _POLL_SECONDS = 1.0
@@ -28,7 +29,12 @@ async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> Non
         changed(paths)
 
 
-def stamp(path: str) -> Stamp:
+def tests_of(path: str) -> str:
+    """Where a program's file of tests is, or would be."""
+    return (path[:-4] if path.lower().endswith(".dfy") else path) + TESTS_SUFFIX
+
+
+def _stamp(path: str) -> Stamp:
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
@@ -37,7 +43,7 @@ def stamp(path: str) -> Stamp:
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
-    return {path: stamp(path) for path in paths}
+    return {path: _stamp(path) for path in paths}
 
 
 def _paths(workspace: Workspace) -> set[str]:
@@ -47,6 +53,7 @@ def _paths(workspace: Workspace) -> set[str]:
         if document.checked:
             paths |= document.checked.loaded.watched
         if document.path:
+            paths.add(tests_of(document.path))
             folders.update(Path(document.path).parents)
         elif workspace.folder:
             folders.update((Path(workspace.folder), *Path(workspace.folder).parents))

@@ -15,6 +15,8 @@ from dafny_binding.syntax import File, parse_source
 from dafny_binding_server.buffer import Buffer
 from dafny_binding_server.carrying import count_faults
 from dafny_binding_server.document import Checked, Document
+from dafny_binding_server.jobs import Snapshot
+from dafny_binding_server.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +28,9 @@ class Workspace:
         self.documents: dict[str, Document] = {}
         self.folder: str | None = None
         self.encoding = "utf-16"
+        self.settings = Settings()
         self._loader = Loader()
+        self._generation = 0
 
     def open(self, uri: str, version: int, text: str) -> Document:
         document = self.documents[uri] = Document(uri, path_of(uri), version, Buffer(text))
@@ -52,6 +56,17 @@ class Workspace:
     def forget_folders(self) -> None:
         """A configuration, or the set of a project's files, may have changed."""
         self._loader.refresh()
+        self._generation += 1
+
+    def snapshot(self, document: Document) -> Snapshot:
+        """Of a document that is up to date."""
+        assert document.checked is not None
+        loaded = document.checked.loaded
+        opened = {other.path for other in self.documents.values()}
+        files = [*loaded.program.others, *(loaded.spec.files if loaded.spec else ())]
+        buffers = {file.path: file.source.text for file in files if file.path and file.path in opened}
+        text, uris = loaded.program.root.source.text, frozenset(self.documents)
+        return Snapshot(document.uri, document.path, self.folder, text, buffers, uris, self._generation)
 
     def update(self, document: Document) -> bool:
         """Brings the analysis up to date, and returns whether it is a new one."""

@@ -89,6 +89,7 @@ class Editor:
             self.request("textDocument/codeLens", textDocument={"uri": "untitled:none"})
 
     def configure(self, **settings):
+        """What is left out is as it was at the start."""
         self.notify("workspace/didChangeConfiguration", settings={"dafnyBinding": settings})
         self.catch_up()
 
