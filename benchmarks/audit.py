@@ -64,10 +64,10 @@ def resume(folder: Path, count: int, draw: random.Random) -> int:
     if start(manifest, folder / "unbroken").wait():
         return 1
     whole = journal_size(folder / "unbroken")
-    # The last kill comes when every sample is done, while the reports are being written.
+    # The last kill comes as the last sample is done, when the reports are about to be written.
     for share in [*sorted(draw.random() for _ in range(9)), 1]:
         run = start(manifest, out)
-        while run.poll() is None and (journal_size(out) < share * whole or len(family(run)) < 2):
+        while run.poll() is None and journal_size(out) < share * whole:
             time.sleep(0.005)
         victims = family(run)[: draw.choice([1, None])]
         for process in reversed(victims):

@@ -172,8 +172,7 @@ def examples_of(bundle: Bundle) -> "Examples | None":
         raise InputError(bundle.tests_error)
     if bundle.tests is None:
         return None
-    is_json = bundle.tests.text.lstrip("\ufeff \t\r\n")[:1] in "{["
-    return parse_examples(bundle.tests.text, bundle.name(bundle.tests.path) or f"tests.{'jsonl' if is_json else 'dfy'}")
+    return parse_examples(bundle.tests.text, bundle.name(bundle.tests.path) or "tests")
 
 
 class _HeadLoader(Loader):
@@ -238,5 +237,5 @@ def _tests(given: Document | None, solution: str | None) -> Text | None:
         from dafny_binding.sources.examples import sibling_examples
 
         sibling = sibling_examples(solution)
-        given = Path(os.fspath(sibling)) if sibling else None
+        given = Path(sibling) if sibling else None
     return None if given is None else _read(given)

@@ -166,6 +166,8 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Claim:
         raise TypeError(f"`{wrong[0]}` has the wrong shape")
     if not all(isinstance(file[key], str) for file in stated["files"] for key in ("role", "path", "sha256")):
         raise TypeError("`files` has the wrong shape")
+    if not all(isinstance(item, dict) for item in stated["components"]):
+        raise TypeError("`components` has the wrong shape")
     _without_wording(stated)
     paths = {file["role"]: folder / file["path"] for file in stated["files"]}
     sample = Sample(solution=paths["solution"], spec=paths.get("spec"), tests=paths.get("tests"), folder=str(folder))

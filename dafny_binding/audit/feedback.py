@@ -37,15 +37,13 @@ def _finding(diagnostic: Mapping[str, Any], source: list[str]) -> Iterator[str]:
     yield f"{diagnostic['severity']}[{diagnostic['code']}] on line {diagnostic['line']}: {diagnostic['message']}"
     if text := " ".join("".join(source[diagnostic["line"] - 1 : diagnostic["line"]]).split()):
         yield f"  > {text}"
-    for name, value in diagnostic.get("witness", {}).items():
-        for item in value if isinstance(value, list | tuple) else [value]:
-            yield f"  {name}: {_spelled(item)}"
+    if witness := diagnostic.get("witness"):
+        yield f"  input: {_spelled(witness['input'])}"
+        yield from (f"  {key}: {_spelled(out)}" for key in ("accepted", "rejected") for out in witness.get(key, ()))
     for note in diagnostic["related"][:_MOST_NOTES]:
         yield f"  {note['path'] + ', ' if note['path'] else ''}line {note['line']}: {note['message']}"
         yield f"  > {note['source']}"
 
 
-def _spelled(value: object) -> str:
-    if isinstance(value, Mapping):
-        return ", ".join(f"{name} = {_spelled(item)}" for name, item in value.items()) or "nothing"
-    return str(value)
+def _spelled(values: Mapping[str, str] | None) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in (values or {}).items()) or "nothing"

@@ -175,16 +175,15 @@ function listing(text, diagnostics) {
 function finding({ code, severity, message, related, witness }) {
   const place = (note) => `${note.path ? `${note.path}, ` : ""}line ${note.line}: `;
   const notes = related.map((note) => element("p", "quiet", place(note), ...prose(note.message)));
-  const evidence = Object.entries(witness ?? {}).flatMap(([name, value]) =>
-    [value].flat().map((item) => element("div", "witness", `${name}: ${spelled(item)}`)),
+  const evidence = ["input", "accepted", "rejected"].flatMap((name) =>
+    [witness?.[name] ?? []].flat().map((item) => element("div", "witness", `${name}: ${spelled(item)}`)),
   );
   const statement = element("p", "", element("b", "", code), " ", ...prose(message));
   return element("div", `finding ${severity}`, statement, ...evidence, ...notes);
 }
 
-function spelled(value) {
-  if (value === null || typeof value !== "object") return String(value);
-  return Object.entries(value).map(([name, item]) => `${name} = ${spelled(item)}`).join(", ") || "nothing";
+function spelled(values) {
+  return Object.entries(values ?? {}).map(([name, value]) => `${name} = ${value}`).join(", ") || "nothing";
 }
 
 form.addEventListener("input", filter);
