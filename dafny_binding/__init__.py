@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dafny_binding.audit.rates import Rate
     from dafny_binding.audit.summary import Audit
     from dafny_binding.checking.report import Component, Diagnostic, Related, Report
+    from dafny_binding.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
     from dafny_binding.errors import InputError
     from dafny_binding.gate import check_binding, parse, parse_file
     from dafny_binding.syntax import Program
@@ -34,6 +35,7 @@ _HOMES = {
     "audit.rates": ("Rate",),
     "audit.summary": ("Audit",),
     "checking.report": ("Component", "Diagnostic", "Related", "Report"),
+    "contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
     "gate": ("check_binding", "parse", "parse_file"),
     "syntax": ("Program",),
@@ -42,7 +44,9 @@ _HOMES = {
 __all__ = [
     "Assessment",
     "Audit",
+    "BehaviourReport",
     "Component",
+    "Contract",
     "Diagnostic",
     "Funnel",
     "InputError",
@@ -55,7 +59,9 @@ __all__ = [
     "assess",
     "assess_async",
     "audit_dataset",
+    "check_behaviour",
     "check_binding",
+    "compile_contract",
     "parse",
     "parse_file",
 ]

@@ -172,10 +172,16 @@ class Contract:
         return {port.name: literal(port.sort, value, None, self.hidden) for port, value in pairs}
 
     def shown_output(self, given: Input, output: Output) -> dict[str, str]:
-        """The results and the inputs that may be modified. Two outputs are the same if these are."""
+        """The results and the inputs that may be modified."""
         pairs = list(zip(self.results, output.values, strict=True))
         pairs += [(self.inputs[index], given.values[index]) for index in self.modified_inputs(given)]
         return {port.name: literal(port.sort, value, output.changes, self.hidden) for port, value in pairs}
+
+    def differ(self, given: Input, first: Output, second: Output) -> bool:
+        """By contents, leaving out representation."""
+        if first.values == second.values and first.changes == second.changes:
+            return False
+        return self.shown_output(given, first) != self.shown_output(given, second)
 
     def modified_inputs(self, given: Input) -> list[int]:
         """The positions of the inputs through which something may be modified."""

@@ -146,7 +146,7 @@ class _Trial:
 
     def _failure(self, example: Example, refusal: Refusal | None, output: Output | None) -> Failure:
         clause, port = refusal or (None, None)
-        shown = output and self.contract.shown_output(example.given, output)
+        shown = self.contract.shown_output(example.given, output) if output else None
         typed = port and (port.name, repr(port.sort))
         return Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed)
 
@@ -174,7 +174,7 @@ class _Trial:
             verdict = self.contract.accepts(given, other, self.outputs.steps)
             if verdict is False:
                 self.mutants.right += 1
-            elif not self._differ(given, right, other):
+            elif not self.contract.differ(given, right, other):
                 continue
             elif isinstance(verdict, Unknown):
                 self.mutants.unknown += 1
@@ -185,11 +185,6 @@ class _Trial:
                 self.mutants.wrong += 1
                 self.pair = self.pair or _Pair(given, right, other)
         return doubt
-
-    def _differ(self, given: Input, first: Output, second: Output) -> bool:
-        if first.values == second.values and first.changes == second.changes:
-            return False
-        return self.contract.shown_output(given, first) != self.contract.shown_output(given, second)
 
     def _search(self, *, shrinks: bool) -> Shortcut | None:
         contract, machine, score = self.contract, self.machine, self.generated
@@ -242,7 +237,7 @@ class _Trial:
         for given, right in tried:
             bodies = [body for body in bodies if self._meets(body, given)]
             for other in [body.output(given) for body in bodies if right and not self.pair]:
-                if right and self._differ(given, right, other):
+                if right and self.contract.differ(given, right, other):
                     self.pair = self.pair or _Pair(given, right, other)
         return bodies
 
@@ -268,12 +263,12 @@ class _Trial:
     def _show_off(self, body: TrivialBody) -> None:
         """The best witness sets the trivial body's output against a better one."""
         for given, right in self.tried:
-            if right and self._differ(given, right, body.output(given)):
+            if right and self.contract.differ(given, right, body.output(given)):
                 self.pair = _Pair(given, right, body.output(given))
                 return
 
     def _shrunk(self, pair: _Pair, body: TrivialBody | None) -> _Pair:
-        shows_body = body is not None and not self._differ(pair.given, pair.second, body.output(pair.given))
+        shows_body = body is not None and not self.contract.differ(pair.given, pair.second, body.output(pair.given))
 
         def others(given: Input, right: Output) -> Iterable[Output]:
             return [body.output(given)] if body and shows_body else self.outputs.mutants(given, right, _MUTANTS)
@@ -294,7 +289,7 @@ class _Trial:
         right = self.outputs.accepted(given) if contract.allows(given, steps) is True else None
         for other in others(given, right) if isinstance(right, Output) else ():
             assert isinstance(right, Output)
-            if contract.accepts(given, other, steps) is True and self._differ(given, right, other):
+            if contract.accepts(given, other, steps) is True and self.contract.differ(given, right, other):
                 return _Pair(given, right, other)
         return None
 

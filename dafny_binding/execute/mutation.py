@@ -121,7 +121,7 @@ def simpler(sort: Sort, value: Value, depth: int = 0) -> Iterator[Value]:
                 yield changed if kind == "tuple" else Data(value.tag, changed)
 
 
-def _rank(number: int | Fraction) -> tuple[bool, int | Fraction, bool]:
+def _rank(number: Value) -> tuple[bool, Value, bool]:
     return number.denominator != 1, abs(number), number < 0
 
 

@@ -1,5 +1,6 @@
 """Code for names, members and calls."""
 
+from collections.abc import Callable, Iterable
 from math import floor
 
 from dafny_binding.execute import members
@@ -169,7 +170,9 @@ def _selection(context: Context, node: n.Name | n.Member, selector: Selector) ->
         axis = int(member[6:12] or 0)
         return lambda frame: target(frame).lengths[axis]
     if member in ("Keys", "Values", "Items") and holder.sort.kind == "map":
-        view = {"Keys": dict.keys, "Values": dict.values, "Items": dict.items}[member]
+        view: Callable[[Value], Iterable[Value]] = {"Keys": dict.keys, "Values": dict.values, "Items": dict.items}[
+            member
+        ]
 
         def listed(frame: Frame) -> frozenset[Value]:
             entries = target(frame)

@@ -120,7 +120,8 @@ class Outputs:
         made = [r for r in references(roots, right.changes) if r not in given.reachable and r.sort.kind == "object"]
         if not named and not made:
             return []
-        visible, sites = self._visible([*given.values, *right.values], right.changes), []
+        visible = self._visible([*given.values, *right.values], right.changes)
+        sites: list[_Site] = []
         for reference, field in [*named, *[(reference, None) for reference in made]]:
             if reference not in visible:
                 continue

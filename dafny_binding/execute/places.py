@@ -56,9 +56,9 @@ class Places:
             case n.Name() | n.Member():
                 return self._member(term, node, depth)
             case n.Cast(operator="as"):
-                inner = self.setter(operand := context.term(node.operand), depth)
+                convert = self.setter(operand := context.term(node.operand), depth)
                 whole = operand.sort.kind != "real"
-                return inner and (lambda frame, value: inner(frame, int(value) if whole else value))
+                return convert and (lambda frame, value: convert(frame, int(value) if whole else value))
             case n.Builtin(name="multiset") if context.sort(node.operands[0]).kind in ("seq", "set"):
                 inner, kind = self.setter(context.term(node.operands[0]), depth), context.sort(node.operands[0]).kind
                 return inner and (lambda frame, value: inner(frame, containers.COLLECT[kind](value.elements())))

@@ -19,13 +19,11 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
         witness: dict[str, object] = {"input": test.input, "accepted": [test.output]}
         yield Finding("weak-ensures", "warning", message, place, symbol.qualified_name, witness=witness)
     elif evidence.shortcut and evidence.ambiguity:
-        count = evidence.shortcut.inputs
-        extent = (
-            f" on all {count} inputs tried" if count > 1 else " on the one input tried" * bool(evidence.ambiguity.input)
-        )
+        count, has_input = evidence.shortcut.inputs, bool(evidence.ambiguity.input)
+        extent = f" on all {count} inputs tried" if count > 1 else " on the one input tried" * has_input
         message = (
-            f"{subject} {w.both_accepted(evidence.ambiguity)}; a body that {_does(evidence.shortcut)} meets it{extent}. "
-            "Add an `ensures` that such a body would fail."
+            f"{subject} {w.both_accepted(evidence.ambiguity)}; a body that {_does(evidence.shortcut)} meets "
+            f"it{extent}. Add an `ensures` that such a body would fail."
         )
         witness = w.ambiguity_witness(evidence.ambiguity) | {"trivial_body": list(evidence.shortcut.returns)}
         yield Finding("weak-ensures", "warning", message, place, symbol.qualified_name, witness=witness)
