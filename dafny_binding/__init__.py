@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from dafny_binding.checking.report import Component, Diagnostic, Related, Report
     from dafny_binding.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
     from dafny_binding.errors import InputError
+    from dafny_binding.fixes.advice import Suggestion
+    from dafny_binding.fixes.files import suggest
     from dafny_binding.gate import check_binding, parse, parse_file
     from dafny_binding.syntax import Program
 
@@ -37,6 +39,8 @@ _HOMES = {
     "checking.report": ("Component", "Diagnostic", "Related", "Report"),
     "contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
+    "fixes.advice": ("Suggestion",),
+    "fixes.files": ("suggest",),
     "gate": ("check_binding", "parse", "parse_file"),
     "syntax": ("Program",),
 }
@@ -55,6 +59,7 @@ __all__ = [
     "Rate",
     "Related",
     "Report",
+    "Suggestion",
     "__version__",
     "assess",
     "assess_async",
@@ -64,6 +69,7 @@ __all__ = [
     "compile_contract",
     "parse",
     "parse_file",
+    "suggest",
 ]
 
 if not TYPE_CHECKING:

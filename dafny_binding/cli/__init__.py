@@ -14,6 +14,7 @@ from dafny_binding.version import __version__
 
 _COMMANDS = {
     "check": "report what the contracts of Dafny files are worth",
+    "suggest": "propose the ensures clauses that a file lacks, and add them",
     "audit": "count how much of a data set is verified, bound and faithful",
     "certify": "certify a solution on all surfaces, or check a certificate",
     "explain": "describe a diagnostic code, or list them all",

@@ -6,11 +6,12 @@ from dafny_binding.checking.analysis import Analysis
 from dafny_binding.checking.suppression import answers_to
 from dafny_binding.codes import UNBOUND
 from dafny_binding.fixes import layout
-from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts
+from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts, joint_support
 from dafny_binding.fixes.edits import Change, Fix
 from dafny_binding.fixes.extracting import extract_fix
 from dafny_binding.fixes.ignoring import ignore_fix
 from dafny_binding.fixes.ranking import QUICK, advise
+from dafny_binding.fixes.recording import record_fix
 from dafny_binding.fixes.restoring import restore_fixes
 from dafny_binding.rules.findings import Finding, excerpt
 from dafny_binding.semantics.symbols import Symbol
@@ -41,6 +42,7 @@ def fixes_for(
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
+    fixes += filter(None, [record_fix(analysis.world.root.path, finding, read)])
     if finding.code == "spec-altered":
         fixes += restore_fixes(analysis.world, symbol, finding)
     return [*fixes, *filter(None, [ignore_fix(analysis.world.root, finding)])]
@@ -68,9 +70,7 @@ def _quick_advice(symbol: Symbol) -> Advice:
 
 def _clause_fixes(symbol: Symbol, advice: Advice) -> Iterator[Fix]:
     if advice.together:
-        weakest = min(advice.together, key=lambda suggestion: (suggestion.evidence == "verified", suggestion.inputs))
-        support = "each proved by Dafny" if weakest.evidence == "verified" else f"held on {weakest.inputs} inputs"
-        title = f"Add {_quoted(advice.together)} ({support}; no one clause rejects as much)"
+        title = f"Add {_quoted(advice.together)} ({joint_support(advice.together)})"
         yield Fix(title, "ensures", (addition(symbol, advice.together),), preferred=True)
     for rank, suggestion in enumerate(advice.suggestions[:_MOST_IN_MENU]):
         title = f"Add {_quoted((suggestion,))} ({suggestion.support})"

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 Evidence = Literal["verified", "tested", "types-only"]
 Origin = Literal["spec", "invariant", "assertion", "signature"]
@@ -16,7 +16,7 @@ class Suggestion:
 
     `ensures` is the expression, without the keyword. `needs` has clauses of the paired spec that go before it.
     A `tested` clause held for what the body did on `inputs` inputs, and `rejected` that many of the `wrong` outputs.
-    `counterexample` is set where the body breaks the paired spec's own clause, which is a bug in the body.
+    `counterexample` is set where the body breaks the clause. Only the paired spec's own is then offered: that is a bug.
     `unproved` says why, if Dafny was asked and gave no proof.
     """
 
@@ -36,7 +36,7 @@ class Suggestion:
         """The evidence in a few words."""
         parts = [_SOURCES[self.origin]] if self.origin in _SOURCES else []
         if self.counterexample:
-            return f"{parts[0]}; the body breaks it: {self.counterexample}"
+            return "; ".join([*parts, f"the body breaks it: {self.counterexample}"])
         if self.evidence == "verified":
             parts.append("proved by Dafny")
         elif self.evidence == "tested":
@@ -50,22 +50,33 @@ class Suggestion:
 
 @frozen(kw_only=True)
 class Advice:
-    """`suggestions` are best first. `together` has a few that say more together than any does alone, or none."""
+    """`suggestions` are best first. `together` has a few that say more together than any does alone, or none.
+
+    `refuted` is the clause that would have come first, had the body not broken it. It is not offered.
+    """
 
     component: str
     suggestions: tuple[Suggestion, ...] = ()
     together: tuple[Suggestion, ...] = ()
+    refuted: Suggestion | None = None
 
     @property
     def safe(self) -> tuple[Suggestion, ...]:
         """What may be added unseen: the best clause or set, if it has evidence. A proof goes before a test."""
         if any(suggestion.counterexample for suggestion in self.suggestions):
             return ()
-        backed = [s for s in self.suggestions[:3] if s.evidence != "types-only"]
+        backed = [s for s in self.suggestions[:3] if s.evidence != "types-only" and (s.rejected or not s.wrong)]
         best = next((s for s in backed if not s.unproved), backed[0] if backed else None)
         if best in self.together:
-            return tuple(s for s in self.together if s is best or not s.unproved)
+            return tuple(s for s in self.together if s == best or not (s.unproved or s.evidence == "types-only"))
         return (best,) if best else ()
+
+
+def joint_support(suggestions: tuple[Suggestion, ...]) -> str:
+    """The evidence for a set is that for its least supported clause."""
+    weakest = min(suggestions, key=lambda s: (not s.counterexample, s.evidence == "verified", s.inputs, not s.unproved))
+    why = "the spec's own clauses" if weakest.origin == "spec" else "no one clause is enough"
+    return f"{why}; {evolve(weakest, origin='signature', wrong=0).support.removeprefix('fits the types, ')}"
 
 
 def clause_texts(suggestions: tuple[Suggestion, ...]) -> list[str]:

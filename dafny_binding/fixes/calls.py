@@ -92,6 +92,8 @@ def _slots(function: Symbol) -> list[_Slot]:
 def _options(slot: _Slot, slots: list[_Slot], terms: Sequence[Term], unknown: Instances) -> list[tuple[Term, float]]:
     accepted = {found: passed(found, slot.type, unknown) is not None for found in {term.type for term in terms}}
     fitting = [term for term in terms if accepted[term.type] and (slot.name != "this" or term.inputs or term.outputs)]
+    # Nothing would tell Dafny the type of an empty display that is passed to a generic function.
+    fitting = [term for term in fitting if not (unknown and term.text == "[]")]
     has_namesake = any(term.name == slot.name for term in fitting)
     names = {other.name for other in slots}
 

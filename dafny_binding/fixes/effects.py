@@ -53,7 +53,7 @@ def depends_on_allocation(symbol: Symbol, node: n.Node) -> bool:
     found = resolution(symbol)
     unbounded = (variable for inner in walk(node) for variable in _unbounded(found, inner))
     asks = any(isinstance(inner, n.Builtin) and inner.name == "allocated" for inner in walk(node))
-    return asks or any(may_hold_references(found.type_of(variable)) for variable in unbounded)
+    return asks or any(may_hold_references(found.type_of(variable), symbol) for variable in unbounded)
 
 
 def is_compilable(symbol: Symbol, node: n.Node) -> bool:

@@ -81,8 +81,12 @@ def conjunction(parts: Sequence[str]) -> str:
     return " && ".join(enclosed(part, CONJUNCTION, last=i == len(parts) - 1) for i, part in enumerate(parts))
 
 
-def implication(condition: str, consequence: str) -> str:
-    return f"{enclosed(condition, DISJUNCTION)} ==> {enclosed(consequence, DISJUNCTION, last=True)}"
+def implication(conditions: Sequence[str], consequence: str) -> str:
+    if not conditions:
+        return consequence
+    least = CONJUNCTION if len(conditions) > 1 else DISJUNCTION
+    antecedent = " && ".join(enclosed(condition, least) for condition in conditions)
+    return f"{antecedent} ==> {enclosed(consequence, DISJUNCTION, last=True)}"
 
 
 def conjuncts(expression: n.Expr) -> Iterator[n.Expr]:

@@ -37,6 +37,8 @@ class Guards:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._symbol = vocabulary, vocabulary.symbol
         self._proved: dict[str, bool] = {}
+        self.questions = 0
+        """How many have been put to the reasoner."""
         postconditions = component(self._symbol).postconditions
         texts = [x.one_line(p.placed.owner.text(p.placed.clause.expressions[0])) for p in postconditions]
         self._ensured = [text for text, p in zip(texts, postconditions, strict=True) if not p.doubtful]
@@ -62,7 +64,8 @@ class Guards:
         guards: list[str] = []
         for text, presentable in needed:
             if text is None or not self._follows(text, [*self._ensured, *guards]):
-                if text is None or not presentable:
+                # The type of an empty display cannot be inferred from a condition on it.
+                if text is None or not presentable or "[]" in text:
                     return None
                 guards.append(text)
         guarded = self._with_guards(candidate, guards)
@@ -87,18 +90,18 @@ class Guards:
             if clause is None:
                 return None
             if mentions(self._vocabulary, clause.found, clause.parsed.expression)[1]:
-                text = x.implication(x.conjunction(conditions), text) if conditions else text
+                text = x.implication(conditions, text)
                 text, cost, conditions = x.conjunction([guard, text]), cost + _GUARD_ON_OUTPUTS, []
             else:
                 cost, conditions = cost + _GUARD_ON_INPUTS / (1 + len(conditions)), [guard, *conditions]
-        text = x.implication(x.conjunction(conditions), text) if conditions else text
+        text = x.implication(conditions, text)
         return evolve(candidate, text=text, cost=cost)
 
     def _follows(self, claim: str, premises: list[str]) -> bool:
         """From the preconditions and the premises. It is tried without the premises first, which is far cheaper."""
         if premises and (self._follows(claim, []) or x.canonical(claim) in _conjuncts(premises)):
             return True
-        text = x.implication(x.conjunction(premises), claim) if premises else claim
+        text = x.implication(premises, claim)
         if text not in self._proved:
             clause = resolved(self._symbol, text)
             self._proved[text] = clause is not None and self._holds(clause)
@@ -109,6 +112,7 @@ class Guards:
         is_repeated = x.canonical(clause.parsed.text()) in self._required
         if is_repeated and not (self._vocabulary.before and mentions(self._vocabulary, clause.found, expression)[1]):
             return True
+        self.questions += 1
         with Contract(self._symbol) as contract:
             return contract.holds(expression, clause.found)
 

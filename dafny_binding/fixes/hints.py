@@ -1,17 +1,17 @@
 """Clauses that have as good as been written: the paired spec's own, loop invariants, and closing assertions."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Origin
 from dafny_binding.fixes.edits import Edit, edited
-from dafny_binding.fixes.guards import resolved
+from dafny_binding.fixes.guards import Resolved, resolved
 from dafny_binding.fixes.naming import Quotation, transplant
 from dafny_binding.fixes.shapes import Candidate, unused
 from dafny_binding.fixes.terms import Vocabulary, mentions
 from dafny_binding.semantics.components import component
+from dafny_binding.semantics.members import representation
 from dafny_binding.semantics.resolution import resolution
 from dafny_binding.semantics.signatures import implementation, signature
 from dafny_binding.semantics.specs import counterpart, is_spec_function
@@ -28,7 +28,7 @@ _Values = Mapping[n.Variable, str]
 
 
 def from_spec(symbol: Symbol) -> Iterator[Candidate]:
-    """The clauses of the spec's version of this routine that call the spec, and that the solution lacks."""
+    """The clauses of the spec's version of this routine that the solution lacks. Those that bind come first."""
     original = counterpart(symbol)
     if original is None or original is symbol or not original.is_routine:
         return
@@ -44,8 +44,8 @@ def from_spec(symbol: Symbol) -> Iterator[Candidate]:
         holder, clause = postcondition.placed
         text = transplant(Quotation(original, holder, resolution(original), clause.expressions[0]), symbol, values)
         if text and clause.keyword == "ensures" and x.canonical(text) not in present:
-            if postcondition.functions:
-                yield Candidate(text, _FROM_SPEC + len(missing), postcondition.functions, "spec", tuple(missing))
+            cost = _FROM_SPEC - bool(postcondition.functions) - 1 / (2 + len(missing))
+            yield Candidate(text, cost, postcondition.functions, "spec", tuple(missing))
             missing.append(text)
 
 
@@ -150,7 +150,7 @@ class _Proof:
 
     def _text(self, node: n.Expr, values: _Values) -> str | None:
         text = transplant(Quotation(self._symbol, self._holder, self._found, node), self._symbol, values)
-        return text and _tidied(text)
+        return text and _tidied(self._symbol, text)
 
     def _assigned(self, statement: n.Stmt) -> list[object]:
         assignments = [inner for inner in walk(statement) if isinstance(inner, n.Assign)]
@@ -168,25 +168,25 @@ def _is_about_size(claim: n.Expr) -> bool:
     return any(isinstance(s, n.Cardinality) or (isinstance(s, n.Member) and s.name == "Length") for s in claim.operands)
 
 
-def _tidied(text: str) -> str:
+def _tidied(symbol: Symbol, text: str) -> str:
     """Without what exit values leave behind: `n + 1 - 1`, `s[..|s|]` and `a[0..a.Length]`."""
-    parsed = x.parse_clause(text)
-    for node in walk(parsed.expression) if parsed else ():
-        if parsed and (simpler := _simpler(parsed, node)):
-            offset = len(parsed.source) - len(text)
-            return _tidied(edited(text, [Edit(node.start - offset, node.end - offset, simpler)]))
-    return re.sub(r"(?<=[ (\[])\((\w+|\|\w+\|)\)", r"\1", text) if '"' not in text else text
+    clause = resolved(symbol, text) if ".." in text or "1" in text else None
+    for node in walk(clause.parsed.expression) if clause else ():
+        if clause and (simpler := _simpler(clause, node)):
+            offset = len(clause.parsed.source) - len(text)
+            return _tidied(symbol, edited(text, [Edit(node.start - offset, node.end - offset, simpler)]))
+    return text
 
 
-def _simpler(parsed: x.Parsed, node: n.Node) -> str | None:
+def _simpler(clause: Resolved, node: n.Node) -> str | None:
+    text = clause.parsed.text
     if isinstance(node, n.Slice) and (node.low or node.high):
-        whole = parsed.text(node.target)
-        high = node.high and parsed.text(node.high)
-        if node.low is None or parsed.text(node.low) == "0":
-            whole_slice = {f"|{whole}|": x.enclosed(whole, x.ATOM), f"{whole}.Length": f"{whole}[..]"}
-            return whole_slice.get(high) if high else f"{x.enclosed(whole, x.ATOM)}[..]"
+        whole = x.enclosed(text(node.target), x.ATOM)
+        is_from_start = node.low is None or text(node.low) == "0"
+        if is_from_start and (node.high is None or text(node.high) in (f"|{whole}|", f"{whole}.Length")):
+            return f"{whole}[..]" if representation(clause.found.type_of(node.target)).rank else whole
     if isinstance(node, n.Binary) and isinstance(node.left, n.Binary):
         cancels = {node.operator, node.left.operator} == {"+", "-"}
-        if cancels and parsed.text(node.right) == parsed.text(node.left.right):
-            return x.enclosed(parsed.text(node.left.left), x.SUM)
+        if cancels and text(node.right) == text(node.left.right) == "1":
+            return x.enclosed(text(node.left.left), x.SUM)
     return None

@@ -45,10 +45,11 @@ def is_reference(found: Type) -> bool:
     return bool(found.rank) or found.name == "object" or bool(found.symbol and found.symbol.kind in ("class", "trait"))
 
 
-def may_hold_references(found: Type, seen: frozenset[Symbol] = frozenset()) -> bool:
-    """A type parameter may, as far as this can tell."""
+def may_hold_references(found: Type, context: Symbol, seen: frozenset[Symbol] = frozenset()) -> bool:
     found = representation(found)
-    if is_reference(found) or found.is_parameter or found.is_unknown or len(seen) > _MAX_DEPTH:
+    if found.is_parameter:
+        return "!new" not in _promised(context, found)
+    if is_reference(found) or found.is_unknown or len(seen) > _MAX_DEPTH:
         return True
     parts = list(found.arguments)
     if found.symbol and found.symbol not in seen:
@@ -57,7 +58,7 @@ def may_hold_references(found: Type, seen: frozenset[Symbol] = frozenset()) -> b
             return True
         parts += [part for case in cases for part in signature(case).parameter_types if not part.is_parameter]
         seen |= {found.symbol}
-    return any(may_hold_references(part, seen) for part in parts)
+    return any(may_hold_references(part, context, seen) for part in parts)
 
 
 def meets_characteristics(function: Symbol, instances: Instances, caller: Symbol) -> bool:
@@ -67,14 +68,18 @@ def meets_characteristics(function: Symbol, instances: Instances, caller: Symbol
         if instance is None or parameter.bounds:
             return False
         needed = _characteristics(function, parameter)
-        if needed and instance.is_parameter:
-            own = type_parameter(caller, instance.name[1:])
-            holder = caller if own in caller.declaration.type_parameters else caller.owner
-            if not (own and holder and needed <= _characteristics(holder, own)):
+        if instance.is_parameter:
+            if not needed <= _promised(caller, instance):
                 return False
-        elif needed and (may_hold_references(instance) or (needed != {"!new"} and instance.symbol)):
+        elif needed and (may_hold_references(instance, caller) or (needed != {"!new"} and instance.symbol)):
             return False
     return True
+
+
+def _promised(context: Symbol, parameter: Type) -> set[str]:
+    own = type_parameter(context, parameter.name[1:])
+    holder = context if own in context.declaration.type_parameters else context.owner
+    return _characteristics(holder, own) if own and holder else set()
 
 
 def _characteristics(holder: Symbol, parameter: d.TypeParameter) -> set[str]:

@@ -28,7 +28,7 @@ class Obligation(NamedTuple):
 
 def obligations(symbol: Symbol, found: Resolution, source: str, node: n.Expr) -> Iterator[Obligation]:
     """In the order of evaluation, so that each is well-formed given those before it. The spans are in `source`."""
-    return _Walk(symbol, found, source, lambda text: text, False).of(node)
+    return _Walk(symbol, found, source, lambda text: text, frozenset()).of(node)
 
 
 def bindings(function: Symbol, call: n.Call) -> dict[n.Variable, n.Expr]:
@@ -47,7 +47,7 @@ class _Walk:
     source: str
     close: Callable[[str], str]
     """Puts a condition under the quantifiers and the assumptions that lead to this place."""
-    is_quantified: bool
+    bound: frozenset[str]
 
     def of(self, node: n.Node) -> Iterator[Obligation]:
         if isinstance(node, n.Logical):
@@ -66,9 +66,15 @@ class _Walk:
         elif not isinstance(node, n.Attribute):
             for child in children(node):
                 yield from self.of(child)
-            is_call = isinstance(node, n.Call)
             for text in self._preconditions(node) if isinstance(node, n.Call) else self._bounds(node):
-                yield Obligation(text and self.close(text), is_call or not self.is_quantified)
+                yield Obligation(text and self.close(text), not self.bound or self._has_trigger(node, text))
+
+    def _has_trigger(self, node: n.Node, condition: str | None) -> bool:
+        """Without one, Dafny could not use a quantified precondition for the call that it is to guard."""
+        if not isinstance(node, n.Call) or condition is None:
+            return False
+        closed = self.close(condition)
+        return all(f"[{name}]" in condition or f" {name} in " in closed for name in self.bound)
 
     def _text(self, node: n.Node, least: int = x.OPEN_ENDED) -> str:
         return x.enclosed(x.one_line(self.source[node.start : node.end]), least)
@@ -92,7 +98,8 @@ class _Walk:
     def _bound(self, node: n.Quantifier | n.Comprehension) -> Iterator[Obligation]:
         variables = [binder.variable for binder in node.binders]
         declared = ", ".join(self.source[v.start : v.type.end if v.type else v.end] for v in variables)
-        inner = evolve(self, close=lambda text: self.close(f"forall {declared} :: {text}"), is_quantified=True)
+        names = {variable.name for variable in variables}
+        inner = evolve(self, close=lambda text: self.close(f"forall {declared} :: {text}"), bound=self.bound | names)
         for binder in node.binders:
             if binder.source:
                 yield from inner.of(binder.source)
@@ -104,12 +111,14 @@ class _Walk:
             yield from inner.of(part)
 
     def _given(self, condition: str) -> "_Walk":
-        return evolve(self, close=lambda text: self.close(x.implication(condition, text)))
+        return evolve(self, close=lambda text: self.close(x.implication([condition], text)))
 
     def _preconditions(self, call: n.Call) -> Iterator[str | None]:
         function = self.found.target(call.callee)
         if not isinstance(function, Symbol) or isinstance(function.declaration, d.Field):
-            yield f"{self._text(call.callee, x.ATOM)}.requires({', '.join(map(self._text, call.arguments))})"
+            written = function.type if isinstance(function, n.Variable) else None
+            if not (isinstance(written, n.ArrowType) and written.arrow == "->"):
+                yield f"{self._text(call.callee, x.ATOM)}.requires({', '.join(map(self._text, call.arguments))})"
             return
         declared, arguments = signature(function), bindings(function, call)
         for parameter, wanted in zip(declared.parameters, declared.parameter_types, strict=True):

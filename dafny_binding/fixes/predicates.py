@@ -151,7 +151,7 @@ def _parameter(symbol: Symbol, variable: n.Variable, is_twostate: bool) -> str:
     """A result may be an object that did not exist in the old state."""
     assert variable.type is not None
     is_result = variable in signature(symbol).results
-    is_new = is_twostate and is_result and may_hold_references(resolution(symbol).type_of(variable))
+    is_new = is_twostate and is_result and may_hold_references(resolution(symbol).type_of(variable), symbol)
     return f"{'new ' * is_new}{variable.name}: {x.one_line(symbol.text(variable.type))}"
 
 

@@ -30,7 +30,7 @@ def candidates(vocabulary: Vocabulary, most_functions: int, width: int) -> list[
             hint = evolve(hint, text=known.text, cost=min(hint.cost, known.cost - saving))
         found[hint.text] = hint
     helpers = set() if symbol.world.is_paired else _computing_with(symbol)
-    ranked = [evolve(c, cost=c.cost + _RESTATES_BODY) if c.functions[0] in helpers else c for c in found.values()]
+    ranked = [evolve(c, cost=c.cost + _RESTATES_BODY) if helpers & set(c.functions[:1]) else c for c in found.values()]
     return sorted(ranked, key=lambda candidate: candidate.cost)
 
 

@@ -1,37 +1,153 @@
-"""The best clauses for one component."""
+"""The best clauses for one component: the likeliest that its body does not refute, and the strongest of those."""
 
-from attrs import frozen
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
 
+from attrs import evolve, frozen
+
+from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Advice, Suggestion
-from dafny_binding.fixes.guards import Guards
+from dafny_binding.fixes.guards import Guards, resolved
 from dafny_binding.fixes.proposing import candidates
+from dafny_binding.fixes.shapes import Candidate
 from dafny_binding.fixes.terms import vocabulary
+from dafny_binding.fixes.testing import Bench, Measure, is_runnable
+from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import collector_paused
+
+_WEAKNESS, _UNTESTED, _REJECTS_NOTHING = 3.0, 0.5, 2.0
+_ENOUGH_INPUTS = 5
+_LARGEST_SET = 3
 
 
 @frozen
 class Effort:
-    """Limits on work, never on time, so that the same text always gets the same answer."""
+    """Limits on work, never on time, so that the same text always gets the same answer.
+
+    It tries `width` argument lists for each of so many `functions`, runs `screened` candidates on so many `inputs`, and
+    spends so many `questions` to the reasoner on guards. What costs `margin` more than the best is not `offered`.
+    """
 
     functions: int
     width: int
-    guarded: int
+    inputs: int
+    screened: int
+    questions: int
+    margin: float
     offered: int
 
 
-QUICK = Effort(functions=12, width=4, guarded=5, offered=3)
-THOROUGH = Effort(functions=40, width=8, guarded=20, offered=5)
+QUICK = Effort(functions=12, width=4, inputs=0, screened=12, questions=8, margin=3.0, offered=3)
+THOROUGH = Effort(functions=40, width=8, inputs=60, screened=300, questions=120, margin=4.0, offered=5)
 
 
-def advise(symbol: Symbol, effort: Effort = THOROUGH, *, seed: int = 0) -> Advice:
-    """Postconditions to add to a routine of the root file."""
-    name = symbol.qualified_name
+class _Ranked(NamedTuple):
+    cost: float
+    suggestion: Suggestion
+    rejected: frozenset[int] = frozenset()
+
+
+def advise(symbol: Symbol, effort: Effort = THOROUGH, *, seed: int = 0, budget: float = 1.0) -> Advice:
+    """Postconditions to add to a routine of the root file. `budget` multiplies the effort of running it."""
     if symbol.declaration.damage == "header":
-        return Advice(component=name)
+        return Advice(component=symbol.qualified_name)
     with collector_paused():
+        contest = _Contest(symbol, effort, seed, budget)
+        ranked = sorted(contest.run(), key=lambda entry: entry.cost)
+    limit = effort.margin + min((entry.cost for entry in ranked if entry.suggestion.origin != "spec"), default=inf)
+    ranked = [entry for entry in ranked if entry.cost <= limit]
+    refuted = contest.refuted
+    return Advice(
+        component=symbol.qualified_name,
+        suggestions=tuple(entry.suggestion for entry in ranked[: effort.offered]),
+        together=_together(ranked, contest.bench),
+        refuted=refuted.suggestion if refuted and not (ranked and ranked[0].cost <= refuted.cost) else None,
+    )
+
+
+class _Contest:
+    def __init__(self, symbol: Symbol, effort: Effort, seed: int, budget: float) -> None:
+        self._symbol, self._effort = symbol, effort
         words = vocabulary(symbol)
-        found = candidates(words, effort.functions, effort.width)[: effort.guarded]
-        guarded = sorted(filter(None, map(Guards(words).guarded, found)), key=lambda candidate: candidate.cost)
-    suggestions = [Suggestion(component=name, ensures=c.text, origin=c.origin, needs=c.needs) for c in guarded]
-    return Advice(component=name, suggestions=tuple(suggestions[: effort.offered]))
+        self._guards = Guards(words)
+        self._candidates = candidates(words, effort.functions, effort.width)[: effort.screened]
+        self._is_bound = component(symbol).binding == "bound"
+        self.bench: Bench | None = None
+        self.refuted: _Ranked | None = None
+        if effort.inputs and self._candidates and is_runnable(symbol):
+            bench = Bench(symbol, effort.inputs, seed, budget, news_only=self._is_bound)
+            self.bench = bench if bench.runs else None
+
+    def run(self) -> Iterator[_Ranked]:
+        """Guards and tests only add to a cost, so it can stop at the first candidate that starts too far behind."""
+        best, seen = inf, set[tuple[str, ...]]()
+        for candidate in self._candidates:
+            is_spent = self._guards.questions >= self._effort.questions * (1 if seen else 2)
+            if candidate.origin != "spec" and (is_spent or candidate.cost > best + self._effort.margin):
+                return
+            entry = self._judged(candidate)
+            if entry is not None and (key := x.canonical(entry.suggestion.ensures)) not in seen:
+                seen.add(key)
+                best = best if candidate.origin == "spec" else min(best, entry.cost)
+                yield entry
+
+    def _judged(self, candidate: Candidate) -> _Ranked | None:
+        bench, is_own = self.bench, candidate.origin == "spec"
+        bare = resolved(self._symbol, candidate.text) if bench and not is_own else None
+        if bench and bare and (counterexample := bench.counterexample(bare)):
+            self._note_refuted(candidate, counterexample)
+            return None
+        guarded = self._guards.guarded(candidate)
+        if guarded is None:
+            return None
+        clause = resolved(self._symbol, x.conjunction([*guarded.needs, guarded.text])) if bench else None
+        if bench is None or clause is None:
+            return _Ranked(guarded.cost, self._suggestion(guarded))
+        measure = bench.measure(clause)
+        if measure.counterexample and not is_own:
+            self._note_refuted(candidate, measure.counterexample)
+            return None
+        if self._is_bound and not (is_own or measure.rejected):
+            return None
+        return self._weighed(guarded, measure, bench)
+
+    def _weighed(self, candidate: Candidate, measure: Measure, bench: Bench) -> _Ranked:
+        suggestion, wrong = self._suggestion(candidate), len(bench.wrong)
+        accepted = wrong - len(measure.rejected) - len(measure.undecided) / 2
+        cost = _WEAKNESS * accepted / max(wrong, 1)
+        if measure.counterexample:
+            suggestion = evolve(suggestion, counterexample=measure.counterexample)
+        elif measure.held >= min(_ENOUGH_INPUTS, len(bench.runs)):
+            rejected, decided = len(measure.rejected), wrong - len(measure.undecided)
+            suggestion = evolve(suggestion, evidence="tested", inputs=measure.held, rejected=rejected, wrong=decided)
+            cost += _REJECTS_NOTHING * bool(suggestion.wrong and not measure.rejected)
+        else:
+            cost += _UNTESTED
+        return _Ranked(candidate.cost + cost * (candidate.origin != "spec"), suggestion, measure.rejected)
+
+    def _note_refuted(self, candidate: Candidate, counterexample: str) -> None:
+        if candidate is self._candidates[0]:
+            self.refuted = _Ranked(candidate.cost, evolve(self._suggestion(candidate), counterexample=counterexample))
+
+    def _suggestion(self, candidate: Candidate) -> Suggestion:
+        name = self._symbol.qualified_name
+        return Suggestion(component=name, ensures=candidate.text, origin=candidate.origin, needs=candidate.needs)
+
+
+def _together(ranked: list[_Ranked], bench: Bench | None) -> tuple[Suggestion, ...]:
+    """All of the spec's own clauses; or the best one, and then each time the one that catches most of what is left."""
+    own = tuple(entry.suggestion for entry in ranked if entry.suggestion.origin == "spec")
+    tested = [entry for entry in ranked if entry.suggestion.evidence == "tested"]
+    if own or bench is None or not tested or tested[0] is not ranked[0]:
+        return own if len(own) > 1 else ()
+    chosen, left = tested[:1], bench.uncaught - tested[0].rejected
+    while len(chosen) < _LARGEST_SET:
+        helpful = max(tested, key=lambda entry: len(entry.rejected & left))
+        if not helpful.rejected & left:
+            break
+        chosen.append(helpful)
+        left -= helpful.rejected
+    is_needed = all(len(bench.uncaught - entry.rejected) > len(left) for entry in tested)
+    return tuple(entry.suggestion for entry in chosen) if len(chosen) > 1 and is_needed else ()

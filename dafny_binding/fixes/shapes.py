@@ -16,6 +16,7 @@ from dafny_binding.semantics.types import BOOL, NAT
 
 _EQUATION, _NEGATION, _PROPERTY_OF_OUTPUT, _PRESERVED, _NESTING, _QUANTIFIER = 0.2, 2.0, 2.0, 1.0, 2.0, 1.5
 _MOST_UNUSED_INPUTS = 3
+_PAIRS = 50
 
 
 @frozen
@@ -65,9 +66,15 @@ class _Search:
     width: int
 
     def calls(self, terms: Sequence[Term], functions: Iterable[Callee] | None = None) -> list[Term]:
-        symbol = self.vocabulary.symbol
-        functions = self.functions if functions is None else functions
-        return [call for function in functions for call in calls(function, terms, symbol, self.width)]
+        """Wide signatures use up the budget, and then the less likely functions are left out."""
+        found: list[Term] = []
+        budget = _PAIRS * self.width**2
+        for function in self.functions if functions is None else functions:
+            found += calls(function, terms, self.vocabulary.symbol, self.width)
+            budget -= len(terms) * len(signature(function.symbol).parameters)
+            if budget < 0:
+                break
+        return found
 
     def calls_before(self) -> list[Term]:
         """`old(F(a))`, for the functions that read a modified object."""
@@ -105,8 +112,9 @@ def _relations(given: list[Term], of_inputs: list[Term], of_outputs: list[Term])
             if right.inputs and not right.inputs & left.inputs and comparable(left.type, right.type):
                 yield _joined(left, "==", right, _PROPERTY_OF_OUTPUT)
         for right in of_inputs:
-            if right.functions == left.functions and comparable(left.type, right.type):
-                yield _joined(left, "==", right, _PRESERVED)
+            if right.inputs and right.functions == left.functions and comparable(left.type, right.type):
+                # A sum or a count survives a rearrangement, but few functions give two numbers the same value.
+                yield _joined(left, "==", right, _PRESERVED if _takes_collection(left) else 2 * _PROPERTY_OF_OUTPUT)
 
 
 def _about_elements(search: _Search) -> Iterator[Term]:
@@ -176,6 +184,12 @@ def _joined(left: Term, operator: str, right: Term, cost: float) -> Term:
 
 def _is_boolean(term: Term) -> bool:
     return expand(term.type) == BOOL
+
+
+def _takes_collection(call: Term) -> bool:
+    function = call.functions[0]
+    taken = [expand(found) for found in signature(function).parameter_types]
+    return not function.is_static or any(found.arguments or found.symbol for found in taken)
 
 
 def _varies(call: Term) -> bool:

@@ -17,7 +17,7 @@ from dafny_binding.semantics.types import BOOL, NAT, Type
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
 
-_VIEW, _FIELD, _SIZE, _CONSTANT = 0.1, 0.9, 1.2, 1.5
+_VIEW, _FIELD, _SIZE, _SIZE_OF_OUTPUT, _CONSTANT = 0.1, 0.9, 1.2, 2.5, 1.5
 _MOST_FIELDS = 8
 
 
@@ -146,7 +146,8 @@ def _views(whole: Term) -> Iterator[Term]:
     if shape.rank == 1 and not shape.nullable:
         yield evolve(whole, text=f"{whole.text}[..]", type=Type("seq", shape.arguments), cost=whole.cost + _VIEW)
     if (shape.rank == 1 and not shape.nullable) or shape.name in ("seq", "set", "multiset", "map"):
-        yield evolve(whole, text=size(whole), type=NAT, name="length", cost=whole.cost + _SIZE, place=None)
+        cost = whole.cost + (_SIZE_OF_OUTPUT if whole.outputs else _SIZE)
+        yield evolve(whole, text=size(whole), type=NAT, name="length", cost=cost, place=None)
 
 
 def _fields(symbol: Symbol, whole: Term) -> Iterator[tuple[str, str, Type]]:

@@ -31,14 +31,14 @@ def offered(text, kind, spec=None, **options):
     return [fix for f in analysis.findings for fix in fixes.fixes_for(analysis, f, **options) if fix.kind == kind]
 
 
-def fixed(text, kind, spec=None, **options):
+def fixed(text, kind, spec=None, rounds=6, **options):
     """The text, and the spec if there is one, after the first fix of a kind has been applied until none is left.
 
     Fails if there is none at all, if they do not settle, or if one breaks the syntax.
     """
     texts = {SOLUTION: text, SPEC: spec}
     assert offered(text, kind, spec, **options), "no fix is offered"
-    for _ in range(6):
+    for _ in range(rounds):
         found = offered(texts[SOLUTION], kind, texts[SPEC], **options)
         if not found:
             return (texts[SOLUTION], texts[SPEC]) if spec else texts[SOLUTION]

@@ -69,8 +69,8 @@ IGNORED = {
         "class C {\r\n\t/** Does. */\r\n\t// dafny-binding: ignore[missing-ensures]\r\n\tH {}\r\n}",
     ),
     "joins another": (
-        "// dafny-binding: ignore[skipped-proof] later\nH\n",
-        "// dafny-binding: ignore[skipped-proof, missing-ensures] later\nH\n",
+        "// dafny-binding: ignore[stale-ignore] later\nH\n",
+        "// dafny-binding: ignore[stale-ignore, missing-ensures] later\nH\n",
     ),
     "spares the module": ("module A { H {} }", "module A {\n  // dafny-binding: ignore[missing-ensures]\n  H {} }"),
 }

@@ -1,0 +1,216 @@
+"""`dafny-binding suggest`: `ensures` clauses for the components of one file that are unbound or weak."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from dafny_binding.checking.analysis import Analysis
+from dafny_binding.cli import arguments
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, counted, printable
+from dafny_binding.errors import InputError
+from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts
+from dafny_binding.fixes.edits import Edit, edited, unified_diff
+from dafny_binding.fixes.files import Advised, Application, Search, advise_file, application
+from dafny_binding.sources.decoding import Decoded, read_decoded
+from dafny_binding.sources.examples import read_examples, sibling_examples
+from dafny_binding.sources.loader import Loaded, Loader
+from dafny_binding.sources.writing import write_atomically
+
+_SCHEMA = 1
+_SHOWN = 3
+_STYLES = {"verified": "green", "tested": "cyan", "types-only": "dim"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE", help="a Dafny file")
+    add("--spec", metavar="FILE", help="the spec to bind to (default: a configured pattern, or NAME.spec.dfy)")
+    add("--tests", metavar="FILE", help="a .jsonl of tests or a .dfy of fixtures (default: NAME.tests.jsonl)")
+    add("--verify", action="store_true", help="ask Dafny to prove the best clauses")
+    add("--format", choices=("text", "json"), default="text", help="(default: text)")
+    add("--diff", action="store_true", help="show what --apply would write")
+    add("--apply", action="store_true", help="add the best clauses to the file, if they are tested or verified")
+    arguments.add_search_arguments(parser)
+    arguments.add_dafny_arguments(parser)
+    add(
+        "--time-limit", type=arguments.positive_number, default=120, metavar="SECONDS", help="for Dafny, on each clause"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """The status is 1 if a body breaks a clause of its paired spec."""
+    decoded, loader = read_decoded(args.path), Loader()
+    loaded = loader.load(loader.set_buffer(args.path, decoded.text), args.spec)
+    problems: dict[str, None] = {}
+    search = _search(args, loaded, problems)
+    advised = advise_file(loaded, search)
+    applied = application(loaded, search, advised) if args.apply or args.diff else Application((), ())
+    text = decoded.text
+    for change in applied.changes:
+        text = change.apply(text)
+    diff = "".join(unified_diff(decoded.text, text, args.path)) if args.diff else None
+    if args.apply and applied.changes:
+        _write(args.path, decoded, applied)
+    if args.format == "json":
+        print(json.dumps(_document(advised, applied if args.apply else None, diff), indent=2))
+    elif diff is not None:
+        _print_patch(diff)
+    elif not args.apply:
+        _print_advice(args.path, advised)
+    for remark in [*_remarks(args, loaded, advised, applied), *problems]:
+        complain(remark)
+    has_bug = any(suggestion.counterexample for entry in advised for suggestion in entry.advice.suggestions)
+    return COULD_NOT_RUN if problems else FINDINGS if has_bug else CLEAN
+
+
+def _search(args: argparse.Namespace, loaded: Loaded, problems: dict[str, None]) -> Search:
+    tests = args.tests or sibling_examples(args.path)
+    return Search(
+        examples=read_examples(tests) if tests else None,
+        seed=loaded.config.seed if args.seed is None else args.seed,
+        budget=args.budget or loaded.config.budget,
+        prove=_prover(args, problems) if args.verify else None,
+    )
+
+
+def _prover(args: argparse.Namespace, problems: dict[str, None]) -> Callable[[Loaded, Analysis, Advice], Advice]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from dafny_binding.cli.batch import usable_cores
+    from dafny_binding.fixes.proving import trials, with_proofs
+    from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_all, stop_on_signals, verify
+
+    try:
+        dafny = find_dafny(args.dafny)
+    except DafnyUnavailable as problem:
+        raise InputError(f"{problem} Without --verify, clauses are still tested.") from None
+    stop_on_signals()
+
+    def prove(loaded: Loaded, analysis: Analysis, advice: Advice) -> Advice:
+        runs = trials(loaded, analysis, advice, trusted=args.trust_project, time_limit=args.time_limit)
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            try:
+                results = list(pool.map(lambda trial: verify(dafny, trial.request), runs))
+            except BaseException:
+                pool.shutdown(wait=False, cancel_futures=True)
+                stop_all()
+                raise
+        problems.update(dict.fromkeys(result.reason for result in results if result.verdict == "error"))
+        return with_proofs(advice, zip(runs, results, strict=True))
+
+    return prove
+
+
+def _write(path: str, decoded: Decoded, applied: Application) -> None:
+    if read_decoded(path) != decoded:
+        raise InputError(f"{path} changed while it was being read, so nothing was written")
+    exact = decoded.exact
+    for change in applied.changes:
+        exact = edited(exact, [Edit(edit.start, edit.end, _encoded_alike(edit.text, decoded)) for edit in change.edits])
+    write_atomically(path, decoded.encode(exact))
+
+
+def _encoded_alike(text: str, decoded: Decoded) -> str:
+    """In a file with Windows-1252 bytes, a literal that is copied from it gets the same bytes."""
+    if text.isascii() or decoded.text == decoded.exact:
+        return text
+    bytes_of = dict(zip(decoded.text, decoded.exact, strict=True))
+    return "".join(bytes_of.get(character, character) for character in text)
+
+
+def _document(advised: list[Advised], applied: Application | None, diff: str | None) -> dict[str, Any]:
+    suggestions = [
+        _entry(suggestion) | {"line": _line(entry), "together": suggestion in entry.advice.together}
+        for entry in advised
+        for suggestion in dict.fromkeys([*entry.advice.suggestions, *entry.advice.together])
+    ]
+    document: dict[str, Any] = {"schema": _SCHEMA, "suggestions": suggestions}
+    document |= {"applied": list(map(_entry, applied.added))} if applied else {}
+    return document | ({} if diff is None else {"diff": diff})
+
+
+def _entry(suggestion: Suggestion) -> dict[str, Any]:
+    optional = {"needs": suggestion.needs, "counterexample": suggestion.counterexample, "unproved": suggestion.unproved}
+    return {
+        "component": suggestion.component,
+        "ensures": suggestion.ensures,
+        "evidence": suggestion.evidence,
+        "support": suggestion.support,
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _line(entry: Advised) -> int:
+    symbol = entry.symbol
+    return symbol.unit.source.position(symbol.offset + symbol.declaration.name_start)[0] + 1
+
+
+def _print_patch(diff: str) -> None:
+    """A patch must keep the file's line ends, and a terminal must not be given its control characters."""
+    if sys.stdout.isatty():
+        paint = Painter(sys.stdout)
+        for line in diff.replace("\r\n", "\n").replace("\r", "\n").split("\n")[:-1]:
+            style = {"+": "green", "-": "red", "@": "dim"}.get(line[:1])
+            print(paint(style, printable(line)) if style else printable(line))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(diff.encode())
+
+
+def _print_advice(path: str, advised: list[Advised]) -> None:
+    paint = Painter(sys.stdout)
+    for entry in advised:
+        advice = entry.advice
+        print(f"{printable(path)}:{_line(entry)}: {paint('bold', advice.component)}")
+        for suggestion in dict.fromkeys([*advice.suggestions[:_SHOWN], *advice.together]):
+            for text in clause_texts((suggestion,)):
+                print(f"  ensures {printable(text)}")
+            style = "red" if suggestion.counterexample else _STYLES[suggestion.evidence]
+            print(f"      {paint(style, printable(suggestion.support))}")
+        if advice.together:
+            print(f"  Best together: {printable(' and '.join(f'`{s.ensures}`' for s in advice.together))}")
+        if advice.refuted:
+            print(
+                printable(f"  `{advice.refuted.ensures}` fits, but the body breaks it: {advice.refuted.counterexample}")
+            )
+        elif not advice.suggestions:
+            print(f"  {_nothing_fits(entry)}")
+        print()
+    if not advised:
+        print(f"{printable(path)}: no component is unbound or weak.")
+
+
+def _nothing_fits(entry: Advised) -> str:
+    if entry.symbol.declaration.damage == "header":
+        return "Its header does not parse."
+    return "No function of the spec describes it. Write a predicate over its inputs and outputs, and run this again."
+
+
+def _remarks(args: argparse.Namespace, loaded: Loaded, advised: list[Advised], applied: Application) -> list[str]:
+    """For standard error: what was written, what was not, and what may have kept a clause from being found."""
+    programs = filter(None, (loaded.program, loaded.spec))
+    is_broken = any(p.problems or any(file.source.faults for file in p.files) for p in programs)
+    remarks = [f"not all of the program could be read; `dafny-binding check {args.path}` says why"] * is_broken
+    if not (args.apply or args.diff):
+        return remarks
+    changed = {suggestion.component for suggestion in applied.added}
+    for entry in advised:
+        if entry.advice.component not in changed:
+            remarks.append(f"{entry.advice.component} is left as it is: {_why_left(entry)}")
+    if args.apply:
+        remarks += [f"{s.component}: added `ensures {s.ensures}` ({s.support})" for s in applied.added]
+        remarks.append(f"{args.path}: {counted(len(applied.added), 'clause')} added")
+    return remarks
+
+
+def _why_left(entry: Advised) -> str:
+    suggestions = entry.advice.suggestions
+    if broken := next((suggestion for suggestion in suggestions if suggestion.counterexample), None):
+        return f"the body breaks the spec's `ensures {broken.ensures}`: {broken.counterexample}"
+    if entry.advice.refuted and not suggestions:
+        return f"the body breaks `ensures {entry.advice.refuted.ensures}`: {entry.advice.refuted.counterexample}"
+    if entry.optional:
+        return "its contract allows several outputs, which may be intended"
+    return "its best clauses are neither tested nor verified" if suggestions else "no clause fits"

@@ -1,0 +1,147 @@
+"""What running the body adds."""
+
+import json
+import pickle
+
+import pytest
+
+import dafny_binding
+from dafny_binding.checking.behaviour import behaviours, with_behaviour
+from dafny_binding.fixes import QUICK, fixes_for, subject
+from dafny_binding.sources.examples import parse_examples
+from tests.fixes.support import advice, analyse, clauses
+
+MAX = """
+predicate NonNegative(m: int) { m >= 0 }
+predicate Occurs(s: seq<int>, m: int) { m in s }
+predicate Bounds(s: seq<int>, m: int) { forall i :: 0 <= i < |s| ==> s[i] <= m }
+method Max(s: seq<int>) returns (m: int)
+  requires |s| > 0
+  ENSURES
+{
+  m := s[0];
+  for i := 1 to |s| { if s[i] > m { m := s[i]; } }
+}
+"""
+BARE_MAX = MAX.replace("ENSURES", "")
+
+
+def test_what_the_body_violates_is_dropped():
+    text = "function Gap(p: int, q: int): int { p - q }  method M(x: int, y: int) returns (r: int) { r := y - x; }"
+    assert clauses(text, effort=QUICK)[0] == "r == Gap(x, y)"
+    found = advice(text)
+    assert found.suggestions[0].ensures == "r == Gap(y, x)"
+    assert "r == Gap(x, y)" not in clauses(text)
+    assert (found.refuted.ensures, found.refuted.counterexample[:13]) == ("r == Gap(x, y)", "it gives `r =")
+
+
+def test_the_clause_that_rejects_most_comes_first():
+    text = """
+        predicate A(x: int, r: int) { r >= x }
+        predicate B(x: int, r: int) { r >= 0 && (r == x || r == -x) }
+        method M(x: int) returns (r: int) { r := if x < 0 then -x else x; }"""
+    found = advice(text)
+    best, other = found.suggestions[:2]
+    assert (best.ensures, best.evidence, other.ensures) == ("B(x, r)", "tested", "A(x, r)")
+    assert best.rejected == best.wrong > other.rejected > 0
+    assert best.support == f"held on {best.inputs} inputs, rejects {best.wrong} of {best.wrong} wrong outputs"
+    assert found.together == ()
+
+
+def test_a_set_is_offered_where_no_one_clause_is_enough():
+    analysis = analyse(BARE_MAX)
+    found = advice(BARE_MAX)
+    assert {s.ensures for s in found.together} == {"Occurs(s, m)", "Bounds(s, m)"}
+    assert found.safe == found.together
+    first = fixes_for(analysis, analysis.findings[0], found)[0]
+    assert first.preferred and "(no one clause is enough; held on" in first.title
+    assert first.changes[0].apply(BARE_MAX).count("ensures") == 2
+
+
+def test_a_bound_contract_gets_only_what_it_lacks():
+    assert clauses(MAX.replace("ENSURES", "ensures Bounds(s, m)"))[0] == "Occurs(s, m)"
+    assert clauses(MAX.replace("ENSURES", "ensures Bounds(s, m) ensures Occurs(s, m)")) == []
+
+
+def test_an_array_is_judged_by_its_final_contents():
+    text = """
+        function Negated(s: seq<int>): seq<int> { seq(|s|, i requires 0 <= i < |s| => -s[i]) }
+        function Same(s: seq<int>): seq<int> { s + [] }
+        method M(a: array<int>) modifies a { for i := 0 to a.Length { a[i] := -a[i]; } }"""
+    best = advice(text).suggestions[0]
+    assert (best.ensures, best.evidence) == ("a[..] == Negated(old(a[..]))", "tested")
+
+
+def test_a_clause_that_only_restates_the_body_comes_second():
+    text = """
+        function Halve(n: nat): nat { if n < 2 then 0 else 1 + Halve(n - 2) }
+        function Floor(n: nat): nat { n / 2 }
+        method M(n: nat) returns (r: nat) { r := Halve(n); }"""
+    assert clauses(text)[:2] == ["r == Floor(n)", "r == Halve(n)"]
+
+
+@pytest.mark.parametrize(
+    "body", ["", "{ }", "{ assume {:axiom} false; }", "{ while true decreases * { r := r + 1; } }", "{ r := ; }"]
+)
+def test_without_a_body_that_runs_the_types_decide(body):
+    program = dafny_binding.parse(f"function F(x: int): int {{ x + 1 }}  method M(x: int) returns (r: int) {body}")
+    best = dafny_binding.suggest(program)[0]
+    assert (best.ensures, best.evidence, best.support) == ("r == F(x)", "types-only", "fits the types, untested")
+
+
+def test_a_clause_that_cannot_be_evaluated_is_neither_dropped_nor_called_tested():
+    text = "predicate P(x: int, r: int) { forall y: real :: y * y >= (x - r) as real }"
+    found = advice(text + "method M(x: int) returns (r: int) { r := x; }")
+    assert (found.suggestions[0].ensures, found.suggestions[0].evidence, found.safe) == ("P(x, r)", "types-only", ())
+
+
+def test_a_body_that_breaks_the_specs_clause_is_a_bug_found():
+    spec = "predicate IsAbs(x: int, r: int) { r >= 0 && (r == x || r == -x) }"
+    spec += "method Abs(x: int) returns (r: int) ensures IsAbs(x, r)"
+    found = advice(
+        "method Abs(x: int) returns (r: int) { r := if x == -1 then -1 else if x < 0 then -x else x; }", spec
+    )
+    assert found.suggestions[0].support == "the spec's own clause; the body breaks it: it gives `r = -1` for `x = -1`"
+    assert found.safe == ()
+
+
+def test_all_of_the_specs_clauses_are_offered_together():
+    spec = "predicate P(x: int, r: int) { r > x }  method M(x: int) returns (r: int) ensures P(x, r) ensures r < x + 2"
+    found = advice("method M(x: int) returns (r: int) { r := x + 1; }", spec)
+    assert [s.ensures for s in found.safe] == ["P(x, r)", "r < x + 2"]
+
+
+def test_advice_is_the_same_every_time_and_survives_pickling():
+    assert pickle.loads(pickle.dumps(advice(BARE_MAX))) == advice(BARE_MAX)
+
+
+def test_a_witness_is_saved_as_a_test_that_the_contract_then_fails():
+    analysis = analyse(MAX.replace("ENSURES", "ensures Bounds(s, m)"))
+    (finding,) = with_behaviour(analysis, behaviours(analysis))
+    assert subject(analysis, finding).name == "Max"
+
+    def saved(existing):
+        found = [fix for fix in fixes_for(analysis, finding, read=lambda _: existing) if fix.kind == "test"]
+        return found[0].changes[0].apply(existing) if found else None
+
+    line = saved(None)
+    assert json.loads(line)["valid"] is False
+    assert behaviours(analysis, parse_examples(line, "max.tests.jsonl"))["Max"].verdict == "weak"
+    assert saved("// mine\r\n// too") == "// mine\r\n// too\r\n" + line.replace("\n", "\r\n")
+    assert saved(line) is None
+
+
+def test_the_library_call_covers_unbound_and_weak_components():
+    program = dafny_binding.parse(
+        MAX.replace("ENSURES", "ensures Bounds(s, m)")
+        + "// dafny-binding: ignore[missing-ensures]\nmethod One() returns (m: int) { m := 1; }"
+    )
+    best = {s.component: s.ensures for s in reversed(dafny_binding.suggest(program))}
+    assert best == {"Max": "Occurs(s, m)", "One": "NonNegative(m)"}
+    assert {s.ensures for s in dafny_binding.suggest(program, ["Bounds"]) if s.component == "Max"} == set()
+
+
+@pytest.mark.parametrize("arguments", [("method M()",), (dafny_binding.parse(""), "predicate P()")])
+def test_the_library_call_refuses_text(arguments):
+    with pytest.raises(TypeError, match="parse"):
+        dafny_binding.suggest(*arguments)
