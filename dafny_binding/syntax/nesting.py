@@ -10,6 +10,7 @@ from dafny_binding.syntax.pieces import Piece
 
 _MEMBERS = frozenset({"", "var", "const", "method", "lemma", "constructor", "function", "predicate"})
 _NEEDS_CARE = frozenset({"var", "constructor", "include", "export"})
+_PLAIN = _MEMBERS - _NEEDS_CARE
 _HOMES = {
     "var": ("class", "trait", "datatype", "codatatype", "newtype", "type"),
     "constructor": ("class", "trait"),
@@ -49,7 +50,16 @@ def nest(text: str, pieces: Sequence[Piece], offsets: Sequence[int]) -> tuple[li
     for piece, offset in zip(pieces, offsets, strict=True):
         if piece.faults:
             faults += [fault._replace(start=fault.start + offset, end=fault.end + offset) for fault in piece.faults]
-        for (start, declaration, opens), indent in zip(piece.items, piece.indents, strict=True):
+        items = piece.items
+        # Most pieces are one member of a container that has others, and no missing `}` can come before them.
+        if len(items) == 1 and top.members and not too_deep:
+            item = items[0]
+            declaration = item.declaration
+            is_plain = declaration is not None and not item.opens and declaration.kind in _PLAIN
+            if is_plain and (missing <= 0 or piece.indents[0] > top.indent or not top.indented):
+                top.members.append(new(Entry, (offset, piece, declaration, ())))
+                continue
+        for (start, declaration, opens), indent in zip(items, piece.indents, strict=True):
             if missing:
                 if start == 0 and offset and text[offset - 1] not in "\r\n":
                     indent = -1

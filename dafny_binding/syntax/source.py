@@ -55,11 +55,13 @@ def parse_source(text: str, previous: Source | None = None) -> Source:
     reserve_stack()
     with collector_paused():
         if previous is None:
-            pieces = [parse_piece(text[run.start : run.end], run) for run in runs(text)]
+            first, changed, last = 0, [parse_piece(text[run.start : run.end], run) for run in runs(text)], 0
+            previous = Source("", (), (), (), (), ())
         else:
-            pieces = _reparse(text, previous)
-        offsets = list(accumulate([len(piece.text) for piece in pieces[:-1]], initial=0))
-        first_lines = list(accumulate([len(piece.line_starts) for piece in pieces[:-1]], initial=0))
+            first, changed, last = _reparse(text, previous)
+        pieces = [*previous.pieces[:first], *changed, *previous.pieces[last:]]
+        offsets = _spliced(previous.offsets, first, [len(piece.text) for piece in changed], last)
+        first_lines = _spliced(previous.first_lines, first, [len(piece.line_starts) for piece in changed], last)
         entries, faults = nest(text, pieces, offsets)
     return Source(text, entries, faults, pieces, offsets, first_lines)
 
@@ -77,7 +79,15 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _reparse(text: str, previous: Source) -> list[Piece]:
+def _spliced(starts: Sequence[int], first: int, sizes: list[int], last: int) -> list[int]:
+    """Running totals, after the pieces `first:last` gave way to others of these sizes. It visits no other piece."""
+    *middle, end = accumulate(sizes, initial=starts[first] if starts else 0)
+    growth = end - starts[last] if last < len(starts) else 0
+    return [*starts[:first], *middle, *([start + growth for start in starts[last:]] if growth else starts[last:])]
+
+
+def _reparse(text: str, previous: Source) -> tuple[int, list[Piece], int]:
+    """The pieces that take the place of the old ones between two indices."""
     old, offsets = previous.text, previous.offsets
     prefix = _common_length(old, text, min(len(old), len(text)), from_end=False)
     suffix = _common_length(old, text, min(len(old), len(text)) - prefix, from_end=True)
@@ -86,15 +96,15 @@ def _reparse(text: str, previous: Source) -> list[Piece]:
     first = max(bisect_right(offsets, prefix) - 2, 0)
     last = bisect_right(offsets, len(old) - suffix)
     spare = {piece.text: piece for piece in previous.pieces[first:last]}
-    pieces = list(previous.pieces[:first])
+    pieces: list[Piece] = []
     for run in runs(text, offsets[first]):
         piece_text = text[run.start : run.end]
         pieces.append(spare.pop(piece_text) if piece_text in spare else parse_piece(piece_text, run))
         if len(text) > run.end > len(text) - suffix:
             index = bisect_left(offsets, run.end - growth)
             if index < len(offsets) and offsets[index] == run.end - growth:
-                return pieces + list(previous.pieces[index:])
-    return pieces
+                return first, pieces, index
+    return first, pieces, len(offsets)
 
 
 def _common_length(a: str, b: str, most: int, *, from_end: bool) -> int:

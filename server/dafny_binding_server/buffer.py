@@ -20,11 +20,10 @@ class Edit(NamedTuple):
 
 class Buffer:
     def __init__(self, text: str) -> None:
+        self.text = text
         self._lines: list[str] = _LINE.findall(text)
-
-    @property
-    def text(self) -> str:
-        return "".join(self._lines)
+        self._mark = (0, 0)
+        """A line at or before the last edit, and its offset. The next edit is usually near."""
 
     def apply(self, change: types.TextDocumentContentChangeEvent, encoding: str) -> Edit:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
@@ -34,9 +33,12 @@ class Buffer:
         first = max(min(change.range.start.line, change.range.end.line, len(lines)) - 1, 0)
         last = max(change.range.start.line, change.range.end.line) + 2
         start, end = sorted(self._offset(first, at, encoding) for at in (change.range.start, change.range.end))
+        line, base = self._mark
+        base += sum(map(len, lines[line:first])) - sum(map(len, lines[first:line]))
         old = "".join(lines[first:last])
         lines[first:last] = _LINE.findall(old[:start] + change.text + old[end:])
-        base = sum(map(len, lines[:first]))
+        self.text = "".join((self.text[: base + start], change.text, self.text[base + end :]))
+        self._mark = first, base
         return Edit(base + start, base + end, len(change.text))
 
     def _offset(self, first: int, position: types.Position, encoding: str) -> int:
@@ -50,7 +52,7 @@ class Buffer:
         head = _shared(old, new)
         tail = _shared(old[head:][::-1], new[head:][::-1])
         start, kept = sum(map(len, old[:head])), sum(map(len, old[len(old) - tail :]))
-        self._lines = new
+        self.text, self._lines, self._mark = text, new, (0, 0)
         return Edit(start, sum(map(len, old)) - kept, len(text) - start - kept)
 
 
