@@ -22,7 +22,7 @@ from dafny_binding.sources.decoding import absolute, read_text, shown_path
 SCHEMA = 1
 KIND = "dafny-binding certificate"
 
-_ASSUMED = ("skipped-proof", "broken-spec", "loose-ensures", "narrow-requires")
+_ASSUMED = ("skipped-proof", "broken-spec", "loose-ensures")
 _RESULTS = ("surfaces", "components", "assumptions")
 
 

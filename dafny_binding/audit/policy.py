@@ -20,7 +20,7 @@ class Policy:
 
     With `verify`, Dafny is run and must accept. `behaviour` is the least that surface C must give: `tight`; `loose`,
     for tasks with several right answers; or `unrefuted`, which asks for no verdict, only that there is no witness
-    against a contract. With None, the contracts are not run.
+    against a contract. In each case, the preconditions must admit every test. With None, the contracts are not run.
     """
 
     verify: bool = field(default=True, validator=validators.instance_of(bool))
@@ -45,4 +45,6 @@ def failures(policy: Policy, result: Measurement) -> list[str]:
         found.append(f"B (bound): {result.binding}. {result.binding_reason or ''}")
     if policy.behaviour and result.behaviour not in _ALLOWED[policy.behaviour]:
         found.append(f"C (faithful): {result.behaviour}. {result.behaviour_reason or ''}")
+    if any(d["code"] == "narrow-requires" and d["severity"] != "hint" for d in result.diagnostics):
+        found.append("C (faithful): a precondition rejects the input of a test.")
     return [sentence.strip() for sentence in found]

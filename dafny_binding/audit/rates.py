@@ -31,7 +31,7 @@ def rate(problems: Mapping[tuple[int, int], int]) -> Rate:
     """`problems[passed, of]` is how many problems have `passed` of `of` samples pass.
 
     The interval is Wilson's. Samples of one problem are not independent, so where a problem has several, the number of
-    samples is replaced by an effective one, as Korn and Graubard do for surveys.
+    samples is replaced by an effective one, as for a survey by clusters.
     """
     passed = sum(hits * count for (hits, _), count in problems.items())
     total = sum(size * count for (_, size), count in problems.items())

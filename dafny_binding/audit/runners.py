@@ -67,8 +67,10 @@ class ClusterRunner:
         self._setting: str | None = None
         connect: Any = distributed.Client
         try:
+            # A client that is given a malformed address takes half a minute to close.
+            distributed.comm.addressing.get_address_host_port(address)
             self._client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, NotImplementedError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         try:
             self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)

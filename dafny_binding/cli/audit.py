@@ -66,6 +66,11 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--static runs no contract and no test, which --min-faithful and --tests-pattern need")
     if args.scheduler and args.jobs:
         raise InputError("a cluster's workers set how much runs at once; leave out --jobs")
+    if args.scheduler:
+        import logging
+
+        # Dask logs a traceback for every lost connection, and the audit says in a line what that costs.
+        logging.disable(logging.ERROR)
     try:
         with _progress() as progress:
             audit = audit_dataset(

@@ -30,6 +30,7 @@ USES_LEMMA = TIGHT.replace("r := if", "Helper(); r := if")
         f"Here is the method that you asked for.\n\n{TIGHT}\nThis method returns the absolute value.\n",
         f"the function below does it:\n{TIGHT}",
         f"Here:\n```dafny\n{TIGHT}```\n".replace("\n", "\r\n"),
+        f"Here:\n```dafny\n{TIGHT}```\n".replace("\n", "\r"),
     ],
 )
 def test_the_program_is_taken_out_of_an_answer(answer):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dafny_binding import InputError, Policy, assess, assess_async
-from tests.audit.support import HOLLOW, INLINE, LOOSE, MISSING, SPEC, TESTS, TIGHT, WEAK, jsonl, solution
+from tests.audit.support import DEFINITIONS, HOLLOW, INLINE, LOOSE, MISSING, SPEC, TESTS, TIGHT, WEAK, jsonl, solution
 from tests.dafny import ROOT
 from tests.verifier.support import is_running, wait_until
 
@@ -40,6 +40,12 @@ def test_feedback_has_the_finding_its_line_its_witness_and_a_clause():
         "  ensures IsAbs(x, r)  //",
     ):
         assert any(line.startswith(start) for line in lines), start
+
+
+def test_a_precondition_cannot_dodge_the_tests():
+    narrowed = TIGHT.replace("  ensures", "  requires x >= 0\n  ensures")
+    found = assess(narrowed, DEFINITIONS, TESTS, policy=NO_DAFNY)
+    assert (found.passed, found.binding, "narrow-requires" in found.feedback) == (False, "bound", True)
 
 
 def test_files_and_fixtures_can_be_given(project):

@@ -130,3 +130,9 @@ def test_a_cluster_without_dask_says_what_to_install(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"dafny-binding\[dask\]"):
         audit_dataset("m.jsonl", scheduler="unused")
+
+
+def test_an_address_that_is_none_is_refused_at_once(project):
+    project({"m.jsonl": manifest(TIGHT)})
+    with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
+        audit_dataset("m.jsonl", scheduler="nonsense://127.0.0.1:0")

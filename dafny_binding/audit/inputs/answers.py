@@ -38,7 +38,12 @@ class _Block(NamedTuple):
 
 def dafny_in(answer: str) -> str | None:
     """The program in an answer, which is the answer itself if it is Dafny. None if it has no declaration."""
-    answer = answer.removeprefix("\ufeff")
+    plain = re.sub(r"\r(?!\n)", "\n", answer.removeprefix("\ufeff"))
+    found = _extracted(plain)
+    return answer.removeprefix("\ufeff") if found == plain else found
+
+
+def _extracted(answer: str) -> str | None:
     is_marked = "```" in answer or "~~~" in answer or _END_OF_THOUGHT.search(answer) or _TAGGED.search(answer)
     if is_marked and not _is_program(answer):
         answer = _END_OF_THOUGHT.split(answer)[-1]
