@@ -72,7 +72,8 @@ def calls(callee: Callee, terms: Sequence[Term], caller: Symbol, width: int) -> 
     return [
         _term(callee, slots, partial, caller)
         for partial in sorted(complete + beam, key=lambda partial: partial.promise)[:width]
-        if meets_characteristics(function, partial.instances, caller)
+        if (partial.inputs or partial.outputs or not slots)
+        and meets_characteristics(function, partial.instances, caller)
     ]
 
 

@@ -1,11 +1,10 @@
 """Advice for every component of a file that wants a clause, and the text with the safe ones added."""
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from dafny_binding.checking.analysis import Analysis, Checker
+from dafny_binding.checking.analysis import Analysis, Checker, log_crash
 from dafny_binding.checking.behaviour import behaviours, with_behaviour
 from dafny_binding.checking.suppression import shown
 from dafny_binding.codes import UNBOUND
@@ -17,11 +16,9 @@ from dafny_binding.fixes.ranking import advise
 from dafny_binding.rules.findings import RuleOptions
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.sources.config import Config
+from dafny_binding.sources.examples import Examples
 from dafny_binding.sources.loader import Loaded
 from dafny_binding.syntax import File, Program, parse_source
-
-if TYPE_CHECKING:
-    from dafny_binding.sources.examples import Examples
 
 _MOST_ROUNDS = 8
 
@@ -30,7 +27,7 @@ _MOST_ROUNDS = 8
 class Search:
     """`prove` adds Dafny's word to advice. `honour_ignores` leaves out the components whose findings are silenced."""
 
-    examples: "Examples | None" = None
+    examples: Examples | None = None
     seed: int = 0
     budget: float = 1.0
     prove: Callable[[Loaded, Analysis, Advice], Advice] | None = None
@@ -110,7 +107,18 @@ def _advised(analysis: Analysis, config: Config, search: Search, only: Collectio
         if is_wanted and (only is None or finding.component in only) and (symbol := subject(analysis, finding)):
             codes.setdefault(symbol, set()).add(finding.code)
     return [
-        Advised(symbol, advise(symbol, seed=search.seed, budget=search.budget), codes[symbol] == {"loose-ensures"})
+        Advised(symbol, _advice(symbol, search), codes[symbol] == {"loose-ensures"})
         for symbol in (facts.symbol for facts in analysis.components)
         if symbol in codes
     ]
+
+
+def _advice(symbol: Symbol, search: Search) -> Advice:
+    """A crash costs one component its suggestions, and no more."""
+    try:
+        return advise(
+            symbol, seed=search.seed, budget=search.budget, cases=search.examples.cases if search.examples else ()
+        )
+    except Exception:
+        log_crash(symbol.qualified_name)
+        return Advice(component=symbol.qualified_name)

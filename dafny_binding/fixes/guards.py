@@ -80,6 +80,7 @@ class Guards:
         if not self._follows("false", []) or x.canonical(text) in _conjuncts(premises):
             return True
         clause = resolved(self._symbol, text)
+        self.questions += 2
         reason = triviality(self._symbol, clause.parsed.expression, clause.found) if clause else None
         return reason is not None and reason.ground != "requires"
 

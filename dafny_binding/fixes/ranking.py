@@ -1,11 +1,12 @@
 """The best clauses for one component: the likeliest that its body does not refute, and the strongest of those."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
 from attrs import evolve, frozen
 
+from dafny_binding.execute.machine import FAULTS
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Advice, Suggestion
 from dafny_binding.fixes.guards import Guards, resolved
@@ -15,10 +16,10 @@ from dafny_binding.fixes.terms import vocabulary
 from dafny_binding.fixes.testing import Bench, Measure, is_runnable
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.sources.examples import Case
 from dafny_binding.syntax import collector_paused
 
 _WEAKNESS, _UNTESTED, _REJECTS_NOTHING = 3.0, 0.5, 2.0
-_ENOUGH_INPUTS = 5
 _LARGEST_SET = 3
 
 
@@ -49,13 +50,24 @@ class _Ranked(NamedTuple):
     rejected: frozenset[int] = frozenset()
 
 
-def advise(symbol: Symbol, effort: Effort = THOROUGH, *, seed: int = 0, budget: float = 1.0) -> Advice:
-    """Postconditions to add to a routine of the root file. `budget` multiplies the effort of running it."""
+def advise(
+    symbol: Symbol, effort: Effort = THOROUGH, *, seed: int = 0, budget: float = 1.0, cases: Sequence[Case] = ()
+) -> Advice:
+    """Postconditions to add to a routine of the root file. `budget` multiplies the effort of running it.
+
+    `cases` are the lines of the file's tests.
+    """
     if symbol.declaration.damage == "header":
         return Advice(component=symbol.qualified_name)
     with collector_paused():
-        contest = _Contest(symbol, effort, seed, budget)
-        ranked = sorted(contest.run(), key=lambda entry: entry.cost)
+        try:
+            contest = _Contest(symbol, effort, seed, budget, cases)
+            ranked = sorted(contest.run(), key=lambda entry: entry.cost)
+        except FAULTS:
+            # An ill-typed program can give values that the evaluator cannot show or compare.
+            if not effort.inputs:
+                raise
+            return advise(symbol, evolve(effort, inputs=0))
     limit = effort.margin + min((entry.cost for entry in ranked if entry.suggestion.origin != "spec"), default=inf)
     ranked = [entry for entry in ranked if entry.cost <= limit]
     refuted = contest.refuted
@@ -68,7 +80,7 @@ def advise(symbol: Symbol, effort: Effort = THOROUGH, *, seed: int = 0, budget: 
 
 
 class _Contest:
-    def __init__(self, symbol: Symbol, effort: Effort, seed: int, budget: float) -> None:
+    def __init__(self, symbol: Symbol, effort: Effort, seed: int, budget: float, cases: Sequence[Case]) -> None:
         self._symbol, self._effort = symbol, effort
         words = vocabulary(symbol)
         self._guards = Guards(words)
@@ -77,7 +89,7 @@ class _Contest:
         self.bench: Bench | None = None
         self.refuted: _Ranked | None = None
         if effort.inputs and self._candidates and is_runnable(symbol):
-            bench = Bench(symbol, effort.inputs, seed, budget, news_only=self._is_bound)
+            bench = Bench(symbol, cases, effort.inputs, seed, budget, news_only=self._is_bound)
             self.bench = bench if bench.runs else None
 
     def run(self) -> Iterator[_Ranked]:
@@ -96,8 +108,8 @@ class _Contest:
     def _judged(self, candidate: Candidate) -> _Ranked | None:
         bench, is_own = self.bench, candidate.origin == "spec"
         bare = resolved(self._symbol, candidate.text) if bench and not is_own else None
-        if bench and bare and (counterexample := bench.counterexample(bare)):
-            self._note_refuted(candidate, counterexample)
+        if bench and bare and (glance := bench.screen(bare)).failed:
+            self._note_refuted(candidate, glance.counterexample)
             return None
         guarded = self._guards.guarded(candidate)
         if guarded is None:
@@ -106,7 +118,7 @@ class _Contest:
         if bench is None or clause is None:
             return _Ranked(guarded.cost, self._suggestion(guarded))
         measure = bench.measure(clause)
-        if measure.counterexample and not is_own:
+        if measure.failed and not is_own:
             self._note_refuted(candidate, measure.counterexample)
             return None
         if self._is_bound and not (is_own or measure.rejected):
@@ -119,7 +131,7 @@ class _Contest:
         cost = _WEAKNESS * accepted / max(wrong, 1)
         if measure.counterexample:
             suggestion = evolve(suggestion, counterexample=measure.counterexample)
-        elif measure.held >= min(_ENOUGH_INPUTS, len(bench.runs)):
+        elif measure.passed:
             rejected, decided = len(measure.rejected), wrong - len(measure.undecided)
             suggestion = evolve(suggestion, evidence="tested", inputs=measure.held, rejected=rejected, wrong=decided)
             cost += _REJECTS_NOTHING * bool(suggestion.wrong and not measure.rejected)
@@ -127,8 +139,8 @@ class _Contest:
             cost += _UNTESTED
         return _Ranked(candidate.cost + cost * (candidate.origin != "spec"), suggestion, measure.rejected)
 
-    def _note_refuted(self, candidate: Candidate, counterexample: str) -> None:
-        if candidate is self._candidates[0]:
+    def _note_refuted(self, candidate: Candidate, counterexample: str | None) -> None:
+        if counterexample and candidate is self._candidates[0]:
             self.refuted = _Ranked(candidate.cost, evolve(self._suggestion(candidate), counterexample=counterexample))
 
     def _suggestion(self, candidate: Candidate) -> Suggestion:

@@ -79,7 +79,7 @@ class _Search:
     def calls_before(self) -> list[Term]:
         """`old(F(a))`, for the functions that read a modified object."""
         before = self.vocabulary.before
-        terms = [*before, *[term for term in self.vocabulary.terms if not term.outputs and "old(" not in term.text]]
+        terms = [*before, *[term for term in self.vocabulary.terms if not (term.outputs or term.is_mutable)]]
         reading = [f for f in self.functions if clauses(f.symbol, "reads") and not _has_two_states(f.symbol)]
         found = self.calls(terms, reading) if before else []
         return [evolve(c, text=f"old({c.text})") for c in found if any(b.inputs <= c.inputs for b in before)]

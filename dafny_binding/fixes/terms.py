@@ -4,6 +4,7 @@ A cost says how unlikely an author is to write something. Costs add up, and a di
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from attrs import evolve, frozen
 
@@ -37,6 +38,8 @@ class Term:
     cost: float = 0.0
     place: int | None = None
     functions: tuple[Symbol, ...] = ()
+    is_mutable: bool = False
+    """Whether it reads an array's elements or a `var`."""
 
 
 @frozen
@@ -70,10 +73,9 @@ def vocabulary(symbol: Symbol) -> Vocabulary:
             whole = final if is_result else given
             terms += [whole, *_parts(symbol, whole)]
             continue
-        # An array keeps its length, whatever is done to it.
         before.append(given)
-        terms += [final, *[part for part in _parts(symbol, final) if part.text != f"{name}.Length"]]
-        terms += [part if part.text == f"{name}.Length" else _old(part) for part in _parts(symbol, given)]
+        terms += [final, *[part for part in _parts(symbol, final) if part.is_mutable]]
+        terms += [_old(part) if part.is_mutable else part for part in _parts(symbol, given)]
     terms += _constants(terms)
     inputs, outputs = (frozenset(name for t in terms for name in getattr(t, side)) for side in ("inputs", "outputs"))
     return Vocabulary(symbol, tuple(terms), inputs, outputs, tuple(before))
@@ -135,8 +137,7 @@ def size(term: Term) -> str:
 
 def _parts(symbol: Symbol, whole: Term) -> Iterator[Term]:
     yield from _views(whole)
-    for text, name, found in list(_fields(symbol, whole))[:_MOST_FIELDS]:
-        part = evolve(whole, text=text, type=found, name=name, cost=_FIELD)
+    for part in islice(_fields(symbol, evolve(whole, cost=_FIELD)), _MOST_FIELDS):
         yield part
         yield from _views(part)
 
@@ -144,27 +145,26 @@ def _parts(symbol: Symbol, whole: Term) -> Iterator[Term]:
 def _views(whole: Term) -> Iterator[Term]:
     shape = expand(whole.type)
     if shape.rank == 1 and not shape.nullable:
-        yield evolve(whole, text=f"{whole.text}[..]", type=Type("seq", shape.arguments), cost=whole.cost + _VIEW)
+        contents = Type("seq", shape.arguments)
+        yield evolve(whole, text=f"{whole.text}[..]", type=contents, cost=whole.cost + _VIEW, is_mutable=True)
     if (shape.rank == 1 and not shape.nullable) or shape.name in ("seq", "set", "multiset", "map"):
         cost = whole.cost + (_SIZE_OF_OUTPUT if whole.outputs else _SIZE)
         yield evolve(whole, text=size(whole), type=NAT, name="length", cost=cost, place=None)
 
 
-def _fields(symbol: Symbol, whole: Term) -> Iterator[tuple[str, str, Type]]:
+def _fields(symbol: Symbol, whole: Term) -> Iterator[Term]:
     shape = expand(whole.type)
     if shape.name == "tuple":
-        yield from ((f"{whole.text}.{index}", "", item) for index, item in enumerate(shape.arguments))
+        yield from (evolve(whole, text=f"{whole.text}.{i}", type=t, name="") for i, t in enumerate(shape.arguments))
     if shape.symbol is None or shape.nullable:
         return
-    found = [(field.name, field_type(field)) for field in fields(shape.symbol)] if is_reference(shape) else []
+    found = [(f.name, field_type(f), f.kind == "var") for f in fields(shape.symbol)] if is_reference(shape) else []
     if len(cases := constructors(shape.symbol)) == 1:
         case = signature(cases[0])
-        found = [
-            (p.name, declared) for p, declared in zip(case.parameters, case.parameter_types, strict=True) if p.name
-        ]
-    for name, declared in found:
-        is_bare = whole.text == "this" and name not in variable_names(symbol)
-        yield name if is_bare else f"{whole.text}.{name}", name, declared.substitute(instantiation(shape))
+        found = [(p.name, t, False) for p, t in zip(case.parameters, case.parameter_types, strict=True) if p.name]
+    for name, declared, is_mutable in found:
+        text = name if whole.text == "this" and name not in variable_names(symbol) else f"{whole.text}.{name}"
+        yield evolve(whole, text=text, type=declared.substitute(instantiation(shape)), name=name, is_mutable=is_mutable)
 
 
 def _old(term: Term) -> Term:

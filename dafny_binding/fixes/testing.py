@@ -1,20 +1,24 @@
 """Runs a component's body, and sets candidate clauses against what it gives and against wrong outputs."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dafny_binding.execute.contract import Contract, Input, Output, Truth
+from dafny_binding.execute.examples import ABSENT, Example, plain_input, plain_output
 from dafny_binding.execute.inputs import Inputs
 from dafny_binding.execute.machine import Unknown
 from dafny_binding.execute.outputs import Outputs
+from dafny_binding.execute.plain import Mismatch
 from dafny_binding.execute.trivial import trivial_bodies
 from dafny_binding.fixes.guards import Resolved
 from dafny_binding.rules.witnesses import for_input, values
 from dafny_binding.semantics.signatures import implementation
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.sources.examples import Case
 from dafny_binding.syntax import nodes as n
 
 # A million steps take about a tenth of a second.
@@ -24,7 +28,9 @@ _JUDGING_STEPS = 8_000_000
 _CLAUSE_STEPS = 700_000
 _QUESTION_STEPS = 40_000
 
+_MOST_TESTS = 30
 _SCREENED = 8
+_ENOUGH_INPUTS = 5
 _MUTATED_INPUTS = 16
 _MUTANTS = 5
 _TRIVIAL_BODIES = 3
@@ -44,6 +50,8 @@ class Measure:
     """`held` counts inputs. `rejected` and `undecided` have positions among the bench's wrong outputs."""
 
     held: int = 0
+    passed: bool = False
+    failed: bool = False
     rejected: frozenset[int] = frozenset()
     undecided: frozenset[int] = frozenset()
     counterexample: str | None = None
@@ -53,40 +61,47 @@ class Bench:
     """With `news_only`, the wrong outputs are just those that the present contract accepts.
 
     A wrong output is any that is not the body's. Where a task has several right answers no clause rejects them all,
-    which leaves the order of the clauses as it is.
+    which leaves the order of the clauses as it is. The user's tests add inputs, outputs that a clause must accept,
+    and wrong ones.
     """
 
-    def __init__(self, symbol: Symbol, inputs: int, seed: int, budget: float, *, news_only: bool) -> None:
+    def __init__(
+        self, symbol: Symbol, cases: Sequence[Case], inputs: int, seed: int, budget: float, *, news_only: bool
+    ) -> None:
         self._budget, self._steps = budget, max(1, int(_QUESTION_STEPS * budget))
         self._contract = contract = Contract(symbol)
         self.runs: list[_Run] = []
         self.wrong: list[_Run] = []
+        self._expected: list[_Run] = []
         self.uncaught: frozenset[int] = frozenset()
         """The wrong outputs that the present contract lets through."""
         if contract.obstacle is None:
             contract.machine.allow(self._scaled(_RUNNING_STEPS), budget)
-            source = Inputs(contract, seed, self._steps)
-            self.runs = list(self._ran(source, self._scaled(inputs)))
+            source, tests = Inputs(contract, seed, self._steps), list(islice(self._tests(cases), _MOST_TESTS))
+            self._expected = [_Run(test.given, test.output) for test in tests if test.output and test.valid]
+            self.runs = list(self._ran(source, [test.given for test in tests], self._scaled(inputs)))
             contract.machine.left = self._scaled(_MUTATING_STEPS)
-            found = list(self._wrong(Outputs(contract, source.generator, self._steps), news_only))
+            refused = [_Run(test.given, test.output) for test in tests if test.output and not test.valid]
+            found = [(run, contract.accepts(*run, self._steps) is True) for run in refused]
+            found += self._wrong(Outputs(contract, source.generator, self._steps), news_only)
             found = [(run, is_accepted) for run, is_accepted in found if is_accepted or not news_only]
             self.wrong = [run for run, _ in found]
             self.uncaught = frozenset(index for index, (_, is_accepted) in enumerate(found) if is_accepted)
             contract.machine.left = self._scaled(_JUDGING_STEPS)
 
-    def counterexample(self, clause: Resolved) -> str | None:
+    def screen(self, clause: Resolved) -> Measure:
         """A quick look, on the smallest inputs, which is enough to be rid of most candidates."""
-        return self._on_runs(self._compiled(clause), self.runs[:_SCREENED], self._steps >> 2)[1]
+        return self._on_runs(self._compiled(clause), self.runs[:_SCREENED], self._steps >> 2)
 
     def measure(self, clause: Resolved) -> Measure:
         holds = self._compiled(clause)
-        held, counterexample = self._on_runs(holds, self.runs, self._steps)
-        if counterexample or not held:
-            return Measure(held, undecided=frozenset(range(len(self.wrong))), counterexample=counterexample)
-        verdicts = dict(enumerate(self._asked(holds, self.wrong, self._steps)))
+        measure = self._on_runs(holds, self.runs, self._steps)
+        if not measure.failed and any(verdict is False for verdict in self._asked(holds, self._expected, self._steps)):
+            measure = Measure(failed=True)
+        verdicts = dict(enumerate(self._asked(holds, self.wrong if measure.held else [], self._steps)))
         rejected = frozenset(index for index, verdict in verdicts.items() if verdict is False)
         undecided = frozenset(index for index in range(len(self.wrong)) if not isinstance(verdicts.get(index), bool))
-        return Measure(held, rejected, undecided)
+        return evolve(measure, rejected=rejected, undecided=undecided)
 
     def _scaled(self, effort: int) -> int:
         return max(1, int(effort * self._budget))
@@ -94,14 +109,25 @@ class Bench:
     def _compiled(self, clause: Resolved) -> _Clause:
         return self._contract.predicate(clause.parsed.expression, clause.found)
 
-    def _ran(self, source: Inputs, count: int) -> Iterator[_Run]:
+    def _tests(self, cases: Sequence[Case]) -> Iterator[Example]:
+        """A line that does not fit is another routine's, or is malformed, which `check` reports."""
+        contract = self._contract
+        for case in cases:
+            if case.method is None or f".{contract.symbol.qualified_name}".endswith(f".{case.method}"):
+                with suppress(Mismatch):
+                    given = plain_input(contract, case.input)
+                    output = plain_output(contract, given, case.output if case.has_output else ABSENT, case.after)
+                    if contract.allows(given, self._steps) is True:
+                        yield Example(given, output, case.valid)
+
+    def _ran(self, source: Inputs, tested: list[Input], count: int) -> Iterator[_Run]:
         machine, successes = self._contract.machine, 0
-        for number, given in enumerate(source.take(count, machine.left // 2)):
+        for number, given in enumerate(chain(tested, source.take(count, machine.left // 2))):
             output = self._contract.run(given, self._steps)
             if isinstance(output, Output):
                 successes += 1
                 yield _Run(given, output)
-            elif number >= _HOPELESS and not successes:
+            elif number >= _HOPELESS + len(tested) and not successes:
                 return
             elif output.costly:
                 source.back_off()
@@ -120,15 +146,18 @@ class Bench:
                     seen.append(shown)
                     yield _Run(given, other), contract.accepts(given, other, self._steps) is True
 
-    def _on_runs(self, holds: _Clause, runs: list[_Run], steps: int) -> tuple[int, str | None]:
-        contract, held = self._contract, 0
+    def _on_runs(self, holds: _Clause, runs: list[_Run], steps: int) -> Measure:
+        contract, held, undefined = self._contract, 0, 0
         for (given, output), verdict in zip(runs, self._asked(holds, runs, steps), strict=False):
-            # Dafny might have picked another value for a `:|`, so a failure after one proves nothing.
-            if verdict is False and not contract.machine.chose:
-                shown = contract.shown_output(given, output)
-                return held, f"it gives {values(shown)}{for_input(contract.shown_input(given))}"
+            if verdict is False:
+                witness = f"it gives {values(contract.shown_output(given, output))}"
+                witness += for_input(contract.shown_input(given))
+                # Dafny might have picked another value for a `:|`, so a failure after one accuses nobody.
+                return Measure(failed=True, counterexample=None if contract.machine.chose else witness)
             held += verdict is True
-        return held, None
+            undefined += isinstance(verdict, Unknown) and not verdict.costly
+        # A clause that can be decided only where it happens to hold has not been put to the test.
+        return Measure(held=held, passed=held >= max(min(_ENOUGH_INPUTS, len(runs)), undefined))
 
     def _asked(self, holds: _Clause, runs: list[_Run], steps: int) -> Iterator[Truth]:
         """It stops early on a clause that would use up what the others need."""

@@ -105,7 +105,7 @@ GUARDED = {
     "requires r != 0": ("", "r != 0 && P(x, r)"),
     "requires r > 0": ("ensures r > 5", "P(x, r)"),
     "requires Positive(x) requires r < x": ("", "Positive(x) ==> r < x && P(x, r)"),
-    "requires forall y :: y in {1, 2} ==> x > y": ("", "(forall y :: y in {1, 2} ==> x > y) ==> P(x, r)"),
+    "requires forall y :: Positive(y) ==> x != y": ("", "(forall y :: Positive(y) ==> x != y) ==> P(x, r)"),
 }
 NULLABLE = "function F(a: array<int>, n: nat): real  method M(a: array?<int>, n: int) returns (r: real)"
 
@@ -161,6 +161,9 @@ NOTHING = {
     "module I { import S  method M() returns (r: int) }",
     "not imported": "module S { predicate P(r: int) }  module I { method M() returns (r: int) }",
     "objects for (!new)": "class C {}  predicate P<T(!new)>(r: T)  method M() returns (r: C)",
+    "a set of objects keeps its size": "class C {}  predicate P(n: int)  method M(s: set<C>) modifies s",
+    "a constant field": "class C { const k: int  static predicate P(n: int)  method M() modifies this }",
+    "only constants to pass": "function F(n: int): real  method M() returns (r: real)",
     "calls back": "predicate P(r: real) { r == F() }  function F(): (r: real) ensures r > 0.0",
 }
 

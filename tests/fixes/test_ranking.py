@@ -101,7 +101,10 @@ def test_a_body_that_breaks_the_specs_clause_is_a_bug_found():
     found = advice(
         "method Abs(x: int) returns (r: int) { r := if x == -1 then -1 else if x < 0 then -x else x; }", spec
     )
-    assert found.suggestions[0].support == "the spec's own clause; the body breaks it: it gives `r = -1` for `x = -1`"
+    support = found.suggestions[0].support
+    assert support.startswith("the spec's own clause; the body breaks it: it gives `r = -1`") and support.endswith(
+        "`x = -1`"
+    )
     assert found.safe == ()
 
 

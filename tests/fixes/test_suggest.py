@@ -94,6 +94,28 @@ def test_a_bug_against_the_spec_fails_and_nothing_is_written(project, command):
     assert "the body breaks the spec's `ensures IsAbs(x, r)`: it gives `r = -" in errors
 
 
+RARE = """\
+function Small(s: string): int { if s == "open" + " " + "sesame" then 0 else |s| }
+function Length(s: string): int { |s| }
+method Small'(s: string) returns (r: int) { r := |s|; }
+"""
+
+
+@pytest.mark.parametrize(
+    "test", [{"input": {"s": "open sesame"}}, {"input": {"s": "open sesame"}, "output": 0, "valid": False}]
+)
+def test_the_users_tests_supply_inputs(project, command, test):
+    project({"a.dfy": RARE})
+    assert "r == Small(s)" in command("suggest", "a.dfy")[1].splitlines()[1]
+    project({"a.tests.jsonl": json.dumps(test)})
+    assert "r == Length(s)" in command("suggest", "a.dfy")[1].splitlines()[1]
+
+
+def test_no_clause_is_offered_that_rejects_a_positive_test(project, command):
+    project({"a.dfy": RARE, "a.tests.jsonl": json.dumps({"input": {"s": "ab"}, "output": 7})})
+    assert "ensures r ==" not in command("suggest", "a.dfy")[1]
+
+
 def test_an_ignored_component_is_left_alone(project, command):
     project({"a.dfy": "// dafny-binding: ignore-file[missing-ensures]\n" + TEXT})
     assert command("suggest", "a.dfy") == (0, "a.dfy: no component is unbound or weak.\n", "")
