@@ -32,7 +32,7 @@ class Type:
 
     @property
     def is_parameter(self) -> bool:
-        return self.name[0] == "'" and self.symbol is None
+        return self.symbol is None and self.name[0] == "'"
 
     @property
     def width(self) -> int | None:
