@@ -14,6 +14,7 @@ import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcParseError, PyglsError
 from pygls.lsp.server import LanguageServer
@@ -75,8 +76,15 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("dafny-binding", __version__, protocol_cls=Protocol)
         self.finished = asyncio.Event()
+        self._watch: asyncio.Task[None] | None = None
         for method in _HANDLED_BY_US:
             del self.protocol.fm.builtin_features[method]
+
+    def end_with(self, process_id: int) -> None:
+        """A client that dies need not close the pipe: one of its other children may hold it open."""
+        # There is no such process if the client is outside this container.
+        with suppress(psutil.Error, ValueError):
+            self._watch = asyncio.create_task(_finish_with(psutil.Process(process_id), self.finished))
 
     def report_server_error(self, error: Exception, source: type[PyglsError | JsonRpcException]) -> None:
         """To the log. pygls would open a message box, at every keystroke."""
@@ -111,11 +119,9 @@ async def _serve(server: Server, incoming: BinaryIO) -> None:
                 loop.call_soon_threadsafe(server.finished.set)
 
     threading.Thread(target=read, name="read", daemon=True).start()
-    watch = asyncio.create_task(_watch_client(server))
     try:
         await server.finished.wait()
     finally:
-        watch.cancel()
         stop_all()
 
 
@@ -131,19 +137,11 @@ def _read_message(stream: BinaryIO) -> bytes | None:
     return None
 
 
-async def _watch_client(server: Server) -> None:
-    """A client that dies need not close the pipe: one of its other children may hold it open."""
-    while not server.process_id:
-        await asyncio.sleep(_CLIENT_POLL_SECONDS / 10)
-    psutil = await asyncio.to_thread(__import__, "psutil")
-    try:
-        client = psutil.Process(server.process_id)
-    except (psutil.Error, ValueError):
-        return  # The client is outside this container, so its id means nothing here.
+async def _finish_with(client: psutil.Process, finished: asyncio.Event) -> None:
     with suppress(psutil.NoSuchProcess):
         while client.is_running() and (os.name == "nt" or client.status() != psutil.STATUS_ZOMBIE):
             await asyncio.sleep(_CLIENT_POLL_SECONDS)
-    server.finished.set()
+    finished.set()
 
 
 class _Writer:

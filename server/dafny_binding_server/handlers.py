@@ -37,8 +37,9 @@ def _lifetime(server: Server, session: Session) -> None:
 
     def pull_settings() -> None:
         def answered(answer: Future[Any]) -> None:
-            if not answer.cancelled() and answer.exception() is None and answer.result() and answer.result()[0]:
-                configure({SECTION: answer.result()[0]})
+            sections = answer.result() if not answer.cancelled() and answer.exception() is None else None
+            if sections and isinstance(sections[0], dict):
+                configure({SECTION: sections[0]})
 
         if session.client.supports("workspace.configuration"):
             asking = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
@@ -49,6 +50,8 @@ def _lifetime(server: Server, session: Session) -> None:
         root = params.workspace_folders[0].uri if params.workspace_folders else params.root_uri
         session.workspace.folder = path_of(root) if root else None
         session.workspace.encoding = types.PositionEncodingKind(server.workspace.position_encoding).value
+        if params.process_id:
+            server.end_with(params.process_id)
         initial.append(params.initialization_options)
         configure()
 
@@ -64,7 +67,7 @@ def _lifetime(server: Server, session: Session) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def change_configuration(params: types.DidChangeConfigurationParams) -> None:
-        if params.settings is None:
+        if not params.settings and session.client.supports("workspace.configuration"):
             pull_settings()
         else:
             configure(params.settings)
