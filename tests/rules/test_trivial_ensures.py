@@ -88,6 +88,7 @@ TRIVIAL = """
     () returns (r: int) ensures r !in {} && r in {r, 1} && r in [r]
     () returns (r: multiset<int>) ensures r[0] >= 0
     () returns (r: real) ensures r < r + 0.5 && (r > 0.0 ==> r / 2.0 < r)
+    (x: real, y: real) returns (r: real) ensures r / 2.0 + r / 2.0 + x < y && 0.0 < x ==> r < y
     () returns (r: real) ensures r.Floor as real <= r
     () returns (r: bv8) ensures r <= 255 && r + 1 != r && r ^ r == 0 && r & 15 <= 15
     () returns (r: char) ensures r < 'a' || r >= 'a'

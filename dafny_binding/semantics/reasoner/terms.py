@@ -195,7 +195,7 @@ class Terms:
             return self.constant(constant)
         if len(atoms) > 1:
             atoms.sort(key=_rank)
-        return self._sum(tuple(atoms), tuple([factors[atom] for atom in atoms]), constant)
+        return self._sum(tuple(atoms), tuple([_plain(factors[atom]) for atom in atoms]), _plain(constant))
 
     def _sum(self, atoms: tuple[Term, ...], factors: tuple[Number, ...], constant: Number) -> Term:
         if factors == (1,) and not constant:
@@ -252,6 +252,11 @@ def quotient(dividend: Number, divisor: Number) -> Any:
     from fractions import Fraction
 
     return Fraction(dividend) / divisor
+
+
+def _plain(number: Number) -> Number:
+    """A whole fraction equals its integer as a key, so terms must hold the integer."""
+    return number.numerator if number.denominator == 1 else number
 
 
 def _kind(pair: tuple[Term, ...]) -> Kind:
