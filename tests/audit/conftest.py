@@ -1,4 +1,4 @@
-from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -32,23 +32,8 @@ def warm(_workers, monkeypatch):
     monkeypatch.setattr("dafny_binding.audit.certificate.Workers", lambda size: _Borrowed(_workers))
 
 
-@pytest.fixture(scope="session")
-def _fake_folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("fake")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _fake_environment(_fake_folder):
-    """It is set for the whole session, since workers outlive a test."""
-    (_fake_folder / "runs").mkdir()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FAKE_RUNS", str(_fake_folder / "runs"))
-        yield install_fake(_fake_folder)
-
-
 class Fake(NamedTuple):
-    path: object
-    folder: object
+    folder: Path
 
     def runs(self, kind="*"):
         """The process ids of its runs in this test."""
@@ -59,14 +44,19 @@ class Fake(NamedTuple):
         (self.folder / "release").touch()
 
 
+@pytest.fixture(scope="session")
+def _fake_program(tmp_path_factory):
+    return install_fake(tmp_path_factory.mktemp("fake"))
+
+
 @pytest.fixture
-def fake(_fake_environment, _fake_folder, monkeypatch):
+def fake(_fake_program, monkeypatch):
     """Makes `fake_dafny.py` the Dafny that is found."""
-    for path in (*(_fake_folder / "runs").iterdir(), _fake_folder / "release"):
-        with suppress(FileNotFoundError):
-            path.unlink()
-    monkeypatch.setenv("DAFNY", str(_fake_environment))
-    return Fake(_fake_environment, _fake_folder)
+    folder = _fake_program.parent
+    for path in (*(folder / "runs").iterdir(), folder / "release"):
+        path.unlink(missing_ok=True)
+    monkeypatch.setenv("DAFNY", str(_fake_program))
+    return Fake(folder)
 
 
 @pytest.fixture

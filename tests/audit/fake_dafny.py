@@ -1,4 +1,4 @@
-"""Stands in for Dafny, and accepts whatever has no comment that says otherwise. Each run leaves a file in FAKE_RUNS."""
+"""Stands in for Dafny, and accepts whatever has no comment that says otherwise. Each run leaves a file in `runs`."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 
-def main(version: str, *arguments: str) -> int:
+def main(folder: str, version: str, *arguments: str) -> int:
     if arguments == ("--version",):
         print(version)
         return 0
@@ -14,8 +14,8 @@ def main(version: str, *arguments: str) -> int:
         print("Options:\n  --verify-included-files  Yes.\n  --allow-warnings  Yes.")
         return 0
     text = Path(arguments[1]).read_text(encoding="utf-8")
-    hangs = "// hang" in text and not Path(os.environ["FAKE_RUNS"]).with_name("release").exists()
-    Path(os.environ["FAKE_RUNS"], f"{'hang' if hangs else 'run'}-{os.getpid()}").touch()
+    hangs = "// hang" in text and not Path(folder, "release").exists()
+    Path(folder, "runs", f"{'hang' if hangs else 'run'}-{os.getpid()}").touch()
     if hangs:
         time.sleep(120)
     if "// crash" in text:

@@ -50,8 +50,8 @@ def counts(rate):
 
 
 def install_fake(folder, version="4.11.0"):
-    folder.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-S", str(Path(__file__).with_name("fake_dafny.py")), version]
+    (folder / "runs").mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-S", str(Path(__file__).with_name("fake_dafny.py")), str(folder), version]
     if os.name == "nt":
         path = folder / "dafny.bat"
         path.write_text("@" + " ".join(f'"{word}"' for word in command) + " %*\n")

@@ -8,7 +8,7 @@ from tests.audit.support import DEFINITIONS, HOLLOW, INLINE, LOOSE, SPEC, TESTS,
 
 pytestmark = pytest.mark.usefixtures("warm")
 
-FILES = {"d/abs.dfy": 'include "lib.dfy"\n' + TIGHT, "d/lib.dfy": "", "d/abs.spec.dfy": SPEC}
+FILES = {"d/abs.dfy": 'include "lib.dfy"\n' + TIGHT, "d/lib.dfy": "predicate Unused() { true }", "d/abs.spec.dfy": SPEC}
 CERTIFICATE = Path("d/abs.cert.json")
 
 
