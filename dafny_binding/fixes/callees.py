@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from dafny_binding.fixes.calls import Callee, words
-from dafny_binding.fixes.naming import named_modules, spelling
+from dafny_binding.fixes.naming import export_sets, is_in_export_set, is_shown, named_modules, spelling
 from dafny_binding.fixes.terms import Vocabulary
 from dafny_binding.semantics.members import ancestry, expand, find_member
 from dafny_binding.semantics.modules import ModuleView, lineage
@@ -26,7 +27,7 @@ _MOST_REACHED = 200
 def callees(vocabulary: Vocabulary, most: int) -> list[Callee]:
     """The likeliest first. Bodies are not resolved: that one function mentions another is judged by its words."""
     symbol = vocabulary.symbol
-    visible = [f for f, _ in zip(dict.fromkeys(_visible(vocabulary)), range(_MOST_VISIBLE), strict=False)]
+    visible = list(dict.fromkeys(islice(_visible(vocabulary), _MOST_VISIBLE)))
     names = {function.name for function in visible}
     mentions = Counter(name for function in visible for name in names & function.piece.words if name != function.name)
     required = {u.symbol for placed in clauses(symbol, "requires") for u in resolution(symbol).part(placed.clause).uses}
@@ -36,10 +37,12 @@ def callees(vocabulary: Vocabulary, most: int) -> list[Callee]:
         if function not in versions(symbol) and not function.declaration.damage and _may_be_called(function, symbol)
     }
     kinds = {expand(term.type).name for term in vocabulary.terms}
+    offering = export_sets(symbol)
     found: list[Callee] = []
     for function in sorted(costs, key=lambda function: costs[function] + _strangeness(function, kinds, symbol)):
         name = spelling(function, symbol) if function.is_static else function.name
-        if name and is_spec_function(function) and not (symbol.is_function and _reaches(function, symbol)):
+        is_usable = is_spec_function(function) and all(is_in_export_set(function, view) for view in offering)
+        if name and is_usable and not (symbol.is_function and _reaches(function, symbol)):
             found.append(Callee(function, name, costs[function]))
         if len(found) == most:
             break
@@ -53,30 +56,26 @@ def _visible(vocabulary: Vocabulary) -> Iterator[Symbol]:
             scope = ancestor.symbol and ancestor.symbol.scope
             for member in (member for s in (refined_scopes(scope) if scope else ()) for member in s.symbols()):
                 found = find_member(receiver, member.name) if member.is_function else None
-                if found and found[0] is member and _is_exported(member, vocabulary.symbol):
+                if found and found[0] is member and is_shown(member, vocabulary.symbol):
                     yield member
     module = vocabulary.symbol.parent.module
     for view in (ModuleView(module), *[view for _, view in named_modules(module)]):
         for scope in lineage(view.scope):
             yield from (member for member in scope.symbols() if member.is_function and view.provides(member.name))
-            yield from (member for member in _static_members(scope) if _is_exported(member, vocabulary.symbol))
+            yield from (member for member in _static_members(scope) if is_shown(member, vocabulary.symbol))
 
 
 def _static_members(module: Scope) -> Iterator[Symbol]:
     for child in module.children.values():
-        if child.is_type and child.header and not child.header.declaration.type_parameters:
+        if child.is_type:
             yield from (member for member in child.symbols() if member.is_function and member.is_static)
 
 
-def _is_exported(member: Symbol, user: Symbol) -> bool:
-    home, module = member.parent.module, user.parent.module
-    if home in lineage(module) or member.owner is None:
-        return True
-    views = [view for _, view in named_modules(module) if home in lineage(view.scope)]
-    return not views or any(view.provides(f"{member.owner.name}.{member.name}") for view in views)
-
-
 def _may_be_called(function: Symbol, symbol: Symbol) -> bool:
+    owner = function.owner
+    if owner and function.is_static and owner.declaration.type_parameters:
+        # Its type's arguments would have to be written out, or would be the caller's own.
+        return False
     has_two_states = symbol.kind == "method" or "twostate" in symbol.declaration.modifiers
     return has_two_states or "twostate" not in function.declaration.modifiers
 

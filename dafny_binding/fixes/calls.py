@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from dafny_binding.fixes.matching import Instances, meets_characteristics, passed
+from dafny_binding.fixes.matching import Instances, may_hold_references, meets_characteristics, passed
 from dafny_binding.fixes.naming import variable_names
 from dafny_binding.fixes.terms import Term
 from dafny_binding.semantics.signatures import self_type, signature, type_parameters
@@ -58,7 +58,11 @@ def calls(callee: Callee, terms: Sequence[Term], caller: Symbol, width: int) -> 
     function, slots = callee.symbol, _slots(callee.symbol)
     generic = signature(function).type_parameters + (type_parameters(function.owner) if function.owner else ())
     unknown: Instances = dict.fromkeys(generic)
-    options = [_options(slot, slots, terms, unknown) for slot in slots]
+    is_twostate = "twostate" in function.declaration.modifiers
+    existing = [term for term in terms if _existed(term, caller)] if is_twostate else terms
+    options = [
+        _options(slot, slots, terms if "new" in slot.variable_modifiers else existing, unknown) for slot in slots
+    ]
     if not all(found or slot.is_optional for slot, found in zip(slots, options, strict=True)):
         return []
     beam, complete = [_Partial(0, 0, (), frozenset(), frozenset(), unknown)], []
@@ -81,6 +85,12 @@ def calls(callee: Callee, terms: Sequence[Term], caller: Symbol, width: int) -> 
 def words(name: str) -> frozenset[str]:
     """The parts of `isSorted` or `is_sorted`, with one spelling for those that mean the same."""
     return frozenset(_SYNONYMS.get(word.lower(), word.lower()) for word in _WORD.findall(name))
+
+
+def _existed(term: Term, caller: Symbol) -> bool:
+    """Whether it is sure to hold no object that the routine made, as a two-state function demands."""
+    is_parameter = term.text == "this" or any(term.text == p.name for p in signature(caller).parameters)
+    return is_parameter or not term.outputs or not may_hold_references(term.type, caller)
 
 
 def _slots(function: Symbol) -> list[_Slot]:

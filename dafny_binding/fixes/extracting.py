@@ -6,7 +6,7 @@ from pathlib import PurePath
 from dafny_binding.fixes import effects, layout
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.edits import Change, Edit, Fix
-from dafny_binding.fixes.naming import named_modules
+from dafny_binding.fixes.naming import export_sets, named_modules
 from dafny_binding.fixes.predicates import Predicate, predicate
 from dafny_binding.semantics.comparison import differences
 from dafny_binding.semantics.components import component
@@ -26,6 +26,9 @@ def extract_fix(symbol: Symbol, *, legacy: bool = False) -> Fix | None:
     """With a paired spec, a predicate of the solution's own would bind nothing, so that is not offered."""
     world, moved = symbol.world, _movable(symbol)
     if not moved or symbol.routine.inherits_signature or symbol.routine.damage == "header" or world.spec_names:
+        return None
+    if export_sets(symbol):
+        # Whether the module should export the new predicate as well is for its author to say.
         return None
     made = predicate(symbol, [clause.expressions[0] for clause in moved], legacy=legacy or _is_version_3(symbol))
     if made is None:

@@ -1,5 +1,7 @@
 """From a candidate to a clause that is well-formed, and says something new."""
 
+from itertools import islice
+
 from attrs import evolve, frozen
 
 from dafny_binding.fixes import expressions as x
@@ -13,7 +15,7 @@ from dafny_binding.semantics.signatures import clauses
 from dafny_binding.semantics.symbols import Symbol
 
 _GUARD_ON_INPUTS, _GUARD_ON_OUTPUTS = 1.2, 0.5
-_MOST_OBLIGATIONS = 24
+_MOST_OBLIGATIONS = 32
 _MOST_CHARACTERS = 600
 
 
@@ -56,13 +58,12 @@ class Guards:
             return None
         if candidate.origin == "spec":
             return None if self._is_idle(candidate.text, []) else candidate
-        needed = list(
-            dict.fromkeys(obligations(self._symbol, clause.found, clause.parsed.source, clause.parsed.expression))
-        )
+        found = obligations(self._symbol, clause.found, clause.parsed.source, clause.parsed.expression)
+        needed = list(islice(found, _MOST_OBLIGATIONS + 1))
         if len(needed) > _MOST_OBLIGATIONS:
             return None
         guards: list[str] = []
-        for text, presentable in needed:
+        for text, presentable in dict.fromkeys(needed):
             if text is None or not self._follows(text, [*self._ensured, *guards]):
                 # The type of an empty display cannot be inferred from a condition on it.
                 if text is None or not presentable or "[]" in text:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Origin
@@ -21,6 +22,8 @@ from dafny_binding.syntax import token_texts, walk
 
 _FROM_SPEC, _FROM_PROOF, _PER_TOKEN = -20.0, -1.0, 0.15
 _MOST_HINTS = 24
+_MOST_STATEMENTS = 100
+_MOST_CHARACTERS = 600
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 _PAST_THE_BOUND = {"<": 0, ">": 0, "!=": 0, "<=": 1, ">=": -1}
 
@@ -57,7 +60,7 @@ def from_proof(vocabulary: Vocabulary, costs: Mapping[Symbol, float]) -> Iterato
     if holder is None or not isinstance(body, n.Block) or holder.piece.words.isdisjoint(("invariant", "assert")):
         return
     resolution(symbol).part(body)
-    for _, (text, origin) in zip(range(_MOST_HINTS), _Proof(symbol, holder, body).claims(), strict=False):
+    for text, origin in islice(_Proof(symbol, holder, body).claims(), _MOST_HINTS):
         if clause := resolved(symbol, text):
             uses = clause.found.part(clause.parsed.clause).uses
             functions = tuple(dict.fromkeys(use.symbol for use in uses if is_spec_function(use.symbol)))
@@ -73,9 +76,9 @@ class _Proof:
         declared = signature(symbol)
         self._values = {variable: variable.name for variable in declared.parameters + declared.results}
         assignments = Counter(self._assigned(body))
-        for statement in walk(body):
-            if isinstance(statement, n.VarDecl) and statement.operator == ":=":
-                self._define(statement, assignments)
+        declarations = (inner for inner in walk(body) if isinstance(inner, n.VarDecl) and inner.operator == ":=")
+        for statement in islice(declarations, _MOST_STATEMENTS):
+            self._define(statement, assignments)
 
     def claims(self) -> Iterator[tuple[str, Origin]]:
         return self._closing(self._body.statements, self._values)
@@ -94,7 +97,7 @@ class _Proof:
 
     def _closing(self, statements: Sequence[n.Stmt], values: _Values) -> Iterator[tuple[str, Origin]]:
         """Goes backwards from the exit, and keeps track of what each variable will then be called."""
-        for statement in reversed(statements):
+        for statement in reversed(statements[-_MOST_STATEMENTS:]):
             if isinstance(statement, n.Claim) and statement.keyword == "assert":
                 yield from ((text, "assertion") for text in self._naming_spec([statement.condition], values))
             elif isinstance(statement, n.While | n.For):
@@ -149,6 +152,8 @@ class _Proof:
                 yield x.conjunction([*sizes, text]) if isinstance(part, n.Quantifier) else text
 
     def _text(self, node: n.Expr, values: _Values) -> str | None:
+        if node.end - node.start > _MOST_CHARACTERS:
+            return None
         text = transplant(Quotation(self._symbol, self._holder, self._found, node), self._symbol, values)
         return text and _tidied(self._symbol, text)
 

@@ -9,7 +9,16 @@ from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.edits import Edit, edited
 from dafny_binding.semantics.lookup import is_type, lookup, lookup_in, lookup_type
 from dafny_binding.semantics.members import Selector, find_member
-from dafny_binding.semantics.modules import ModuleView, imported, imports, opened, submodule
+from dafny_binding.semantics.modules import (
+    ModuleView,
+    exported,
+    imported,
+    imports,
+    is_abstract,
+    lineage,
+    opened,
+    submodule,
+)
 from dafny_binding.semantics.resolution import Resolution
 from dafny_binding.semantics.signatures import resolve_type, self_type, signature, versions
 from dafny_binding.semantics.symbols import Scope, Symbol
@@ -46,11 +55,35 @@ def spelling(symbol: Symbol, context: Symbol) -> str | None:
 
 
 def named_modules(module: Scope) -> Iterator[tuple[str, ModuleView]]:
-    """The modules that can be named in this one, and those directly in them, with their names."""
-    near = list(_inner_modules(ModuleView(module)))
+    """The modules that can be used in this one, and those directly in them, with their names."""
+    near = [(name, view) for name, view in _inner_modules(ModuleView(module)) if _may_use(module, view)]
     yield from near
     for path, view in near:
-        yield from ((f"{path}.{name}", inner) for name, inner in _inner_modules(view))
+        yield from ((f"{path}.{name}", inner) for name, inner in _inner_modules(view) if _may_use(module, inner))
+
+
+def is_shown(symbol: Symbol, user: Symbol, *, in_full: bool = False) -> bool:
+    """Whether export sets let the user's module see a member of a type or, `in_full`, a type's definition."""
+    home, module, name = symbol.parent.module, user.parent.module, _local_name(symbol)
+    views = [] if home in lineage(module) else [v for _, v in named_modules(module) if home in lineage(v.scope)]
+    return not views or any(view.reveals(name) if in_full else view.provides(name) for view in views)
+
+
+def export_sets(symbol: Symbol) -> list[ModuleView]:
+    """Those of its own module that offer a declaration and withhold others. Its contract may mention only theirs."""
+    module = symbol.parent.module
+    own_name = module.name.rpartition(".")[2]
+    views = [exported(module, (link.name or own_name,)) for link in module.links if link.kind == "export"]
+    return [view for view in views if view.provided is not None and view.provides(_local_name(symbol))]
+
+
+def is_in_export_set(function: Symbol, view: ModuleView) -> bool:
+    """A function of another module is, if the import that leads to it is."""
+    home = function.parent.module
+    if home in lineage(view.scope):
+        return view.provides(_local_name(function))
+    paths = [path for path, other in named_modules(view.scope) if home in lineage(other.scope)]
+    return any(view.provides(path.partition(".")[0]) for path in paths)
 
 
 def variable_names(symbol: Symbol) -> set[str]:
@@ -162,6 +195,14 @@ def _inner_modules(view: ModuleView) -> Iterator[tuple[str, ModuleView]]:
     found = [(link.name, imported(link)) for link in imports(view.scope)]
     found += [(name, submodule(view.scope, name)) for name, child in view.scope.children.items() if not child.is_type]
     return ((name, inner) for name, inner in found if inner and view.provides(name))
+
+
+def _may_use(module: Scope, view: ModuleView) -> bool:
+    return not is_abstract(view.scope) or is_abstract(module)
+
+
+def _local_name(symbol: Symbol) -> str:
+    return f"{symbol.owner.name}.{symbol.name}" if symbol.owner else symbol.name
 
 
 def _is_ambiguous(module: Scope, name: str) -> bool:

@@ -19,7 +19,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
 
-_MOST_OBLIGATIONS = 12
+_MOST_OBLIGATIONS = 16
 
 
 @frozen
@@ -125,7 +125,7 @@ def _premises(symbol: Symbol, text: str) -> set[n.Clause] | None:
     whole = resolved(symbol, text)
     if whole is None:
         return None
-    conditions = dict.fromkeys(obligations(symbol, whole.found, whole.parsed.source, whole.parsed.expression))
+    conditions = obligations(symbol, whole.found, whole.parsed.source, whole.parsed.expression)
     premises: set[n.Clause] = set()
     for number, (condition, _) in enumerate(conditions):
         clause = resolved(symbol, condition) if condition and number < _MOST_OBLIGATIONS else None

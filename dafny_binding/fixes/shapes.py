@@ -17,6 +17,7 @@ from dafny_binding.semantics.types import BOOL, NAT
 _EQUATION, _NEGATION, _PROPERTY_OF_OUTPUT, _PRESERVED, _NESTING, _QUANTIFIER = 0.2, 2.0, 2.0, 1.0, 2.0, 1.5
 _MOST_UNUSED_INPUTS = 3
 _PAIRS = 50
+_LISTED = ("seq", "array", "set", "multiset")
 
 
 @frozen
@@ -124,17 +125,17 @@ def _about_elements(search: _Search) -> Iterator[Term]:
     taken |= {term.text for term in vocabulary.terms}
     given = [term for term in vocabulary.terms if not term.outputs]
     predicates = [f for f in search.functions if signature(f.symbol).result == BOOL][: 2 * search.width]
-    for whole in vocabulary.terms:
+    outputs = [term for term in vocabulary.terms if term.outputs and not term.text.endswith("[..]")]
+    collections = [term for term in outputs if expand(term.type).name in _LISTED and not expand(term.type).nullable]
+    for whole in collections[: search.width // 2]:
         shape = expand(whole.type)
-        if not whole.outputs or whole.text.endswith("[..]") or shape.nullable:
-            continue
         if shape.name in ("set", "multiset"):
             name = unused_name("x", taken)
             element = evolve(whole, text=name, type=shape.argument(0), name="")
             for call in search.calls([*given, element], predicates):
                 if call.outputs:
                     yield _quantified(f"forall {name} :: {name} in {whole.text} ==> ", call)
-        elif shape.name in ("seq", "array"):
+        else:
             yield from _about_positions(search, whole, given, predicates, unused_name("i", taken))
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from attrs import evolve, frozen
 
 from dafny_binding.fixes.matching import is_reference
-from dafny_binding.fixes.naming import spelling, variable_names
+from dafny_binding.fixes.naming import is_shown, spelling, variable_names
 from dafny_binding.semantics.members import expand, fields, representation
 from dafny_binding.semantics.resolution import Resolution, field_type, resolution
 from dafny_binding.semantics.signatures import clauses, constructors, instantiation, self_type, signature
@@ -156,9 +156,10 @@ def _fields(symbol: Symbol, whole: Term) -> Iterator[Term]:
     shape = expand(whole.type)
     if shape.name == "tuple":
         yield from (evolve(whole, text=f"{whole.text}.{i}", type=t, name="") for i, t in enumerate(shape.arguments))
-    if shape.symbol is None or shape.nullable:
+    if shape.symbol is None or shape.nullable or not is_shown(shape.symbol, symbol, in_full=True):
         return
-    found = [(f.name, field_type(f), f.kind == "var") for f in fields(shape.symbol)] if is_reference(shape) else []
+    members = fields(shape.symbol) if is_reference(shape) else []
+    found = [(field.name, field_type(field), field.kind == "var") for field in members if is_shown(field, symbol)]
     if len(cases := constructors(shape.symbol)) == 1:
         case = signature(cases[0])
         found = [(p.name, t, False) for p, t in zip(case.parameters, case.parameter_types, strict=True) if p.name]

@@ -164,6 +164,11 @@ NOTHING = {
     "a set of objects keeps its size": "class C {}  predicate P(n: int)  method M(s: set<C>) modifies s",
     "a constant field": "class C { const k: int  static predicate P(n: int)  method M() modifies this }",
     "only constants to pass": "function F(n: int): real  method M() returns (r: real)",
+    "a new object for two states": "twostate predicate P(a: array<int>) reads a  method M() returns (r: array<int>)",
+    "an abstract module": "abstract module S { predicate P(r: int) }  method M() returns (r: int)",
+    "another export set": "module S { export provides M  predicate P(r: int)  method M() returns (r: int) }",
+    "a hidden definition": "module S { export provides D  datatype D = D(n: int) }"
+    "module I { import S  predicate P(n: int)  method M() returns (r: S.D) }",
     "calls back": "predicate P(r: real) { r == F() }  function F(): (r: real) ensures r > 0.0",
 }
 
@@ -171,6 +176,11 @@ NOTHING = {
 @pytest.mark.parametrize("case", NOTHING)
 def test_nothing_is_proposed_that_would_be_idle_or_refused(case):
     assert clauses(NOTHING[case]) == []
+
+
+def test_an_exported_method_may_use_what_is_exported_with_it():
+    text = "module S { predicate Q(r: int) }  module I { import S  export provides M, P, S  predicate P(r: int)"
+    assert clauses(text + "  method M() returns (r: int) }") == ["P(r)", "S.Q(r)"]
 
 
 def test_only_a_paired_specs_functions_are_used():

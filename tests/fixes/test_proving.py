@@ -20,7 +20,7 @@ method Triangle(n: nat) returns (r: int)
   r := 0;
   var i := 0;
   while i < n
-    invariant i <= n && r == Sum(i)
+    invariant 0 <= i <= n && r == Sum(i)
   {
     i := i + 1;
     r := r + i;
@@ -33,7 +33,7 @@ CONTRACTS = """
 module Arrays {
   method Fill(a: array<int>, v: int) modifies a
     ensures forall i :: 0 <= i < a.Length ==> a[i] == v
-  { var i := 0; while i < a.Length invariant i <= a.Length && forall k :: 0 <= k < i ==> a[k] == v
+  { var i := 0; while i < a.Length invariant 0 <= i <= a.Length && forall k :: 0 <= k < i ==> a[k] == v
     { a[i] := v; i := i + 1; } }
   method Look(a: array<int>, s: seq<int>) requires a.Length > 0 requires 0 <= a[0] < |s| modifies a
     ensures a[0] == s[old(a[0])]
@@ -57,8 +57,8 @@ module Values {
   method First<T>(s: seq<T>) returns (r: Option<T>) ensures |s| > 0 <==> r.Some? ensures r.Some? ==> r.value == s[0]
   { r := if |s| > 0 then Some(s[0]) else None; }
   method Divide(x: int, y: int) returns (q: int) requires y > 0 ensures q == x / y { q := x / y; }
-  method Square(n: int) returns (r: int) ensures exists k :: Times(k) == r { r := n * n; assert Times(n) == r; }
-  const Times := (k: int) => k * k
+  method Pick(s: seq<int>) returns (r: int) requires |s| > 0 ensures exists k :: 0 <= k < |s| && s[k] == r
+  { r := s[0]; }
 }
 """
 
