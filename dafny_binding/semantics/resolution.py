@@ -40,6 +40,7 @@ class Resolution:
         types = shape.parameter_types + shape.result_types
         for variable, declared in zip(shape.parameters + shape.results, types, strict=True):
             resolver.declare(variable, opened_up(declared))
+        self._function_results = shape.results if symbol.is_function else ()
         if isinstance(declaration, d.TypeDeclaration) and declaration.variable:
             resolver.declare(declaration.variable, definition(symbol))
 
@@ -47,6 +48,12 @@ class Resolution:
         if node not in self._parts:
             resolver = self._resolver
             resolver.uses, resolver.unresolved = self._parts[node] = Part([], [])
+            for result in self._function_results:
+                # A function's body does not see the name of its result, which may well be that of another function.
+                if isinstance(node, n.Expr):
+                    resolver.variables.pop(result.name, None)
+                else:
+                    resolver.variables[result.name] = result
             if isinstance(node, n.Clause):
                 resolver.clauses((node,))
             elif isinstance(node, n.Block):
