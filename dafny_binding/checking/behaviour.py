@@ -90,6 +90,7 @@ def behaviours(
             found.setdefault(name, ComponentBehaviour("not-run"))
             continue
         twin = world.root.symbols[symbol.declaration]
+        twin = twin if twin in seen else symbol
         tests = (examples if symbol in cases else None, cases.get(symbol, []), seen.get(twin, []))
         key = (seed, budget, tests[0], [case.line for case in tests[1]], list(map(_Identity, tests[2])))
         cached: _Cached | None = symbol.memo.get(_Cached)
@@ -146,7 +147,7 @@ def _judged(
     try:
         contract = Contract(twin)
         tests = [_from_case(contract, case, examples.origin) for case in cases if examples and not contract.obstacle]
-        tests += [_from_fixture(contract, observation, symbol.world, examples) for observation in seen]
+        tests += filter(None, [_from_fixture(contract, observation, symbol.world, examples) for observation in seen])
         evidence = judge(contract, tests, seed=seed, budget=budget)
         if twin is not symbol:
             evidence = _moved(evidence, twin, symbol)
@@ -183,13 +184,16 @@ def _from_case(contract: Contract, case: Case, origin: str) -> Example:
     return Example(given, output, case.valid or output is None, TestOrigin(f"at {origin}:{case.line}"))
 
 
-def _from_fixture(contract: Contract, seen: Observation, world: World, examples: Examples | None) -> Example:
+def _from_fixture(contract: Contract, seen: Observation, world: World, examples: Examples | None) -> Example | None:
     given, fixture = contract.input(seen.arguments), seen.fixture
+    if not contract.is_well_shaped(given):
+        return None
     region = contract.region(given)
     mutable = None if isinstance(region, Unknown) else {r for r, _ in region if r.cells}
     output = None
     if seen.results is not None and mutable is not None and mutable <= seen.changes.keys():
         output = Output(seen.results, {reference: seen.changes[reference] for reference in mutable})
+        output = output if contract.is_well_shaped(given, output) else None
     if fixture.unit.is_root or examples is None:
         place = Place.of(world.root.symbols[fixture.declaration], seen.call)
         return Example(given, output, True, TestOrigin(f"in `{fixture.name}`", place))

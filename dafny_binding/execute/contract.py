@@ -1,7 +1,8 @@
 """One routine's contract and body, compiled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice, product
 from typing import NamedTuple
 
 from attrs import field, frozen
@@ -13,6 +14,7 @@ from dafny_binding.execute.context import Context, Term, is_static, slot_of
 from dafny_binding.execute.machine import Code, Frame, Unknown
 from dafny_binding.execute.printing import literal
 from dafny_binding.execute.representation import representation_fields
+from dafny_binding.execute.shapes import well_shaped
 from dafny_binding.execute.sorts import Sort, sort_of
 from dafny_binding.execute.values import NULL, Heap, Reference, Value, references
 from dafny_binding.semantics.components import automatic_invariant
@@ -26,6 +28,9 @@ Truth = bool | Unknown
 
 STEPS = 3_000_000
 """What one question may cost, unless the caller says otherwise."""
+
+
+_MAX_ALIASINGS = 16
 
 
 class Port(NamedTuple):
@@ -94,6 +99,7 @@ class Contract:
             context.part(frame)
         self.modifies = bool(frames)
         self._region = containers.region(context, [written for frame in frames for written in frame.expressions])
+        self._altered_constants = False
         self._input_slots = [slot_of(port.term) for port in self.inputs]
         self._result_slots = [slot_of(port.term) for port in self.results]
         self._constrained = [(i, port) for i, port in enumerate(self.results) if not port.sort.is_plain]
@@ -107,6 +113,8 @@ class Contract:
             return "an iterator's contract is not run"
         if automatic_invariant(self.symbol):
             return "the clauses that `autocontracts` adds are not run"
+        if any(port.sort.kind == "arrow" for port in self.results):
+            return "a function as a result cannot be compared with others"
         unknown = [port.name for port in self.inputs + self.results if _has_unknown(port.sort)]
         return f"the type of `{unknown[0]}` could not be resolved" if unknown else None
 
@@ -133,15 +141,46 @@ class Contract:
         """What keeps the output from meeting the postcondition, if anything does."""
         typed = [(port, output.values[index]) for index, port in self._constrained]
         frame = self.enter(given, output)
-        if output.changes and self.machine.attempt(_cells_fit, output.changes, steps) is not True:
-            return Refusal(None)
+        fits = self.machine.attempt(_cells_fit, output.changes, steps) if output.changes else True
+        if fits is not True:
+            return fits if isinstance(fits, Unknown) else Refusal(None)
         return self._refusal(typed, self.ensures, frame, steps)
 
     def run(self, given: Input, steps: int = STEPS) -> Output | Unknown:
         """What the body gives."""
         self.enter(given)
         values = self.machine.attempt(self._call, given.values, steps)
-        return values if isinstance(values, Unknown) else Output(values, self.machine.settle(given.reachable))
+        if isinstance(values, Unknown):
+            return values
+        output = Output(values, self.machine.settle(given.reachable))
+        return output if self.is_well_shaped(given, output) else Unknown("the body is not well typed")
+
+    def is_well_shaped(self, given: Input, output: Output | None = None) -> bool:
+        """Ask it of values that the program computed, before they are used as an input or an output."""
+        ports, values = (self.results, output.values) if output else (self.inputs, given.values)
+        changes = output.changes if output else {}
+        parts = [(port.sort, value) for port, value in zip(ports, values, strict=False)]
+        return len(ports) == len(values) and well_shaped(
+            parts + [(changed.sort, changed) for changed in changes], changes
+        )
+
+    def aliased(self, given: Input, output: Output) -> Iterator[Output]:
+        """The same output by contents, but with a result that is an input's array, or another result's.
+
+        A test states contents only, so it cannot tell these apart.
+        """
+
+        def contents(reference: Reference) -> object:
+            return reference.lengths, tuple(output.changes.get(reference) or reference.cells)
+
+        known = [*given.reachable, *references(output.values, {})]
+        choices = [
+            [value, *[r for r in known if r is not value and r.sort.rank and contents(r) == contents(value)]]
+            if isinstance(value, Reference) and value is not NULL and value not in given.reachable
+            else [value]
+            for value in output.values
+        ]
+        return (Output(values, output.changes) for values in islice(product(*choices), 1, _MAX_ALIASINGS))
 
     def region(self, given: Input) -> Region | Unknown:
         """What the routine may modify."""
@@ -162,6 +201,11 @@ class Contract:
         machine, frame = self.machine, dict(zip(self._input_slots, given.values, strict=True))
         machine.old, machine.preexisting = {}, given.reachable
         machine.heap = output.changes if output else {}
+        # Functions may read a new object's constants without saying so, and a mutant may differ in those.
+        alters_constants = any(r.sort.kind == "object" and r not in given.reachable for r in machine.heap)
+        if alters_constants or self._altered_constants:
+            machine.forget()
+        self._altered_constants = alters_constants
         if output:
             frame.update(zip(self._result_slots, output.values, strict=True))
         return frame
@@ -181,7 +225,11 @@ class Contract:
         """By contents, leaving out representation."""
         if first.values == second.values and first.changes == second.changes:
             return False
-        return self.shown_output(given, first) != self.shown_output(given, second)
+        if not self.modifies and all(port.sort.is_plain for port in self.results):
+            return True
+        shown = self.shown_output(given, first)
+        self.machine.left -= 2 * sum(map(len, shown.values()))
+        return shown != self.shown_output(given, second)
 
     def modified_inputs(self, given: Input) -> list[int]:
         """The positions of the inputs through which something may be modified."""

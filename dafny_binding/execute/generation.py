@@ -15,7 +15,7 @@ from dafny_binding.execute.quantifiers import truth
 from dafny_binding.execute.representation import Constants
 from dafny_binding.execute.sorts import Sort, sort_of
 from dafny_binding.execute.texts import STYLES, Texts
-from dafny_binding.execute.values import NULL, Data, Function, Map, Undefined, Value
+from dafny_binding.execute.values import NULL, Data, Function, Map, Reference, Undefined, Value
 from dafny_binding.semantics.signatures import clauses, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
 
@@ -39,16 +39,20 @@ class Generator:
         """Constants of the source that are larger than this are not used."""
         self.style = "lower"
         self.signed = True
+        self.crowded = False
+        """Whether numbers are drawn from so few that they are bound to repeat."""
+        self._objects: list[Reference] = []
+        """Those whose fields are being filled in, which may therefore be pointed back to."""
         self._extents: dict[Sort, tuple[Value, Value]] = {}
 
     def vary(self, size: int, style: str | None = None) -> None:
         """Chooses the manner of the next few values, so that they have a fair chance of suiting each other."""
         random = self.random
-        self.size, self.signed = size, random.random() < 0.55
+        self.size, self.signed, self.crowded = size, random.random() < 0.55, random.random() < 0.25
         self.style = style or random.choice(self.texts.styles if random.random() < 0.8 else STYLES)
 
     def value(self, sort: Sort, depth: int = 0) -> Value:
-        self.machine.charge(12)
+        self.machine.charge(12 + sort.rank)
         if depth > _MAX_DEPTH:
             return sort.default()
         if not sort.constraints:
@@ -60,7 +64,7 @@ class Generator:
         return sort.default()
 
     def length(self, depth: int = 0) -> int:
-        size = max(self.size >> depth, min(self.size, 3))
+        size = max(self.size >> depth, min(self.size, 3 if depth < 3 else 1))
         return self.below(size + 1) if self.random.random() < 0.4 else size - self.below(size // 2 + 1)
 
     def below(self, limit: int) -> int:
@@ -72,6 +76,8 @@ class Generator:
             constant = self.random.choice(self.constants.integers) + self.random.choice((0, 0, 1, -1))
             if abs(constant) <= self.magnitude:
                 return constant
+        if self.crowded and chance < 0.9:
+            return self.below(3) - self.signed
         top = size + 1 if chance < 0.75 else min(size * size + 3, int(self.magnitude))
         return self.below(2 * top + 1) - top if self.signed else self.below(top + 1)
 
@@ -104,7 +110,7 @@ class Generator:
             items = self._arranged(sort, self.elements(sort, self.length(depth), depth))
             return self.machine.allocate(sort, items, (len(items),)) if sort.rank else COLLECT[kind](items)
         if kind == "array":
-            lengths = tuple([self.length(depth + sort.rank - 1) for _ in range(sort.rank)])
+            lengths = tuple([self.length(depth + sort.rank - 1) if axis < 3 else 1 for axis in range(sort.rank)])
             return self.machine.allocate(sort, self._arranged(sort, self.elements(sort, prod(lengths), depth)), lengths)
         if kind == "map":
             keys = self.elements(sort, self.length(depth), depth)
@@ -145,16 +151,21 @@ class Generator:
     def _arranged(self, sort: Sort, items: list[Value]) -> list[Value]:
         chance = self.random.random()
         if sort.element.kind in ("int", "real", "bv") and chance < 0.2:
-            return sorted(items if chance < 0.13 else [*items], reverse=chance > 0.17)
+            return sorted(items, reverse=chance > 0.16)
+        if 0.2 < chance < 0.24 and sort.element.kind not in ("array", "object"):
+            return items[:1] * len(items)
         return items[: (len(items) + 1) // 2] + items[: len(items) // 2][::-1] if chance > 0.93 else items
 
     def _object(self, sort: Sort, depth: int) -> Value:
         """Built by a constructor and a few calls, which is the likeliest way to meet its invariant."""
+        earlier = [made for made in self._objects if made.sort.shape.symbol is sort.shape.symbol]
+        if earlier and depth > 1 and (depth > 3 or self.random.random() < 0.3):
+            return self.random.choice(earlier)
         scope = sort.shape.symbol and sort.shape.symbol.scope
         routines = [member for member in scope.symbols() if member.is_routine] if scope else []
         makers = [routine for routine in routines if routine.kind == "constructor"]
         changers = [r for r in routines if r.kind == "method" and not r.is_static and clauses(r, "modifies")]
-        if makers and self.random.random() < 0.85:
+        if makers and depth < 5 and self.random.random() < 0.85:
             try:
                 created = statements.new_object(sort)
                 if any(self._call(self.random.choice(makers), created, depth) for _ in range(_CALLS)):
@@ -163,7 +174,13 @@ class Generator:
                     return created
             except FAULTS:
                 pass
-        return self.machine.allocate(sort, [self.value(field, depth + 2) for _, field in sort.fields])
+        created = self.machine.allocate(sort, [None] * len(sort.fields))
+        self._objects.append(created)
+        try:
+            created.cells = tuple([self.value(field, depth + 2) for _, field in sort.fields])
+        finally:
+            self._objects.pop()
+        return created
 
     def _call(self, routine: Symbol, receiver: Value, depth: int) -> bool:
         values = instantiation(receiver.sort.shape)

@@ -17,9 +17,10 @@ from dafny_binding.execute.repair import Repair
 from dafny_binding.execute.representation import constants
 from dafny_binding.execute.values import Value
 
-_SIZES = (1, 2, 2, 3, 0, 3, 2, 4, 3, 1, 4, 5, 3, 5, 6, 4, 6, 2, 7, 8)
+_SIZES = (1, 2, 2, 3, 0, 3, 2, 1, 3, 4, 2, 4, 3, 5, 4, 5, 6, 3, 6, 8)
 _PATIENCE = 40
-_FIRST_PATIENCE = 250
+_FIRST_PATIENCE = 1_000
+_STEPS_PER_TRY = 150
 _MODEST = 100
 _INPUTS_BEFORE_LARGE = 20
 
@@ -40,6 +41,7 @@ class Inputs:
         self._precondition: Formula | None = None
         self._seen: set[object] = set()
         self._styles: list[str] = []
+        self._takes_text = any(port.sort.is_string for port in contract.inputs)
         self._tries = 0
         self._largest = max(_SIZES)
         self._magnitude = inf
@@ -50,6 +52,7 @@ class Inputs:
         while count > 0 and steps > 0 and machine.left > 0:
             before = machine.left
             given = self.next()
+            machine.left -= _STEPS_PER_TRY
             steps -= before - machine.left
             if given is not None:
                 count, failures = count - 1, 0
@@ -62,30 +65,39 @@ class Inputs:
         generator, machine = self.generator, self.contract.machine
         reuses = self._styles and generator.random.random() < 0.5
         size = min(_SIZES[self._tries % len(_SIZES)], self._largest)
-        generator.vary(size, generator.random.choice(self._styles) if reuses else None)
+        # The first inputs found are to be small, so that the budget reaches to many of them.
+        size = min(size, 3 + len(self.found) // 2 + self._tries // len(_SIZES))
+        is_stuck = not self.found and self._tries > _PATIENCE and self._tries % 2
+        generator.vary(size, generator.random.choice(self._styles) if reuses else "lines" if is_stuck else None)
         is_late = len(self.found) >= _INPUTS_BEFORE_LARGE
         generator.magnitude = min(self._magnitude, 1 << 64 if is_late else _MODEST)
         self._tries += 1
         machine.heap = {}
         values = machine.attempt(self._candidate, goal, self.steps)
         if isinstance(values, Unknown):
-            self.obstacles[values.reason] += 1
+            if not values.costly:
+                self.obstacles[values.reason] += 1
             return None
-        given = self.admitted(values)
+        given = self._admitted(values)
         if given is not None:
             self._styles.append(generator.style)
             self.found.append(given)
         return given
 
-    def admitted(self, values: tuple[Value, ...]) -> Input | None:
+    def _admitted(self, values: tuple[Value, ...]) -> Input | None:
         """The input, if it is new and meets the precondition."""
         given = self.contract.input(values)
-        key = tuple(self.contract.shown_input(given).values()) if given.reachable else values
+        if not self.contract.is_well_shaped(given):
+            return None
+        key = values
+        if given.reachable or any(port.sort.kind == "arrow" for port in self.contract.inputs):
+            key = tuple(self.contract.shown_input(given).values())
+            self.contract.machine.left -= 2 * sum(map(len, key))
         if key in self._seen:
             return None
         self._seen.add(key)
         allowed = self.contract.allows(given, self.steps)
-        if isinstance(allowed, Unknown):
+        if isinstance(allowed, Unknown) and self.contract.machine.left > 0:
             self.obstacles[allowed.reason] += 1
         return given if allowed is True else None
 
@@ -120,7 +132,10 @@ class Inputs:
             values = [generator.value(port.sort) for port in contract.inputs]
             self._relate(values)
         frame = dict(zip(self._slots, values, strict=True))
-        self._repair.solve(self._precondition if goal is None else formulas.all_of([goal, self._precondition]), frame)
+        # Text that a precondition parses cannot be mended, and drawing it afresh is many times cheaper than trying.
+        is_redrawn = self._takes_text and self._tries > _PATIENCE // 4 + 4 * len(self.found) and self._tries % 16
+        if goal is not None or not is_redrawn:
+            self._repair.solve(formulas.all_of([goal or formulas.TRUE, self._precondition]), frame)
         contract.machine.settle()
         return tuple([frame[slot] for slot in self._slots])
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from dafny_binding.execute.contract import Contract, Input, Output, Refusal
+from dafny_binding.execute.contract import Contract, Input, Output, Refusal, Truth
 from dafny_binding.execute.evidence import Ambiguity, Evidence, Failure, Shortcut, Tally, Verdict
 from dafny_binding.execute.examples import Example, as_plain
 from dafny_binding.execute.formulas import Formula
 from dafny_binding.execute.inputs import Inputs
 from dafny_binding.execute.machine import FAULTS, Unknown
 from dafny_binding.execute.outputs import Outputs
-from dafny_binding.execute.trivial import TrivialBody, guards, trivial_bodies
+from dafny_binding.execute.trivial import TrivialBody, guards, is_definition, trivial_bodies
 
 # Steps at the default budget. A million take about a tenth of a second.
 _TESTS_STEPS = 12_000_000
@@ -22,14 +22,18 @@ _CONFIRMATION_STEPS = 1_000_000
 _SHRINKING_STEPS = 150_000
 _QUESTION_STEPS = 40_000
 
-_INPUTS = 30
+_MUTATED_TESTS = 100
+_INPUTS = 20
+_INPUTS_IF_CHEAP = 60
+_CHEAP_STEPS = 200_000
 _CONFIRMING_INPUTS = 200
 _MUTANTS = 10
 _MUTANTS_OF_FEW = 80
-_INPUTS_WITH_RIVALS = 4
+_INPUTS_PER_RIVAL = 6
 _TRIES_PER_GUARD = 4
 _SHRINKS = 30
 _HOPELESS = 12
+_MAX_SAVED = 1_000
 _TIGHT_SHARE = 0.9
 
 
@@ -73,6 +77,7 @@ class _Trial:
         self.accepted: list[Failure] = []
         self.tested, self.generated = _Score(), _Score()
         self.pair: _Pair | None = None
+        self.is_definition = False
         self.tried: list[tuple[Input, Output | None]] = []
         """Every input that meets the precondition, with an accepted output where one was found."""
 
@@ -82,10 +87,15 @@ class _Trial:
     def run(self, examples: Sequence[Example]) -> Evidence:
         self.machine.allow(self.scaled(_TESTS_STEPS), self.budget)
         self.outputs.steps = self.scaled(_TEST_STEPS)
-        allowed = [example for example in examples if self._check(example)]
-        for example in allowed if not self.rejected else ():
-            if example.valid and self.machine.left > 0:
-                self._examine(example.given, example.output, self.tested, len(allowed))
+        self.is_definition = self.machine.attempt(is_definition, self.contract, _TEST_STEPS) is True
+        checked = [(example, self._check(example)) for example in examples]
+        right = [(example, passed) for example, passed in checked if example.valid and passed is not False]
+        sample = right[:: 1 + len(right) // self.scaled(_MUTATED_TESTS)] if not self.rejected else []
+        for example, passed in sample:
+            if isinstance(passed, Unknown):
+                self.tested.doubts[passed.reason] += 1
+            else:
+                self._examine(example.given, example.output, self.tested, len(sample))
         from_tests = bool(self.rejected or self.accepted or self.pair)
         shortcut = None
         self.outputs.steps = self.scaled(_QUESTION_STEPS)
@@ -113,16 +123,22 @@ class _Trial:
             return "wrong"
         if self.accepted or shortcut:
             return "weak"
+        if self.machine.is_late:
+            return "unknown"
         return "loose" if self.pair else "tight" if score.is_tight else "unknown"
 
     def _reason(self, score: _Score) -> str:
+        if self.machine.is_late:
+            return "the time is up"
         if score.doubts:
             return score.doubts.most_common(1)[0][0]
+        if self.tried:
+            return "no other output was found to try"
         obstacles = self.inputs.obstacles.most_common(1)
         return "no input met the precondition" + (f": {obstacles[0][0]}" if obstacles else "")
 
-    def _check(self, example: Example) -> bool:
-        """Asks the contract about one test, and says whether its input and its output, if right, were let through."""
+    def _check(self, example: Example) -> Truth:
+        """Asks the contract about one test, and says whether it agrees."""
         contract, given, output, steps = self.contract, example.given, example.output, self.outputs.steps
         tally = Tally() if output is None else self.positives if example.valid else self.negatives
         refusal = contract.excluding(given, steps)
@@ -131,12 +147,14 @@ class _Trial:
             return False
         if refusal is None and output is not None:
             refusal = contract.rejecting(given, output, steps)
-        if isinstance(refusal, Refusal) and example.valid and self.machine.chose:
+            if isinstance(refusal, Refusal) and example.valid:
+                others = [contract.rejecting(given, other, steps) for other in contract.aliased(given, output)]
+                refusal = None if None in others else next((o for o in others if isinstance(o, Unknown)), refusal)
+        if self.machine.chose and not isinstance(refusal, Unknown) and (refusal is None) != example.valid:
             refusal = Unknown("the contract depends on which value a `:|` picks")
         if isinstance(refusal, Unknown):
             tally.unknown += 1
-            self.tested.doubts[refusal.reason] += 1
-            return False
+            return refusal
         if (refusal is None) == example.valid or output is None:
             tally.right += 1
             return True
@@ -155,14 +173,15 @@ class _Trial:
         found = right or self.outputs.accepted(given)
         doubt = found if isinstance(found, Unknown) else None
         self.tried.append((given, None if isinstance(found, Unknown) else found))
+        rejected = self.mutants.right
         if isinstance(found, Output):
             count = self.scaled(max(_MUTANTS, _MUTANTS_OF_FEW // among))
             others: Iterable[Output] = self.outputs.mutants(given, found, count)
-            if score.tried % (_INPUTS // _INPUTS_WITH_RIVALS) == min(3, among - 1):
+            if not self.is_definition and (len(self.tried) - 1) % _INPUTS_PER_RIVAL == min(3, among - 1):
                 others = chain(others, self.outputs.rivals(given, found))
             doubt = self._compare(given, found, others)
         if doubt is None:
-            score.pinned += 1
+            score.pinned += self.mutants.right > rejected
         elif self.machine.left > 0 or not score.tried:
             # An input that was cut short by the end of the whole budget was not tried in full.
             score.doubts[doubt.reason] += 1
@@ -190,11 +209,13 @@ class _Trial:
         contract, machine, score = self.contract, self.machine, self.generated
         machine.left = self.scaled(_SEARCH_STEPS)
         among = _INPUTS if contract.inputs else 1
-        for given in self.inputs.take(self.scaled(_INPUTS), machine.left // 2):
+        for given in self.inputs.take(self.scaled(_INPUTS_IF_CHEAP), machine.left // 2):
             doubt = self._examine(given, None, score, among)
             if doubt is not None and doubt.costly:
                 self.inputs.back_off()
-            if (self.pair and score.tried >= 5) or (score.tried >= _HOPELESS and not score.pinned):
+            is_costly = machine.left < self.scaled(_SEARCH_STEPS - _CHEAP_STEPS)
+            has_enough = score.tried >= self.scaled(_INPUTS) and (self.is_definition or is_costly)
+            if has_enough or (self.pair and len(self.tried) >= 5) or (score.tried >= _HOPELESS and not score.pinned):
                 break
         if not self.tried:
             return None
@@ -296,9 +317,9 @@ class _Trial:
     def _ambiguity(self, pair: _Pair) -> Ambiguity:
         contract, (given, first, second) = self.contract, pair
         self.machine.left = self.scaled(_SHRINKING_STEPS)
+        shown = contract.shown_input(given), contract.shown_output(given, first), contract.shown_output(given, second)
+        is_short = sum([len(text) for values in shown for text in values.values()]) < _MAX_SAVED
         try:
-            line = as_plain(contract, given, second) | {"valid": False}
+            return Ambiguity(*shown, as_plain(contract, given, second) | {"valid": False} if is_short else None)
         except FAULTS:
-            line = None
-        shown = contract.shown_output(given, first), contract.shown_output(given, second)
-        return Ambiguity(contract.shown_input(given), *shown, line)
+            return Ambiguity(*shown)

@@ -29,12 +29,13 @@ Frame = dict[int, Value]
 Code = Callable[[Frame], Value]
 
 MAX_CALL_DEPTH = 5_000
-MAX_NUMBER_BITS = 1 << 16
+MAX_NUMBER_BITS = 1 << 14
 
 FAULTS = (Undefined, LookupError, ArithmeticError, TypeError, ValueError, AttributeError)
 """What "no value" looks like inside compiled code. The program may be ill-typed or index out of range, and letting
 Python notice that costs nothing."""
 
+_STEPS_PER_ATTEMPT = 20
 _STEPS_BETWEEN_CHECKS = 2_000
 _STEPS_BETWEEN_FORGETTING = 4_000_000
 _SECONDS = 3.0
@@ -75,6 +76,7 @@ class Machine:
         "fuel",
         "heap",
         "heap_memo",
+        "is_late",
         "left",
         "memos",
         "nodes",
@@ -105,16 +107,20 @@ class Machine:
         self.chose = False
         """Whether a `:|` in an expression ever had a choice, which Dafny might have made differently."""
         self.fuel = self.depth = self.left = self.spent = self._reserve = self._forgotten_at = 0
+        self.is_late = False
+        """Whether the clock ended an attempt, after which none is made until `allow` is called again."""
         self._deadline = 0.0
         self._serials = count(FIRST_REFERENCE + (series << 28) + 1)
 
     def allow(self, steps: int, patience: float = 1.0) -> None:
         """Sets the budget of all attempts from now on. The clock is a last guard against steps that are slow."""
-        self.left = steps
+        self.left, self.is_late = steps, False
         self._deadline = thread_time() + _SECONDS * max(patience, 1.0)
 
     def attempt(self, run: Callable[[A], T], argument: A, steps: int) -> T | Unknown:
         """The one way into compiled code. Attempts do not nest."""
+        if self.is_late:
+            self.left = 0
         if self.left <= 0:
             return Unknown("the budget is spent", costly=True)
         granted = min(steps, self.left)
@@ -129,11 +135,14 @@ class Machine:
         except FAULTS as error:
             return Unknown(_reason(error))
         finally:
-            used = min(granted, granted - self._reserve - self.fuel) + 10
+            used = min(granted, granted - self._reserve - self.fuel) + _STEPS_PER_ATTEMPT
             self.left -= used
             self.spent += used
+            if self.spent % _STEPS_BETWEEN_CHECKS < used:
+                self.is_late = thread_time() > self._deadline
+            # Memory is bounded because building a value costs steps, and no memo outlives this many of them.
             if self.spent - self._forgotten_at > _STEPS_BETWEEN_FORGETTING:
-                self._forget()
+                self.forget()
 
     @contextmanager
     def limited(self, steps: int) -> Iterator[None]:
@@ -151,7 +160,7 @@ class Machine:
         if available < 0:
             raise Exhausted("the budget is spent")
         if thread_time() > self._deadline:
-            self.left = 0
+            self.is_late = True
             raise Exhausted("the time is up")
         self.fuel = min(available, _STEPS_BETWEEN_CHECKS)
         self._reserve = available - self.fuel
@@ -196,8 +205,7 @@ class Machine:
             self.heap_memo.clear()
         return heap
 
-    def _forget(self) -> None:
-        """Memory is bounded because building a value costs steps, and no memo outlives this many of them."""
+    def forget(self) -> None:
         self._forgotten_at = self.spent
         for memo in (*self.memos, self.heap_memo):
             memo.clear()

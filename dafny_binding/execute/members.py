@@ -18,6 +18,8 @@ Callee = Callable[[tuple[Value, ...]], Value]
 
 _CALL_STEPS = 10
 _SMALL_BODY = 12
+_HASHING = {"seq": 3, "multiset": 0}
+"""Looking an argument up in the memo takes a step for every 2 ** this many elements."""
 
 
 def function(machine: Machine, symbol: Symbol) -> Callee:
@@ -175,7 +177,7 @@ def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[C
     slots = parameter_slots(context)
     offset = len(slots) - len(signature(symbol).parameters)
     sorts = [sort_of(machine, declared) for declared in signature(symbol).parameter_types]
-    sequences = [offset + index for index, sort in enumerate(sorts) if sort.kind == "seq"]
+    hashed = [(offset + i, _HASHING[sort.kind]) for i, sort in enumerate(sorts) if sort.kind in _HASHING]
     on_heap, twostate = reads_heap(symbol), "twostate" in symbol.declaration.modifiers
     memo: dict[Value, Value] = machine.heap_memo if on_heap else {}
     machine.memos.append(memo)
@@ -187,8 +189,8 @@ def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[C
         key: Value = arguments
         if on_heap:
             key = None if machine.heap or twostate else (name, arguments)
-        for index in sequences:
-            machine.fuel -= len(arguments[index]) >> 2
+        for index, shift in hashed:
+            machine.fuel -= len(arguments[index]) >> shift
         value = memo.get(key)
         if value is not None:
             return value

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from math import floor
 
 from dafny_binding.execute import members
-from dafny_binding.execute.context import Context, is_static
+from dafny_binding.execute.context import Context, Term, is_static
 from dafny_binding.execute.logic import conjunction
 from dafny_binding.execute.machine import MAX_CALL_DEPTH, Code, Exhausted, Frame, undefined
 from dafny_binding.execute.operators import rotated
@@ -19,9 +19,7 @@ def name(context: Context, node: n.Name | n.Member) -> Code:
     target, machine = context.resolution.target(node), context.machine
     if isinstance(target, n.Variable):
         term = context.variable(target)
-        if term.node is not None:
-            machine.nodes += term.context.costed(term.node)[1]
-        return term.code
+        return term.code if term.node is None else _alias(term, term.node)
     if isinstance(target, Selector):
         return _selection(context, node, target)
     if not isinstance(target, Symbol):
@@ -114,6 +112,19 @@ def field_update(context: Context, node: n.FieldUpdate) -> Code:
         return context.machine.weighed(Data(old.tag, tuple(fields)))
 
     return update
+
+
+def _alias(term: Term, node: n.Expr) -> Code:
+    """It pays for each use, since a chain of lets can unfold to a term of exponential size."""
+    machine, before = term.context.machine, term.context.machine.nodes
+    code, cost = term.context.costed(node)
+    machine.nodes = before
+
+    def run(frame: Frame) -> Value:
+        machine.charge(cost)
+        return code(frame)
+
+    return run
 
 
 def _construction(

@@ -10,7 +10,7 @@ from dafny_binding.execute.values import Map, Multiset, Undefined, Value
 
 Operation = Callable[[Value, Value], Value]
 
-_WORD = 1 << 256
+_WORD_BITS = 256
 _FRACTION_STEPS = 25
 _RELATIONS: dict[str, Operation] = {
     "==": operator.eq,
@@ -32,11 +32,16 @@ _PREFIXES: dict[str, Operation] = {
 def arithmetic(sign: str, sort: Sort, left: Code, right: Code) -> Code:
     # The unary pluses refuse a sequence that an ill-typed program passes off as a number, which could fill the memory.
     machine = sort.machine
-    if sort.kind in ("int", "char"):
-        if sign == "+":
-            return lambda frame: left(frame) + +right(frame)
-        if sign == "-":
-            return lambda frame: left(frame) - right(frame)
+    if sort.kind in ("int", "char") and sign in ("+", "-"):
+        adds = sign == "+"
+
+        def additive(frame: Frame) -> Value:
+            value = left(frame) + +right(frame) if adds else left(frame) - right(frame)
+            if value.bit_length() > _WORD_BITS:
+                _pay_for(machine, value.bit_length())
+            return value
+
+        return additive
     operation = _operation(sign, sort)
     if operation is None:
         return undefined(f"`{sign}` cannot be applied to `{sort}`")
@@ -45,7 +50,7 @@ def arithmetic(sign: str, sort: Sort, left: Code, right: Code) -> Code:
         def integer(frame: Frame) -> Value:
             first = +left(frame)
             value = operation(first, +right(frame))
-            if not (-_WORD < value < _WORD and -_WORD < first < _WORD):
+            if value.bit_length() > _WORD_BITS or first.bit_length() > _WORD_BITS:
                 _pay_for(machine, max(value.bit_length(), first.bit_length()))
             return value
 
@@ -142,7 +147,7 @@ def _real(machine: Machine, value: int | Fraction) -> int | Fraction:
     if value.__class__ is not int:
         machine.fuel -= _FRACTION_STEPS
     numerator, denominator = value.numerator, value.denominator
-    if not (-_WORD < numerator < _WORD and denominator < _WORD):
+    if numerator.bit_length() > _WORD_BITS or denominator.bit_length() > _WORD_BITS:
         _pay_for(machine, 2 * max(numerator.bit_length(), denominator.bit_length()))
     return numerator if denominator == 1 else value
 

@@ -81,7 +81,7 @@ class Outputs:
     def _solved(self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False) -> Output | None:
         contract, machine = self.contract, self.contract.machine
         region = contract.region(given)
-        if isinstance(region, Unknown) or contract.symbol.kind == "constructor":
+        if isinstance(region, Unknown):
             return None
         self._region = region
         if kept not in self._repairs:
@@ -103,7 +103,7 @@ class Outputs:
             return Output(tuple([frame[slot] for slot in self._slots]), machine.settle(shared))
 
         solved = machine.attempt(solve, self._repairs[kept], self.steps)
-        return None if isinstance(solved, Unknown) else solved
+        return solved if isinstance(solved, Output) and contract.is_well_shaped(given, solved) else None
 
     def _start(self, sort: Sort, blank: bool) -> Value:
         return sort.default() if blank and sort.kind not in ("object", "arrow") else self.generator.value(sort)
@@ -183,6 +183,7 @@ class Outputs:
             if fits and cells != old and (reference, *cells) not in seen:
                 seen.add((reference, *cells))
                 found.append(Output(right.values, {**right.changes, reference: cells}))
+        generator.machine.settle(given.reachable)
         return found
 
     def _hints(self, given: Input) -> list[Value]:
@@ -194,6 +195,7 @@ class Outputs:
                 found.append(value)
             elif len(pending) < _MAX_HINTS and sort.kind != "char":
                 parts = sort.parts(value)
+                self.contract.machine.left -= len(parts)
                 found += [len(parts), *range(min(len(parts), 8))]
                 pending += parts[:_MAX_HINTS]
         return found

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from dafny_binding.execute.sorts import MAX_CHAR, Sort
-from dafny_binding.execute.values import NULL, Heap, Infinite, Reference, Value
+from dafny_binding.execute.values import NULL, Heap, Reference, Value
 
 _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}
 _MAX_DECIMAL_BITS = 10_000
@@ -21,6 +21,8 @@ def rows(cells: Sequence[Value], lengths: Sequence[int]) -> list[Value]:
     """An array's cells as nested lists."""
     if len(lengths) == 1:
         return list(cells)
+    if not cells and len(lengths) > 2:
+        return []
     size = len(cells) // lengths[0] if lengths[0] else 0
     return [rows(cells[row * size : (row + 1) * size], lengths[1:]) for row in range(lengths[0])]
 
@@ -33,7 +35,7 @@ class _Printer:
 
     def literal(self, sort: Sort, value: Value) -> str:
         kind = sort.kind
-        if value is None or isinstance(value, Infinite):
+        if value is None:
             return "*"
         if kind == "char":
             return f"'{_character(value, 39)}'"
@@ -54,7 +56,7 @@ class _Printer:
             name = sort.cases[value.tag].symbol.name if kind == "datatype" else ""
             parts = [self.literal(*part) for part in sort.parts(value)]
             return f"{name}({', '.join(parts)})" if parts or not name else name
-        if kind in ("array", "object"):
+        if isinstance(value, Reference):
             return self._reference(value)
         if kind == "arrow":
             return " ".join(value.text.split())

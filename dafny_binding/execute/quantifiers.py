@@ -6,12 +6,14 @@ from dafny_binding.execute import formulas, logic
 from dafny_binding.execute.context import Context, Term, slot_of
 from dafny_binding.execute.domains import Domain, domains
 from dafny_binding.execute.formulas import Fact, Formula, Junction, Quantified, Relation
-from dafny_binding.execute.machine import FAULTS, Code, Frame
+from dafny_binding.execute.machine import FAULTS, Code, Exhausted, Frame
 from dafny_binding.execute.operators import relation
 from dafny_binding.execute.values import Infinite, Map, Undefined, Value
 from dafny_binding.syntax import nodes as n
 
 _ATOM_STEPS = 8
+_STEPS_FOR_SECOND_CHOICE = 10_000
+_DEPTH_OF_MEMBERSHIP = 100
 
 
 def quantifier(context: Context, node: n.Quantifier) -> Code:
@@ -55,11 +57,16 @@ def comprehension(context: Context, node: n.Comprehension) -> Code:
         except Undefined:
             captured = frame.copy()
 
-        def at(element: Value) -> Frame:
+        def at(element: Value, code: Code) -> Value:
             machine.charge(cost + len(captured) + _ATOM_STEPS)
-            return {**captured, slot: element}
+            # Python's `in` comes here through C, whose stack is small, so a recursion this way must end early.
+            machine.depth += _DEPTH_OF_MEMBERSHIP
+            try:
+                return code({**captured, slot: element})
+            finally:
+                machine.depth -= _DEPTH_OF_MEMBERSHIP
 
-        return Infinite(lambda e: variable.sort.admits(e) and within(at(e)), lambda e: term(at(e)))
+        return Infinite(lambda e: variable.sort.admits(e) and at(e, within), lambda e: at(e, term))
 
     return perhaps_infinite
 
@@ -110,8 +117,9 @@ def such_that(context: Context, variables: Sequence[Term], node: n.Expr, *, note
             return False
         if not machine.chose:
             try:
-                machine.chose = second({**frame, chosen: [frame[slot] for slot in slots]}) or machine.chose
-            except FAULTS:
+                with machine.limited(_STEPS_FOR_SECOND_CHOICE):
+                    machine.chose = second({**frame, chosen: [frame[slot] for slot in slots]}) or machine.chose
+            except (*FAULTS, Exhausted):
                 machine.chose = True
         return True
 

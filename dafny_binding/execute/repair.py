@@ -21,8 +21,9 @@ from dafny_binding.execute.values import Map, Value
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.traversal import children
 
-_PASSES = 7
-_GUESSES = 4
+_PASSES = 9
+_GUESSES = 5
+_ROUNDS_OF_GUESSING = 3
 _MAX_PLACES = 12
 _MAX_INSTANCES = 40
 _LIKELY_LENGTH = 10
@@ -39,12 +40,18 @@ class Repair:
         self._visits: dict[Formula, Code] = {}
         self._inside: dict[Formula, list[tuple[Term, Setter]]] = {}
         self._open: dict[Formula, bool] = {}
-        self._instances: list[list[Value]] = []
+        self._guesses_left = 0
+        self._was_exact = False
 
     def solve(self, whole: Formula, frame: Frame) -> None:
+        """A guess undoes what was mended before it, so none is made while there is something exact to do."""
+        self._guesses_left, rounds_of_guessing = 0, _ROUNDS_OF_GUESSING
         for _ in range(_PASSES):
-            if self._mend(whole, frame):
+            self._was_exact = False
+            if self._mend(whole, frame) or not rounds_of_guessing:
                 return
+            rounds_of_guessing -= not self._was_exact
+            self._guesses_left = 0 if self._was_exact else _GUESSES
 
     def holds(self, whole: Formula, frame: Frame) -> bool | None:
         if whole not in self._truths:
@@ -77,10 +84,14 @@ class Repair:
                     self._quantified(whole, frame)
                 case Fact(term, wanted) if setter := self.places.setter(term):
                     setter(frame, wanted)
+                    self._was_exact = True
                 case Relation(wanted=True) if self._relation(whole, frame):
-                    pass
-                case _:
-                    self._guess(whole, frame)
+                    self._was_exact = True
+                case Relation(sign="!=" | "!in") if self.places.setter(whole.left) or self.places.setter(whole.right):
+                    self._was_exact |= self._guess(whole, frame, _GUESSES)
+                case _ if self._guesses_left:
+                    # After a guess that fails, the atoms that follow are seldom even well-formed.
+                    self._guesses_left *= self._guess(whole, frame, self._guesses_left)
         except FAULTS:
             self.generator.machine.charge(20)
         return False
@@ -204,18 +215,21 @@ class Repair:
         items.insert(self.random.choice((len(items), self.generator.below(len(items) + 1))), element)
         return COLLECT[sort.kind](items)
 
-    def _guess(self, atom: Formula, frame: Frame) -> None:
+    def _guess(self, atom: Formula, frame: Frame, tries: int) -> bool:
         if atom not in self._inside:
             self._inside[atom] = self._places_in(atom)
         generator = self.generator
-        for attempt in range(_GUESSES):
+        for attempt in range(tries):
             term, setter = self.random.choice(self._inside[atom])
-            if attempt % 2 and term.sort.kind != "array":
+            if term.sort.is_string and self.random.random() < 0.5:
+                generator.vary(generator.size)
+            if attempt % 3 == 1 and term.sort.kind != "array":
                 setter(frame, mutant(generator, term.sort, term.code(frame), ()))
             else:
                 setter(frame, generator.value(term.sort))
             if self.holds(atom, frame):
-                return
+                return True
+        return False
 
     def _places_in(self, atom: Formula) -> list[tuple[Term, Setter]]:
         pending = (

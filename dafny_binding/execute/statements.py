@@ -118,7 +118,7 @@ class Statements:
                 return self._assignment(node)
             case n.CallStmt():
                 called = None if self._is_lemma(node.call) else self.call(node.call)
-                return called and (lambda frame: (called(frame) and None) or None)
+                return called and _for_effect(called)
             case n.Claim(keyword="assume" | "expect"):
                 return self._claim(node)
             case n.Simple(keyword="return"):
@@ -126,8 +126,8 @@ class Statements:
                 assign = _assigned(results, self._values(node.values, [])) if node.values else _nothing
                 return lambda frame: assign(frame) or _RETURN
             case n.Jump():
-                pair = self._labels.get(node.label) if node.label else self._loops[-node.levels :][:1]
-                jump = (pair[0] if isinstance(pair, list) else pair) if pair else None
+                enclosing = self._loops[-node.levels] if node.levels <= len(self._loops) else None
+                jump = self._labels.get(node.label) if node.label else enclosing
                 return (lambda frame: jump[node.keyword == "continue"]) if jump else undefined("a jump has no loop")
             case n.If():
                 return self._branches(node.branches, node.otherwise)
@@ -149,7 +149,7 @@ class Statements:
         return None
 
     def block(self, statements: Sequence[n.Stmt]) -> Code | None:
-        return in_order([code for code in map(self.statement, statements) if code])
+        return in_order([code for statement in statements if (code := self.statement(statement))])
 
     def call(self, node: n.Expr) -> Code | None:
         """Code for the results, if this is the call of a method."""
@@ -300,7 +300,7 @@ class Statements:
             shape = lengths(frame) or (len(cells),)
             if min(shape) < 0 or (items and shape != (len(cells),)):
                 raise Undefined(f"`{context.excerpt(node)}` has a wrong length")
-            machine.reserve(max(prod(shape), *shape))
+            machine.reserve(prod([length or 1 for length in shape]))
             if initializer:
                 element = initializer(frame).apply
                 cells = [element(indices) for indices in product(*map(range, shape))]
@@ -467,6 +467,13 @@ def _assigned(targets: Sequence[Target], values: Code) -> Code:
             store(value)
 
     return assign
+
+
+def _for_effect(call: Code) -> Code:
+    def run(frame: Frame) -> None:
+        call(frame)
+
+    return run
 
 
 def _nothing(frame: Frame) -> None:

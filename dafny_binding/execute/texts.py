@@ -43,17 +43,18 @@ class Texts:
 
     def _lines(self, size: int) -> list[str]:
         random = self.random
-        count, width, top = random.randint(1, min(size, 4)), random.randint(1, 4), 2 + size
+        count, width, top = random.randint(1, min(size, 4)), random.choice((1, 2, 2, 3, 4)), 2 + size
         header = " ".join(map(str, [count, width, random.randint(1, top), random.randint(1, top)][: _few(random)]))
-        match random.randrange(9):
+        match random.randrange(12):
             case 0:
                 return [self._numbers(_few(random), 3 * size)]
             case 1:
                 return [header, *[self._numbers(count, top) for _ in range(_few(random))]]
-            case 2:
+            case 2 | 8:
                 return [header, *[self._numbers(width, top) for _ in range(count)]]
             case 3:
-                return [header, *[self._word(width) for _ in range(count)]]
+                rows, columns = random.choice(((count, width), (count, width), (width, count)))
+                return [header, *[self._word(columns) for _ in range(rows)]]
             case 4:
                 return [header, *[self._word(count) for _ in range(_few(random))]]
             case 5:
@@ -61,6 +62,10 @@ class Texts:
                 return [str(count), *[line for case in cases for line in case]]
             case 6:
                 return [self._word(random.choice((width, size))) for _ in range(_few(random))]
+            case 9:
+                return [header, str(count), *[self._numbers(width, top) for _ in range(count)]]
+            case 10:
+                return [str(count), str(top + 1), self._numbers(count, top)]
             case 7:
                 return [header, self._numbers(count, top), self._numbers(width, top)]
         return [self._numbers(width, top) for _ in range(_few(random))]
@@ -70,7 +75,7 @@ class Texts:
 
     def _word(self, length: int) -> str:
         random = self.random
-        letters = random.choice((self.letters, self.letters.strip("09-"), "abc")) or "abc"
+        letters = random.choice((self.letters, self.letters.strip("09-"), "abc", "01")) or "abc"
         return "".join(random.choices(letters, k=length))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dafny_binding.execute import formulas
 from dafny_binding.execute.context import HEAP, slot_of
 from dafny_binding.execute.contract import Contract, Input, Output, Port
-from dafny_binding.execute.formulas import Formula, Junction, Quantified, all_of
+from dafny_binding.execute.formulas import Formula, Junction, Quantified, Relation, all_of
 from dafny_binding.execute.printing import literal
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.sorts import EMPTY, Sort
@@ -48,6 +48,20 @@ def guards(contract: Contract) -> list[Formula]:
     outputs = frozenset([slot_of(port.term) for port in contract.results] + [HEAP] * contract.modifies)
     broken = [formulas.negated(formulas.formula(condition.term)) for condition in contract.ensures]
     return list(islice((guard for part in broken for guard in _guards(part, outputs)), _MAX_GUARDS))
+
+
+def is_definition(contract: Contract) -> bool:
+    """Whether each result is equated with something about the inputs, so that looking for a second output is futile.
+
+    Call it inside an attempt.
+    """
+    outputs = frozenset([slot_of(port.term) for port in contract.results])
+    equated = set()
+    for part in formulas.conjuncts(all_of([formulas.formula(condition.term) for condition in contract.ensures])):
+        if isinstance(part, Relation) and part.sign == "==":
+            sides = ((part.left, part.right), (part.right, part.left))
+            equated.update([one.slot for one, other in sides if outputs.isdisjoint(other.slots)])
+    return outputs <= equated and not contract.modifies
 
 
 def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:

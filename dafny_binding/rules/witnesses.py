@@ -28,7 +28,7 @@ def values(shown: Shown) -> str:
 
 
 def for_input(shown: Shown) -> str:
-    return f" for {values(shown)}" if shown else ""
+    return f" for the input {values(shown)}" if shown else ""
 
 
 def both_accepted(ambiguity: Ambiguity) -> str:
