@@ -135,7 +135,12 @@ class Contract:
     def excluding(self, given: Input, steps: int = STEPS) -> Refusal | Unknown | None:
         """What keeps the input from meeting the precondition, if anything does."""
         typed = [(port, value) for port, value in zip(self.inputs, given.values, strict=True) if not port.sort.is_plain]
-        return self._refusal(typed, self.requires, self.enter(given), steps)
+        frame = self.enter(given)
+        for port, value in typed if any(reference.sort.kind == "object" for reference in given.reachable) else ():
+            fits = self.machine.attempt(_cells_fit, {r: list(r.cells) for r in references([value], {})}, steps)
+            if fits is not True:
+                return fits if isinstance(fits, Unknown) else Refusal(None, port)
+        return self._refusal(typed, self.requires, frame, steps)
 
     def rejecting(self, given: Input, output: Output, steps: int = STEPS) -> Refusal | Unknown | None:
         """What keeps the output from meeting the postcondition, if anything does."""

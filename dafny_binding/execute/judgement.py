@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dafny_binding.execute.contract import Contract, Input, Output, Refusal, Truth
 from dafny_binding.execute.evidence import Ambiguity, Evidence, Failure, Shortcut, Tally, Verdict
 from dafny_binding.execute.examples import Example, as_plain
-from dafny_binding.execute.formulas import Formula
+from dafny_binding.execute.formulas import Formula, negated
 from dafny_binding.execute.inputs import Inputs
 from dafny_binding.execute.machine import FAULTS, Unknown
 from dafny_binding.execute.outputs import Outputs
@@ -222,6 +222,9 @@ class _Trial:
         machine.left = self.scaled(_SEARCH_STEPS // 4)
         found = machine.attempt(guards, contract, machine.left)
         unreached = self._unreached(found, _TRIES_PER_GUARD) if not isinstance(found, Unknown) else None
+        if not isinstance(found, Unknown) and not self.pair and not self.is_definition:
+            # Where a guard fails, the contract may say nothing at all.
+            self._unreached([negated(guard) for guard in found], _TRIES_PER_GUARD // 2)
         machine.left = self.scaled(_CONFIRMATION_STEPS)
         bodies = self._meeting(trivial_bodies(contract), self.tried)
         if bodies and self.pair:

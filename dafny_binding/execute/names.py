@@ -8,7 +8,7 @@ from dafny_binding.execute.context import Context, Term, is_static
 from dafny_binding.execute.logic import conjunction
 from dafny_binding.execute.machine import MAX_CALL_DEPTH, Code, Exhausted, Frame, undefined
 from dafny_binding.execute.operators import rotated
-from dafny_binding.execute.values import Data, Function, Undefined, Value
+from dafny_binding.execute.values import MAX_WEIGHT, Data, Function, Undefined, Value
 from dafny_binding.semantics.members import Selector
 from dafny_binding.semantics.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
@@ -109,7 +109,8 @@ def field_update(context: Context, node: n.FieldUpdate) -> Code:
             if field not in names:
                 raise Undefined(f"this value has no `{field}`")
             fields[names.index(field)] = value(frame)
-        return context.machine.weighed(Data(old.tag, tuple(fields)))
+        context.machine.charge(20 + len(fields))
+        return _bounded(Data(old.tag, tuple(fields)))
 
     return update
 
@@ -135,14 +136,13 @@ def _construction(
         return lambda frame: only
     machine, arguments = context.machine, members.argument_list(context, constructor, None, given, names)
     machine.nodes += 20
+    return lambda frame: _bounded(Data(tag, arguments(frame)))
 
-    def construct(frame: Frame) -> Data:
-        value = Data(tag, arguments(frame))
-        if value.size > 10_000:
-            machine.reserve(value.size)
-        return value
 
-    return construct
+def _bounded(value: Data) -> Data:
+    if value.size > MAX_WEIGHT:
+        raise Exhausted("a value is too large")
+    return value
 
 
 def _field(context: Context, holder: Code, field: str) -> Code:

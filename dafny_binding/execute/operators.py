@@ -84,9 +84,16 @@ def relation(sign: str, sort: Sort) -> Operation:
         return refuse
     if sort.kind == "real":
         sort.machine.nodes += 5
+    machine = sort.machine
+    if sort.kind == "datatype":
+
+        def paid_by_size(left: Value, right: Value) -> Value:
+            machine.fuel -= 5 * min(left.size, right.size)
+            return plain(left, right)
+
+        return paid_by_size
     if sort.kind not in ("seq", "set", "multiset", "map") or (sort.kind != "seq" and sign in ("in", "!in")):
         return plain
-    machine = sort.machine
 
     def paid(left: Value, right: Value) -> Value:
         machine.fuel -= len(right) >> 2

@@ -44,13 +44,14 @@ class Outputs:
             if verdict is not False:
                 return verdict if isinstance(verdict, Unknown) else output
         doubt = output if isinstance(output, Unknown) and output.costly else None
-        limit = contract.machine.left - 2 * self.steps
+        spent = contract.machine.spent
         for candidate in self._candidates(given):
             verdict = contract.accepts(given, candidate, self.steps)
             if verdict is True:
                 return candidate
             doubt = verdict if isinstance(verdict, Unknown) and doubt is None else doubt
-            if contract.machine.left < limit:
+            if contract.machine.spent - spent > 2 * self.steps:
+                doubt = Unknown("the budget is spent", costly=True) if doubt is None else doubt
                 break
         return Unknown("no output was found that meets the postcondition") if doubt is None else doubt
 

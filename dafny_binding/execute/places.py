@@ -172,6 +172,7 @@ class Places:
             elif sign == "/":
                 inner(frame, wanted * other)
             else:
-                inner(frame, left.code(frame) - left.code(frame) % abs(other) + wanted)
+                turns = self.generator.random.choice((0, 0, 1, 1, -1))
+                inner(frame, left.code(frame) - left.code(frame) % abs(other) + wanted + turns * abs(other))
 
         return solve

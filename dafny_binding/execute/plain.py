@@ -175,6 +175,9 @@ def _arguments(case: Case, data: object, path: str) -> tuple[Value, ...]:
     if isinstance(data, Mapping) and (len(case.sorts) != 1 or tuple(data) == case.names):
         check_names(data, list(case.names), path, "field")
         data = [data[name] for name in case.names]
+    is_sole_collection = len(case.sorts) == 1 and case.sorts[0].kind in ("seq", "set", "multiset", "array")
+    if is_sole_collection and isinstance(data, list | tuple) and not any(isinstance(i, (*_LISTS, str)) for i in data):
+        data = [data]
     if not isinstance(data, list | tuple) or len(data) != len(case.sorts):
         if len(case.sorts) != 1:
             raise Mismatch(f"`{path}` should list the {len(case.sorts)} arguments of `{case.symbol.name}`")

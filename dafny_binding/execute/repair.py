@@ -10,7 +10,17 @@ from fractions import Fraction
 
 from dafny_binding.execute.containers import COLLECT
 from dafny_binding.execute.context import Term, slot_of
-from dafny_binding.execute.formulas import Fact, Formula, Junction, Quantified, Relation, all_of, conjuncts, negated
+from dafny_binding.execute.formulas import (
+    TRUE,
+    Fact,
+    Formula,
+    Junction,
+    Quantified,
+    Relation,
+    all_of,
+    conjuncts,
+    negated,
+)
 from dafny_binding.execute.machine import FAULTS, Code, Frame
 from dafny_binding.execute.mutation import mutant
 from dafny_binding.execute.operators import whole_if_possible
@@ -115,7 +125,11 @@ class Repair:
             within, rest = all_of([negated(p) for p in body.parts[: body.premises]]), body.parts[body.premises :]
             wanted = rest[0] if len(rest) == 1 and self._can_change(rest[0]) else body
         else:
-            within, wanted = Junction(True, ()), body
+            within, wanted, rest = TRUE, body, ()
+        if len(whole.variables) == len(rest) == 1 and (
+            mend := self._every_element(whole.variables[0], within, rest[0])
+        ):
+            return mend
 
         def visit(frame: Frame) -> bool:
             if self.holds(within, frame):
@@ -123,6 +137,26 @@ class Repair:
             return False
 
         return search(whole.variables, lambda: negated(body), visit, 10)
+
+    def _every_element(self, variable: Term, within: Formula, wanted: Formula) -> Code | None:
+        """For `forall x :: x in s ==> P(x)`: mends each element as if it were `x`."""
+        ranges = [p for p in conjuncts(within) if isinstance(p, Relation) and p.sign == "in" and p.left is variable]
+        collection = ranges[0].right if ranges else None
+        setter = collection and self.places.setter(collection)
+        if not collection or not setter or collection.sort.kind not in COLLECT:
+            return None
+        inner, slot = Repair(Places(self.generator, variable.slots, self.places.may_write)), slot_of(variable)
+
+        def visit(frame: Frame) -> None:
+            whole, mended = collection.code(frame), []
+            for frame[slot] in whole.elements() if collection.sort.kind == "multiset" else whole:
+                if self.holds(within, frame):
+                    inner.solve(wanted, frame)
+                mended.append(frame[slot])
+            setter(frame, COLLECT[collection.sort.kind](mended))
+            self._was_exact = True
+
+        return visit
 
     def _some_instance(self, whole: Quantified) -> Code:
         slots = [slot_of(variable) for variable in whole.variables]

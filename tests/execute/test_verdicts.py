@@ -1,0 +1,178 @@
+"""Verdicts without tests."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from dafny_binding.execute.trials import Trials
+from dafny_binding.semantics.resolution import Resolution
+from tests.dafny import DATA, symbol
+from tests.execute.support import judged, verdict
+
+SORTED = "predicate Sorted(s: seq<int>) { forall i, j :: 0 <= i < j < |s| ==> s[i] <= s[j] }\n"
+
+
+@pytest.mark.parametrize(
+    "requires",
+    [
+        "n == 3 * |s| + 700001",
+        "|s| == n && |t| == n && n >= 9",
+        "|s| == 12 && Sorted(s)",
+        "|s| > 6 && forall i, j :: 0 <= i < j < |s| ==> s[i] < s[j]",
+        "|s| == 8 && forall i, j :: 0 <= i < j < |s| ==> s[i] != s[j]",
+        "|s| > 4 && forall x <- s :: 1000 <= x <= 1005",
+        '|t| == 9 && forall i :: 0 <= i < |t| ==> t[i] in "()"',
+        "|t| >= 7 && t[0] == '#' && forall c <- t[1..] :: 'A' <= c <= 'F'",
+        "exists i :: 0 <= i < |s| && s[i] == n + 4242",
+        "n > 5000 && n % 97 == 13",
+        "Lines(t) == 3 && '1' <= t[0] <= '9' && \" \" <= t[1..]",
+    ],
+)
+def test_inputs_are_found_for_a_narrow_precondition(requires):
+    lines = "function Lines(t: string): nat { if t == [] then 0 else Lines(t[1..]) + if t[0] == '\\n' then 1 else 0 }"
+    method = f"method M(n: int, s: seq<int>, t: string) returns (r: int) requires {requires} ensures r == n"
+    assert verdict(SORTED + lines + method) == "tight"
+
+
+@pytest.mark.parametrize(
+    ("contract", "expected"),
+    [
+        ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t) && multiset(t) == multiset(s)", "tight"),
+        ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t)", "weak"),
+        ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t) && |t| == |s|", "loose"),
+        ("(s: seq<int>) returns (t: seq<int>) ensures multiset(t) == multiset(s)", "weak"),
+        ("(n: nat) returns (r: nat) ensures r * r <= n < (r + 1) * (r + 1)", "tight"),
+        ("(a: nat, b: nat) returns (q: int, r: int) requires b > 0 ensures q * b + r == a && 0 <= r < b", "tight"),
+        ("(a: nat, b: nat) returns (q: int, r: int) requires b > 0 ensures q * b + r == a && r < b", "loose"),
+        ("(n: int) returns (r: nat) ensures r <= 0", "tight"),
+        ("(x: real) returns (r: real) ensures x + 1.0 < r < x + 1.0001", "loose"),
+        ("(a: array<int>) returns (b: array<int>) ensures fresh(b) && b[..] == a[..]", "tight"),
+        ("(a: array<int>) modifies a ensures forall i :: 0 <= i < a.Length ==> a[i] == old(a[i]) + 1", "tight"),
+        ("(a: array<int>) modifies a ensures forall i :: 0 < i < a.Length ==> a[i] == old(a[i]) + 1", "loose"),
+        ("(a: array<int>) modifies a ensures multiset(a[..]) == old(multiset(a[..]))", "weak"),
+        ("(m: map<int, int>) returns (r: map<int, int>) ensures r.Keys == m.Keys + {1}", "loose"),
+        ("<T>(s: seq<T>, p: T -> bool) returns (b: bool) ensures b <==> exists x <- s :: p(x)", "tight"),
+        ("(s: seq<int>, x: int) returns (i: int) requires x in s ensures 0 <= i < |s| && s[i] == x", "loose"),
+        ("(a: int, b: int) returns (r: bool) ensures r ==> a == 48271 && b == 3 * a", "weak"),
+        ("(n: int) returns (r: int) ensures r >= 0 && (n == 987654321 ==> r == n + 1)", "loose"),
+        ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> r > x", "loose"),
+    ],
+)
+def test_a_contract_is_judged_without_a_body(contract, expected):
+    assert verdict(f"{SORTED} method M{contract}") == expected
+
+
+def test_a_guard_that_no_input_reaches_prevents_a_warning():
+    text = """
+        function Scramble(n: int): int { n * 1103515245 % 2147483647 }
+        method M(n: int) returns (r: nat) ensures Scramble(n) + Scramble(n + 1) == 77777 ==> r == n * n + 5"""
+    assert verdict(text) == "loose"
+
+
+@pytest.mark.parametrize(
+    ("contract", "reason"),
+    [
+        ("(n: int) returns (r: int) requires Open(n) ensures r == n", "no input met the precondition: `Open` has no"),
+        ("(n: int) returns (r: int) requires n * n == 2 ensures r == n", "no input met the precondition"),
+        ("(n: int) returns (r: int) ensures r > n && r < n", "no output was found"),
+        ("(n: int) returns (r: int) ensures r == n || Open(r) { r := n; }", "`Open` has no body"),
+        ("(n: Missing) returns (r: int) ensures r == 1", "the type of `n` could not be resolved"),
+        ("(n: int) returns (f: int -> int) ensures f(0) == n { f := x => n; }", "a function as a result"),
+        ("(n: int) returns (r: ()) ensures r == ()", "no other output"),
+    ],
+)
+def test_an_unknown_verdict_gives_its_reason_and_accuses_nobody(contract, reason):
+    found = judged(f"predicate Open(n: int) method M{contract}")
+    assert (found.verdict, found.findings) == ("unknown", ())
+    assert found.reason.startswith(reason)
+
+
+def test_a_weak_witness_is_small_and_sets_the_trivial_body_against_the_real_one():
+    [finding] = judged(
+        "method M(s: seq<int>) returns (t: seq<int>) ensures forall x <- t :: x in s { t := s; }"
+    ).findings
+    assert finding.message == (
+        "The postcondition of `M` accepts both `t = [0]` and `t = []` for the input `s = [0]`; a body that just returns "
+        "`[]` meets it on all 200 inputs tried. Add an `ensures` that such a body would fail."
+    )
+    assert finding.witness == {
+        "input": {"s": "[0]"},
+        "accepted": [{"t": "[0]"}, {"t": "[]"}],
+        "trivial_body": ["[]"],
+        "negative_test": {"input": {"s": [0]}, "output": [], "valid": False},
+    }
+
+
+def test_a_function_stands_for_its_result_in_its_own_postcondition():
+    assert verdict("opaque function M(n: nat): int ensures M(n) == n + 1 { n + 1 }") == "tight"
+    assert verdict("opaque function M(n: nat): (r: int) ensures r > n { n + 1 }") == "loose"
+    assert verdict("opaque function M(n: nat): int ensures M(n) < M(n + 1) { n }") == "unknown"
+
+
+COUNTER = """
+class Counter {
+  ghost var Count: nat
+  var ups: nat
+  var downs: nat
+  ghost predicate Valid() reads this { Count == ups - downs }
+  constructor () ensures Valid() && Count == 0 { Count, ups, downs := 0, 0, 0; }
+  method Up() requires Valid() modifies this ensures %s { Count, ups := Count + 1, ups + 1; }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("ensures", "expected"),
+    [
+        ("Valid() && Count == old(Count) + 1", "tight"),
+        ("Count == old(Count) + 1", "loose"),
+        ("Count == old(Count) + 1 && unchanged(`downs) && ups == old(ups) + 1", "tight"),
+        ("Valid()", "weak"),
+    ],
+)
+def test_a_representation_is_free_by_design(ensures, expected):
+    assert verdict(COUNTER % ensures, name="Counter.Up") == expected
+
+
+def test_a_constant_of_a_new_object_is_an_output():
+    text = "class C { const n: int function Get(): int { n } constructor (k: int) ensures Get() %s k { n := k; } }"
+    assert verdict(text % "==", name="C._ctor") == "tight"
+    assert verdict(text % ">=", name="C._ctor") == "loose"
+
+
+def test_a_body_that_breaks_its_contract_does_not_change_the_verdict():
+    assert verdict("method M(n: int) returns (r: int) ensures r == n + 1 { r := n; }") == "tight"
+
+
+def test_the_output_does_not_depend_on_the_process():
+    def run(hash_seed):
+        command = [sys.executable, "-m", "dafny_binding", "check", DATA / "cases" / "behaviour", "--format", "json"]
+        return subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, capture_output=True).stdout
+
+    first = run("1")
+    assert b'"witness"' in first
+    assert first == run("2")
+
+
+def test_the_seed_and_the_budget_change_the_search():
+    text = "method M(s: seq<int>) returns (t: seq<int>) ensures t == s + s"
+    tried = [judged(text, **options).evidence.mutants.total for options in ({}, {}, {"seed": 1}, {"budget": 3})]
+    assert tried[0] == tried[1] != tried[2] < tried[3]
+
+
+def test_clauses_can_be_tried_on_a_routine_that_has_none():
+    header = "method M(a: nat, b: int) returns (r: int) requires a < b"
+    routine = symbol(f"{header} {{ r := b; }}", "M")
+    trials = Trials(routine)
+
+    def answers(text):
+        clause, found = symbol(f"{header} ensures {text}", "M").routine.clauses[-1], Resolution(routine)
+        found.part(clause)
+        holds = trials.predicate(clause.expressions[0], found)
+        right = {holds(trial.given, trial.output) for trial in trials.found}
+        return right, {holds(trial.given, wrong) for trial in trials.found for wrong in trial.mutants}
+
+    assert answers("r == b") == ({True}, {False})
+    assert answers("r > a") == ({True}, {True, False})
+    assert answers("r == a")[0] == {False}
