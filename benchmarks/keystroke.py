@@ -162,7 +162,7 @@ class Editor:
         start = {"line": line, "character": 0}
         for turn in count():
             at = start
-            for key in TYPED.replace("Typed", f"Typed{turn or ''}"):
+            for key in TYPED.replace("Typed", f"T{turn:04}"):
                 yield self.edit(uri, at, at, key)
                 at = (
                     {"line": at["line"] + 1, "character": 0}
@@ -288,25 +288,21 @@ def actions() -> Iterator[Figure]:
 
 
 def memory() -> Iterator[Figure]:
-    """Resident memory over 20,000 edits, with a pause after each 1,000 so that the contracts are run too."""
+    """Resident memory over 20,000 edits, with a pause at the end of the new code so that the workers run too."""
     before, after = document(2_000)
     with editor() as running:
         uri, _ = running.open("edited.dfy", before + after)
-        edits, sizes = running.typing(uri, before.count("\n")), []
-        for _ in range(20):
-            for _ in islice(edits, 1_000):
-                pass
-            time.sleep(0.6)
-            family = [running.process, *running.process.children(recursive=True)]
-            sizes.append([member.memory_info().rss / 1e6 for member in family])
-    first, half, last = (sum(sizes[index]) for index in (0, 9, 19))
-    yield (
-        last < 200 and last - half < 5,
-        (
-            f"{first:.0f} MB after 1,000 edits, {half:.0f} MB after 10,000 and {last:.0f} MB after 20,000, "
-            f"of which the worker has {sum(sizes[-1][1:]):.0f} MB"
-        ),
-    )
+        sizes = {}
+        for edits, _ in enumerate(islice(running.typing(uri, before.count("\n")), 20_000), 1):
+            if (edits + 1) % (2 * len(TYPED) + 2) == 0:
+                time.sleep(0.6)
+            if edits % 5_000 == 0:
+                family = [running.process, *running.process.children(recursive=True)]
+                sizes[edits] = [member.memory_info().rss / 1e6 for member in family]
+    totals = [sum(found) for found in sizes.values()]
+    figures = ", ".join(f"{total:.0f}" for total in totals)
+    shares = " + ".join(f"{size:.0f}" for size in sizes[20_000])
+    yield totals[-1] < min(200, totals[1] + 5), f"{figures} MB after each 5,000 edits (server and workers: {shares})"
 
 
 def main() -> int:

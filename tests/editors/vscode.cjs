@@ -41,6 +41,7 @@ test("alone: a diagnostic, its quick fix, and a restart", async (t) => {
   await status.getByText("0/1 bound · verified").waitFor();
   await page.locator(".codelens-decoration", { hasText: /verified\s·\sunbound\s·\sloose/ }).waitFor();
 
+  await runCommand("View: Toggle Primary Side Bar Visibility");
   await runCommand("View: Focus Problems");
   await page.getByText("verified but unbound: postcondition references no spec predicate").waitFor();
   await line("ensures forall").getByText("ensures").click();

@@ -85,7 +85,7 @@ async function openWorkbench(test, { files, trusted = true, extension }) {
   }
   browser = await chromium.launch({ executablePath, args: QUIET_CHROMIUM });
   const page = await browser.newPage({
-    viewport: { width: 1080, height: 620 },
+    viewport: { width: 1200, height: 690 },
     deviceScaleFactor: process.env.SCREENSHOT ? 2 : 1,
   });
   page.setDefaultTimeout(45_000);
