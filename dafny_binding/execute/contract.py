@@ -8,6 +8,7 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from dafny_binding.execute import containers, members, statements
+from dafny_binding.execute.assignments import new_object
 from dafny_binding.execute.compiler import new_machine
 from dafny_binding.execute.containers import Region
 from dafny_binding.execute.context import Context, Term, is_static, slot_of
@@ -280,7 +281,7 @@ class Contract:
         run = statements.method(self.machine, self.symbol)
         if self.symbol.kind != "constructor":
             return tuple(run(arguments))
-        created = statements.new_object(self.context.this.sort)
+        created = new_object(self.context.this.sort)
         run((created, *arguments))
         return (created,)
 

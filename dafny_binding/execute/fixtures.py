@@ -5,12 +5,13 @@ from typing import NamedTuple
 from zlib import crc32
 
 from dafny_binding.execute import members
+from dafny_binding.execute.assignments import Target
 from dafny_binding.execute.compiler import new_machine
 from dafny_binding.execute.context import HEAP, Context
 from dafny_binding.execute.machine import FAULTS, Code, Exhausted, Frame, Machine, Unknown
 from dafny_binding.execute.names import receiver
 from dafny_binding.execute.sorts import Sort
-from dafny_binding.execute.statements import Statements, Target, in_order, method
+from dafny_binding.execute.statements import Statements, in_order, method
 from dafny_binding.execute.values import NULL, Data, Function, Heap, Map, Reference, Undefined, Value, references
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.signatures import clauses, signature

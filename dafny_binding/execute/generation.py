@@ -5,6 +5,7 @@ from math import inf, prod
 from random import Random
 
 from dafny_binding.execute import members, statements
+from dafny_binding.execute.assignments import new_object
 from dafny_binding.execute.containers import COLLECT
 from dafny_binding.execute.context import Context
 from dafny_binding.execute.domains import extent
@@ -167,7 +168,7 @@ class Generator:
         changers = [r for r in routines if r.kind == "method" and not r.is_static and clauses(r, "modifies")]
         if makers and depth < 5 and self.random.random() < 0.85:
             try:
-                created = statements.new_object(sort)
+                created = new_object(sort)
                 if any(self._call(self.random.choice(makers), created, depth) for _ in range(_CALLS)):
                     for _ in range(self.below(min(self.size, _CALLS) + 1) if changers and depth == 0 else 0):
                         self._call(self.random.choice(changers), created, depth)

@@ -22,7 +22,7 @@ def neighbours(sort: Sort, value: Value) -> list[Value]:
         return [value + 1, value - 1]
     if kind in ("seq", "set", "multiset", "map") or (sort.rank == 1 and value is not NULL):
         items = _items(sort, value)
-        near = ([], items[:-1], items[1:], items + items[-1:], items[::-1])
+        near: tuple[list[Value], ...] = ([], items[:-1], items[1:], items + items[-1:], items[::-1])
         return [_rebuilt(sort, changed) for changed in near] if items else []
     return [Data(tag) for tag, case in enumerate(sort.cases[:8]) if not case.sorts] if kind == "datatype" else []
 

@@ -14,6 +14,12 @@ from dafny_binding.semantics.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
+_VIEWS: dict[str, Callable[[Value], Iterable[Value]]] = {
+    "Keys": lambda entries: entries.keys(),
+    "Values": lambda entries: entries.values(),
+    "Items": lambda entries: entries.items(),
+}
+
 
 def name(context: Context, node: n.Name | n.Member) -> Code:
     target, machine = context.resolution.target(node), context.machine
@@ -180,10 +186,8 @@ def _selection(context: Context, node: n.Name | n.Member, selector: Selector) ->
     if member.startswith("Length"):
         axis = int(member[6:12] or 0)
         return lambda frame: target(frame).lengths[axis]
-    if member in ("Keys", "Values", "Items") and holder.sort.kind == "map":
-        view: Callable[[Value], Iterable[Value]] = {"Keys": dict.keys, "Values": dict.values, "Items": dict.items}[
-            member
-        ]
+    if member in _VIEWS and holder.sort.kind == "map":
+        view = _VIEWS[member]
 
         def listed(frame: Frame) -> frozenset[Value]:
             entries = target(frame)

@@ -53,8 +53,11 @@ class Examples:
 
 
 def read_examples(path: str) -> Examples:
-    """Raises `InputError`."""
-    return parse_examples(read_text(path), shown_path(path))
+    """Raises `InputError`, for an empty file too, which is what a failed export leaves."""
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{shown_path(path)}:1: this file has no tests")
+    return parse_examples(text, shown_path(path))
 
 
 def parse_examples(text: str, origin: str) -> Examples:
@@ -106,6 +109,8 @@ def _decoded(line: str) -> object:
             line, parse_int=_integer, parse_float=_decimal, parse_constant=_refuse, object_pairs_hook=_without_repeats
         )
     except json.JSONDecodeError as error:
+        if line.startswith("["):
+            raise ValueError("this is a JSON array; write each test as an object on a line of its own") from None
         if error.pos >= len(line):
             raise ValueError("the line ends in the middle of its JSON; write each test on one line") from None
         raise ValueError(f"not valid JSON at column {error.colno}: {error.msg.removesuffix(' at').lower()}") from None

@@ -137,6 +137,7 @@ def test_a_witness_can_be_saved_as_a_negative_test(written):
         ('{"input": {"a": 3, "b": 5}, "output": 5', "write each test on one line"),
         ("{'input': {}}", "not valid JSON at column 2"),
         ("[1, 2]", "a test is an object"),
+        ("[", "this is a JSON array"),
         ('{"output": 5}', "this test has no `input`"),
         ('{"input": [3, 5]}', "`input` should be an object"),
         ('{"input": {"a": 3, "b": 5}, "ouput": 5}', "did you mean `output`?"),
@@ -177,6 +178,12 @@ def test_a_file_is_read_however_it_was_saved(project, encoding, line_end):
     project({"m.tests.jsonl": line_end.join(["", LINE, "  ", LINE]).encode(encoding)})
     assert [(found.line, found.output) for found in read_examples(sibling_examples("m.DFY")).cases] == [(2, 5), (4, 5)]
     assert sibling_examples("other.dfy") is None
+
+
+def test_an_empty_file_is_refused(project):
+    project({"m.tests.jsonl": "\n"})
+    with pytest.raises(InputError, match="has no tests"):
+        read_examples("m.tests.jsonl")
 
 
 def test_every_line_of_the_mutated_file_is_negative():

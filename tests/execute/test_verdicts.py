@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from dafny_binding.execute.trials import Trials
+from dafny_binding.execute.contract import Contract
+from dafny_binding.execute.inputs import Inputs
+from dafny_binding.execute.outputs import Outputs
 from dafny_binding.semantics.resolution import Resolution
 from tests.dafny import DATA, symbol
 from tests.execute.support import judged, verdict
@@ -94,8 +96,8 @@ def test_a_weak_witness_is_small_and_sets_the_trivial_body_against_the_real_one(
         "method M(s: seq<int>) returns (t: seq<int>) ensures forall x <- t :: x in s { t := s; }"
     ).findings
     assert finding.message == (
-        "The postcondition of `M` accepts both `t = [0]` and `t = []` for the input `s = [0]`; a body that just returns "
-        "`[]` meets it on all 200 inputs tried. Add an `ensures` that such a body would fail."
+        "The postcondition of `M` accepts both `t = [0]` and `t = []` for the input `s = [0]`; a body that just "
+        "returns `[]` meets it on all 200 inputs tried. Add an `ensures` that such a body would fail."
     )
     assert finding.witness == {
         "input": {"s": "[0]"},
@@ -164,14 +166,17 @@ def test_the_seed_and_the_budget_change_the_search():
 def test_clauses_can_be_tried_on_a_routine_that_has_none():
     header = "method M(a: nat, b: int) returns (r: int) requires a < b"
     routine = symbol(f"{header} {{ r := b; }}", "M")
-    trials = Trials(routine)
+    contract, steps = Contract(routine), 10_000
+    inputs = Inputs(contract, 0, steps)
+    runs = [(given, contract.run(given)) for given in inputs.take(20, 20 * steps)]
+    outputs = Outputs(contract, inputs.generator, steps)
+    mutants = [(given, wrong) for given, output in runs for wrong in outputs.mutants(given, output, 5)]
 
     def answers(text):
         clause, found = symbol(f"{header} ensures {text}", "M").routine.clauses[-1], Resolution(routine)
         found.part(clause)
-        holds = trials.predicate(clause.expressions[0], found)
-        right = {holds(trial.given, trial.output) for trial in trials.found}
-        return right, {holds(trial.given, wrong) for trial in trials.found for wrong in trial.mutants}
+        holds = contract.predicate(clause.expressions[0], found)
+        return {holds(*run, steps) for run in runs}, {holds(*mutant, steps) for mutant in mutants}
 
     assert answers("r == b") == ({True}, {False})
     assert answers("r > a") == ({True}, {True, False})
