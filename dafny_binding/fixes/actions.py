@@ -11,7 +11,6 @@ from dafny_binding.fixes.edits import Change, Fix
 from dafny_binding.fixes.extracting import extract_fix
 from dafny_binding.fixes.ignoring import ignore_fix
 from dafny_binding.fixes.ranking import QUICK, advise
-from dafny_binding.fixes.recording import record_fix
 from dafny_binding.fixes.restoring import restore_fixes
 from dafny_binding.rules.findings import Finding, excerpt
 from dafny_binding.semantics.symbols import Symbol
@@ -42,7 +41,11 @@ def fixes_for(
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
-    fixes += filter(None, [record_fix(analysis.world.root.path, finding, read)])
+    if finding.witness:
+        # It imports the evaluator, which a menu for any other finding should not wait for.
+        from dafny_binding.fixes.recording import record_fix
+
+        fixes += filter(None, [record_fix(analysis.world.root.path, finding, read)])
     if finding.code == "spec-altered":
         fixes += restore_fixes(analysis.world, symbol, finding)
     return [*fixes, *filter(None, [ignore_fix(analysis.world.root, finding)])]

@@ -27,6 +27,9 @@ def extract_fix(symbol: Symbol, *, legacy: bool = False) -> Fix | None:
     world, moved = symbol.world, _movable(symbol)
     if not moved or symbol.routine.inherits_signature or symbol.routine.damage == "header" or world.spec_names:
         return None
+    if symbol.kind == "iterator":
+        # Its clauses speak of members of the iterator object, which exist nowhere else.
+        return None
     if export_sets(symbol):
         # Whether the module should export the new predicate as well is for its author to say.
         return None

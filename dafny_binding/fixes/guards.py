@@ -1,5 +1,6 @@
 """From a candidate to a clause that is well-formed, and says something new."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from attrs import evolve, frozen
@@ -13,6 +14,7 @@ from dafny_binding.semantics.reasoner import Contract, triviality
 from dafny_binding.semantics.resolution import Resolution
 from dafny_binding.semantics.signatures import clauses
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.syntax import nodes as n
 
 _GUARD_ON_INPUTS, _GUARD_ON_OUTPUTS = 1.2, 0.5
 _MOST_OBLIGATIONS = 32
@@ -116,7 +118,24 @@ class Guards:
             return True
         self.questions += 1
         with Contract(self._symbol) as contract:
-            return contract.holds(expression, clause.found)
+            if contract.holds(expression, clause.found):
+                return True
+        return not self._vocabulary.before and any(self._follows(text, []) for text in self._congruences(clause))
+
+    def _congruences(self, clause: Resolved) -> Iterator[str]:
+        """`P(|s|, s)` follows from the precondition `P(n, s)` if `|s| == n` does, however hard `P` is to unfold."""
+        call, text = clause.parsed.expression, clause.parsed.text
+        if not isinstance(call, n.Call):
+            return
+        callee = x.canonical(text(call.callee))[0]
+        alike = sorted(key[0] for key in self._required if len(key) == 1 and key[0].startswith(f"{callee} ("))
+        for known in filter(None, map(x.parse_clause, alike[:2])):
+            other = known.expression
+            if isinstance(other, n.Call) and not (call.names or other.names):
+                pairs = zip(map(text, call.arguments), map(known.text, other.arguments), strict=False)
+                equations = [f"({a}) == ({b})" for a, b in pairs if x.canonical(a) != x.canonical(b)]
+                if len(call.arguments) == len(other.arguments) and len(equations) == 1:
+                    yield equations[0]
 
 
 def _conjuncts(texts: list[str]) -> set[tuple[str, ...]]:

@@ -1,25 +1,30 @@
 """The best clauses for one component: the likeliest that its body does not refute, and the strongest of those."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve, frozen
 
-from dafny_binding.execute.machine import FAULTS
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Advice, Suggestion
 from dafny_binding.fixes.guards import Guards, resolved
 from dafny_binding.fixes.proposing import candidates
 from dafny_binding.fixes.shapes import Candidate
 from dafny_binding.fixes.terms import vocabulary
-from dafny_binding.fixes.testing import Bench, Measure, is_runnable
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.sources.examples import Case
 from dafny_binding.syntax import collector_paused
 
+if TYPE_CHECKING:
+    from dafny_binding.fixes.testing import Bench, Measure
+    from dafny_binding.sources.examples import Case
+
 _WEAKNESS, _UNTESTED, _REJECTS_NOTHING = 3.0, 0.5, 2.0
+_NEAR_TIE = 0.25
 _LARGEST_SET = 3
 
 
@@ -60,53 +65,56 @@ def advise(
     if symbol.declaration.damage == "header":
         return Advice(component=symbol.qualified_name)
     with collector_paused():
-        try:
-            contest = _Contest(symbol, effort, seed, budget, cases)
-            ranked = sorted(contest.run(), key=lambda entry: entry.cost)
-        except FAULTS:
-            # An ill-typed program can give values that the evaluator cannot show or compare.
-            if not effort.inputs:
-                raise
-            return advise(symbol, evolve(effort, inputs=0))
-    limit = effort.margin + min((entry.cost for entry in ranked if entry.suggestion.origin != "spec"), default=inf)
-    ranked = [entry for entry in ranked if entry.cost <= limit]
-    refuted = contest.refuted
-    return Advice(
-        component=symbol.qualified_name,
-        suggestions=tuple(entry.suggestion for entry in ranked[: effort.offered]),
-        together=_together(ranked, contest.bench),
-        refuted=refuted.suggestion if refuted and not (ranked and ranked[0].cost <= refuted.cost) else None,
-    )
+        contest = _Contest(symbol, effort)
+        if not effort.inputs or not contest.candidates:
+            return contest.advice(None)
+        # The evaluator takes longer to import than a quick look takes in all.
+        from dafny_binding.execute.machine import FAULTS
+        from dafny_binding.fixes.testing import Bench
+
+        with suppress(*FAULTS):  # An ill-typed program can give values that cannot be shown or compared.
+            bench = Bench(symbol, cases, effort.inputs, seed, budget, news_only=contest.is_bound)
+            if bench.runs:
+                return contest.advice(bench)
+        return contest.advice(None)
 
 
 class _Contest:
-    def __init__(self, symbol: Symbol, effort: Effort, seed: int, budget: float, cases: Sequence[Case]) -> None:
+    def __init__(self, symbol: Symbol, effort: Effort) -> None:
         self._symbol, self._effort = symbol, effort
         words = vocabulary(symbol)
         self._guards = Guards(words)
-        self._candidates = candidates(words, effort.functions, effort.width)[: effort.screened]
-        self._is_bound = component(symbol).binding == "bound"
-        self.bench: Bench | None = None
-        self.refuted: _Ranked | None = None
-        if effort.inputs and self._candidates and is_runnable(symbol):
-            bench = Bench(symbol, cases, effort.inputs, seed, budget, news_only=self._is_bound)
-            self.bench = bench if bench.runs else None
+        self.candidates = candidates(words, effort.functions, effort.width)[: effort.screened]
+        self.is_bound = component(symbol).binding == "bound"
+        self._refuted: Suggestion | None = None
 
-    def run(self) -> Iterator[_Ranked]:
+    def advice(self, bench: Bench | None) -> Advice:
+        self._refuted, self._guards.questions = None, 0
+        ranked = sorted(self._entries(bench), key=lambda entry: entry.cost)
+        best = min((entry.cost for entry in ranked if entry.suggestion.origin != "spec"), default=inf)
+        ranked = [entry for entry in ranked if entry.cost <= best + self._effort.margin]
+        return Advice(
+            component=self._symbol.qualified_name,
+            suggestions=tuple(entry.suggestion for entry in ranked[: self._effort.offered]),
+            together=_together(ranked, bench),
+            refuted=self._refuted if self._refuted and best > self.candidates[0].cost + _NEAR_TIE else None,
+        )
+
+    def _entries(self, bench: Bench | None) -> Iterator[_Ranked]:
         """Guards and tests only add to a cost, so it can stop at the first candidate that starts too far behind."""
         best, seen = inf, set[tuple[str, ...]]()
-        for candidate in self._candidates:
+        for candidate in self.candidates:
             is_spent = self._guards.questions >= self._effort.questions * (1 if seen else 2)
             if candidate.origin != "spec" and (is_spent or candidate.cost > best + self._effort.margin):
                 return
-            entry = self._judged(candidate)
+            entry = self._judged(candidate, bench)
             if entry is not None and (key := x.canonical(entry.suggestion.ensures)) not in seen:
                 seen.add(key)
                 best = best if candidate.origin == "spec" else min(best, entry.cost)
                 yield entry
 
-    def _judged(self, candidate: Candidate) -> _Ranked | None:
-        bench, is_own = self.bench, candidate.origin == "spec"
+    def _judged(self, candidate: Candidate, bench: Bench | None) -> _Ranked | None:
+        is_own = candidate.origin == "spec"
         bare = resolved(self._symbol, candidate.text) if bench and not is_own else None
         if bench and bare and (glance := bench.screen(bare)).failed:
             self._note_refuted(candidate, glance.counterexample)
@@ -121,7 +129,7 @@ class _Contest:
         if measure.failed and not is_own:
             self._note_refuted(candidate, measure.counterexample)
             return None
-        if self._is_bound and not (is_own or measure.rejected):
+        if self.is_bound and not (is_own or measure.rejected):
             return None
         return self._weighed(guarded, measure, bench)
 
@@ -140,8 +148,8 @@ class _Contest:
         return _Ranked(candidate.cost + cost * (candidate.origin != "spec"), suggestion, measure.rejected)
 
     def _note_refuted(self, candidate: Candidate, counterexample: str | None) -> None:
-        if counterexample and candidate is self._candidates[0]:
-            self.refuted = _Ranked(candidate.cost, evolve(self._suggestion(candidate), counterexample=counterexample))
+        if counterexample and candidate is self.candidates[0]:
+            self._refuted = evolve(self._suggestion(candidate), counterexample=counterexample)
 
     def _suggestion(self, candidate: Candidate) -> Suggestion:
         name = self._symbol.qualified_name

@@ -75,7 +75,7 @@ class Bench:
         self._expected: list[_Run] = []
         self.uncaught: frozenset[int] = frozenset()
         """The wrong outputs that the present contract lets through."""
-        if contract.obstacle is None:
+        if contract.obstacle is None and _is_runnable(symbol):
             contract.machine.allow(self._scaled(_RUNNING_STEPS), budget)
             source, tests = Inputs(contract, seed, self._steps), list(islice(self._tests(cases), _MOST_TESTS))
             self._expected = [_Run(test.given, test.output) for test in tests if test.output and test.valid]
@@ -171,7 +171,7 @@ class Bench:
             yield verdict
 
 
-def is_runnable(symbol: Symbol) -> bool:
+def _is_runnable(symbol: Symbol) -> bool:
     """An empty body is one that has not been written yet."""
     holder = implementation(symbol)
     body = holder.routine.body if holder and not holder.declaration.damage else None

@@ -114,6 +114,7 @@ def test_framing_stays_with_the_method():
         "class C {}\nmethod M() returns (r: C) ensures forall c: C :: c == r",
         "function F(x: nat): int ensures x > 0 ==> F(x) > F(x - 1)",
         "method M() returns (a: array<int>) ensures fresh(a)",
+        "iterator I(n: nat) yields (x: int) ensures |xs| == n",
         "module A { export provides M  method M() returns (r: int) ensures r > 0 }",
     ],
 )

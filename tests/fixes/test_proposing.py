@@ -143,6 +143,16 @@ def test_a_guard_is_spelled_for_the_place_that_it_moves_to():
     assert clauses(text)[0] == "i < S.Limit && (forall j :: 0 <= j < |s| ==> s[j] < i) ==> r == S.F(i, s)"
 
 
+def test_a_precondition_with_an_equal_argument_needs_no_guard():
+    text = """
+        predicate Onto(n: int, s: seq<int>) {
+          |s| == n && forall k :: 0 <= k < n ==> exists i :: 0 <= i < n && s[i] == k
+        }
+        function F(s: seq<int>): real requires Onto(|s|, s)
+        method M(n: int, s: seq<int>) returns (r: real) requires Onto(n, s)"""
+    assert clauses(text)[0] == "r == F(s)"
+
+
 def test_nat_and_null_are_guarded():
     assert clauses(NULLABLE)[0] == "a != null && n >= 0 ==> r == F(a, n)"
 
