@@ -17,10 +17,9 @@ Later, for a finding whose code is in `WANTS_CLAUSES`:
 
     advice = advise(subject(analysis, finding))     # THOROUGH: up to a few seconds of computing
 
-`advise` also takes `seed`, `budget`, and the `cases` of a tests file.
-
-It fills the caches of the symbol's world, so off the main thread it needs an `Analysis` of its own. An `Advice`
-is a plain value that can be pickled. It holds while the component and the functions in its sight do not change.
+`advise` also takes `seed`, `budget`, and the `cases` of a tests file. It fills the caches of the symbol's world, so off
+the main thread it needs an `Analysis` of its own. An `Advice` is a plain value that can be pickled. It holds while the
+component and the functions in its sight do not change.
 
 Then, with Dafny, from a thread or from asyncio:
 

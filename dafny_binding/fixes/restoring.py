@@ -40,8 +40,11 @@ def _restore(copy: Symbol) -> Iterator[Fix]:
     ours, theirs = copy.declaration, original.declaration
     has_own_body = copy.is_routine and original.is_routine and (not original.is_function or is_hole(original))
     if kind == "signature" and has_own_body:
-        lines = layout.lines_of(original, theirs.start, original.routine.signature_end)
-        what, edits = "signature", [layout.replace(copy, ours.start, copy.routine.signature_end, lines)]
+        # The solution's attributes stand before the name, and stay where the keywords are right.
+        is_alike = (ours.kind, ours.modifiers) == (theirs.kind, theirs.modifiers)
+        start, source = (ours.name_end, theirs.name_end) if is_alike else (ours.start, theirs.start)
+        lines = layout.lines_of(original, source, original.routine.signature_end)
+        what, edits = "signature", [layout.replace(copy, start, copy.routine.signature_end, lines)]
     elif kind in ("signature", "definition"):
         lines = layout.lines_of(original, theirs.start, theirs.end)
         what, edits = "definition", [layout.replace(copy, ours.start, ours.end, lines)]

@@ -43,6 +43,11 @@ def test_what_the_solution_wrote_in_place_of_a_postcondition_stays():
     assert "  ensures r > 0 && a[..] == old(a[..])\n  ensures Above(x, r)\n{" in restored
 
 
+def test_a_restored_signature_keeps_the_solutions_attributes():
+    solution = SOLUTION.replace("method", "method {:timeLimit 9}")
+    assert fixed(solution.replace("(x: int, a", "(x: nat, a"), "restore", SPEC)[0] == solution
+
+
 def test_a_comment_in_a_removed_clause_is_kept():
     altered = SOLUTION.replace("  modifies a\n", "  requires x == // just this\n    1\n  modifies a\n")
     assert "// just this" in fixed(altered, "restore", SPEC)[0]
