@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import Callable, Collection, Iterable
 
+from attrs import asdict
 from lsprotocol import types
 
 from dafny_binding.syntax import collector_paused
@@ -29,7 +30,7 @@ class Session:
         self.client = client
         self.workspace = Workspace()
         self.verifying = Verifying(client, self._is_current, self.show)
-        self.examining = Examining(self.workspace, client, self._is_current, self.show)
+        self.examining = Examining(self.workspace, client, self._is_current, self._examined)
         self.suggesting = Suggesting(self.workspace, self.verifying, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, object] = {}
@@ -51,16 +52,13 @@ class Session:
         if settings == before:
             return
         self.verifying.configure(settings)
+        changed = {name for name, value in asdict(settings).items() if value != getattr(before, name)}
         for document in self.workspace.documents.values():
-            other_dafny = (before.dafny_path, before.trusted) != (settings.dafny_path, settings.trusted)
-            if other_dafny or settings.verify == "never" != before.verify:
+            if changed & {"dafny_path", "trusted"} or ("verify" in changed and settings.verify == "never"):
                 self.verifying.cancel(document)
+                self.suggesting.cancel(document)
                 document.proofs = Proofs()
-            if (before.run_contracts, before.seed, before.budget) != (
-                settings.run_contracts,
-                settings.seed,
-                settings.budget,
-            ):
+            if changed & {"run_contracts", "seed", "budget"}:
                 self.examining.cancel(document)
                 document.forget_behaviours()
                 self._after(0, document, self._paused)
@@ -154,6 +152,10 @@ class Session:
         if not self.update(document) and not document.is_half_typed:
             self.examining.attend(document)
             self.suggesting.attend(document)
+
+    def _examined(self, document: Document) -> None:
+        self.show(document)
+        self.suggesting.wake()
 
     def _settle(self, document: Document) -> None:
         was_half_typed = document.is_half_typed

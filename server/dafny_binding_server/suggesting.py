@@ -45,6 +45,10 @@ class Suggesting:
 
     def attend(self, document: Document) -> None:
         self._document = document
+        self.wake()
+
+    def wake(self) -> None:
+        """There may be new findings."""
         self._due.set()
 
     def asked(self, document: Document, facts: Component) -> None:
@@ -63,7 +67,7 @@ class Suggesting:
     async def run(self) -> None:
         try:
             await self._due.wait()
-            # This takes a tenth of a second or more, which neither start-up nor the first request should pay.
+            # Neither start-up nor the first request for quick fixes should pay for this.
             await asyncio.to_thread(import_module, "dafny_binding.fixes")
             while await self._due.wait():
                 self._due.clear()
@@ -84,7 +88,7 @@ class Suggesting:
 
         names = {finding.component for finding in document.findings(settings) if finding.code in WANTS_CLAUSES}
         nearest = [facts for facts in document.nearest_first() if facts.symbol.qualified_name in names][:_NEAREST]
-        if self._wanted in nearest and self._wanted is not None:
+        if self._wanted is not None and any(facts is self._wanted for facts in nearest):
             self._start_proving(document, checked, self._wanted)
         facts = next((facts for facts in nearest if document.advised(facts) is None), None)
         if facts is None or not settings.run_contracts:

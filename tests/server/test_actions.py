@@ -1,5 +1,5 @@
 from tests.server.editor import CAPABILITIES
-from tests.server.programs import BOUND, INLINE, MISSING, SPEC
+from tests.server.programs import BOUND, INLINE, MISSING, SPEC, ensuring
 from tests.verifier.support import is_running, wait_until
 
 
@@ -83,3 +83,16 @@ def test_the_proof_of_a_suggestion_gives_way_to_a_document(editor, fake, tmp_pat
     (trial,) = [pid for pid, given in fake.runs().items() if "// slow" in given]
     editor.open(tmp_path / "other.dfy", SPEC + BOUND).await_verifier("accepted")
     wait_until(lambda: not is_running(trial))
+
+
+def test_a_witness_is_saved_to_a_new_file_only_by_a_client_that_can_create_one(start, editor, tmp_path):
+    def creations(client):
+        client.configure(runContracts=True)
+        buffer = client.open(tmp_path / "max.dfy", ensuring("r >= a && r >= b"))
+        client.until(lambda: "loose-ensures" in buffer.codes())
+        steps = [step for action in buffer.actions("ensures") for step in action["edit"]["documentChanges"]]
+        return [step["uri"] for step in steps if step.get("kind") == "create"]
+
+    able = CAPABILITIES | {"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}}
+    assert creations(start(capabilities=able)) == [(tmp_path / "max.tests.jsonl").as_uri()]
+    assert creations(editor) == []
