@@ -209,7 +209,7 @@ def _with_fixtures(world: World, examples: Examples | None) -> World:
         program = evolve(world.program, others=(*world.program.others, examples.fixtures))
         wider = World(program, world.spec or world.spec_names)
         wider.memo[Examples] = unit = wider.units[len(program.files) - 1]
-        if not any(_observed(symbol) for symbol in unit.symbols.values()):
+        if not world.root.source.faults and not any(_observed(symbol) for symbol in unit.symbols.values()):
             raise InputError(
                 f"{examples.origin}:1: no test found; a fixture is a call of a component followed by `expect` or "
                 "`assert`, in `Main` or a `{:test}` method"

@@ -6,6 +6,7 @@ from typing import Any
 from dafny_binding.execute import containers, expressions, names, quantifiers
 from dafny_binding.execute.context import Context
 from dafny_binding.execute.machine import Code, Machine
+from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
 _RULES: dict[type, Callable[[Context, Any], Code]] = {
@@ -39,5 +40,5 @@ _RULES: dict[type, Callable[[Context, Any], Code]] = {
 }
 
 
-def new_machine(series: int = 0) -> Machine:
-    return Machine(_RULES, series)
+def new_machine(routine: Symbol, series: int = 0) -> Machine:
+    return Machine(_RULES, routine.parent.module, series)

@@ -81,7 +81,7 @@ class Contract:
 
     def __init__(self, symbol: Symbol) -> None:
         self.symbol = symbol
-        self.machine = machine = new_machine()
+        self.machine = machine = new_machine(symbol)
         machine.allow(1 << 60)
         self.context = context = Context(machine, symbol, guarded=True)
         declared, this = signature(symbol), [Port("this", context.this)]
@@ -233,6 +233,10 @@ class Contract:
             return False
         if not self.modifies and all(port.sort.is_plain for port in self.results):
             return True
+        for port, one, other in zip(self.results, first.values, second.values, strict=True):
+            is_plain_array = port.sort.rank and port.sort.element.is_plain and NULL not in (one, other)
+            if is_plain_array and not first.changes and not second.changes and one.cells != other.cells:
+                return True
         shown = self.shown_output(given, first)
         self.machine.left -= 2 * sum(map(len, shown.values()))
         return shown != self.shown_output(given, second)

@@ -140,6 +140,9 @@ def binding_guard(context: Context, node: n.BindingGuard) -> Code:
 def let(context: Context, node: n.Let) -> Code:
     steps = [_step(context, step) for step in node.steps if isinstance(step, n.VarDecl | n.Assign)]
     body = context.code(node.body)
+    assumed = [step.condition for step in node.steps if isinstance(step, n.Claim) and step.keyword != "assert"]
+    if any(isinstance(condition, n.Literal) and condition.text == "false" for condition in assumed):
+        body = undefined(f"`{context.symbol.name}` assumes `false`, so its value is a placeholder")
 
     def run(frame: Frame) -> Value:
         for step in steps:

@@ -7,7 +7,7 @@ from zlib import crc32
 from dafny_binding.execute import members
 from dafny_binding.execute.assignments import Target
 from dafny_binding.execute.compiler import new_machine
-from dafny_binding.execute.context import HEAP, Context
+from dafny_binding.execute.context import HEAP, Context, pattern_variables
 from dafny_binding.execute.machine import FAULTS, Code, Exhausted, Frame, Machine, Unknown
 from dafny_binding.execute.names import receiver
 from dafny_binding.execute.sorts import Sort
@@ -21,6 +21,7 @@ from dafny_binding.syntax import walk
 
 _STEPS = 6_000_000
 _STEPS_PER_CALL = 400_000
+_MAX_SEQUEL = 16
 _MAX_CALLS = 2_000
 
 
@@ -49,7 +50,7 @@ def observations(fixture: Symbol) -> tuple[Observation, ...]:
     body = fixture.routine.body
     if not isinstance(body, n.Block) or fixture.piece.words.isdisjoint(("expect", "assert")):
         return ()
-    machine = new_machine(1 + crc32(fixture.qualified_name.encode("utf-8", "replace")))
+    machine = new_machine(fixture, 1 + crc32(fixture.qualified_name.encode("utf-8", "replace")))
     context = Context(machine, fixture)
     if not any(_is_component(use.symbol) for use in context.resolution.part(body).uses):
         return ()
@@ -69,18 +70,21 @@ class _Reader(Statements):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.found: list[Observation] = []
+        self._depth = 0
 
     def block(self, statements: Sequence[n.Stmt]) -> Code | None:
         codes: list[Code | None] = []
+        self._depth += 1
         for index, statement in enumerate(statements):
             if isinstance(statement, n.Claim):
                 codes += [self._inline(*pair) for pair in _equations(statement.condition) if _is_check(statement)]
-            elif (call := self._component_call(statement)) and (claims := _claims_after(statements, index)):
-                codes.append(self._observed(statement, call, claims))
-            elif isinstance(statement, n.Block) and self._stands_alone(statement):
+            elif (call := self._component_call(statement)) and (sequel := self._sequel(statements, index)):
+                codes.append(self._observed(statement, call, sequel))
+            elif isinstance(statement, n.Block) and self._depth <= 2 and self._stands_alone(statement):
                 codes.append(_optional(self.statement(statement)))
             else:
                 codes.append(self.statement(statement))
+        self._depth -= 1
         return in_order([code for code in codes if code])
 
     def _stands_alone(self, block: n.Block) -> bool:
@@ -98,6 +102,25 @@ class _Reader(Statements):
             call = statement.values[0]
         return call if isinstance(call, n.Call) and self._callee(call) else None
 
+    def _sequel(self, statements: Sequence[n.Stmt], index: int) -> list[n.Claim | n.VarDecl]:
+        """The checks after a call, and the declarations among them, as far as nothing can have changed its outputs."""
+        found: list[n.Claim | n.VarDecl] = []
+        for position in range(index + 1, min(index + _MAX_SEQUEL, len(statements))):
+            statement = statements[position]
+            if isinstance(statement, n.Claim):
+                found += [statement] * _is_check(statement)
+            elif isinstance(statement, n.VarDecl) and statement.operator == ":=" and not self._modifies(statement):
+                found.append(statement)
+            elif not (isinstance(statement, n.Simple) and statement.keyword in ("print", "reveal")):
+                break
+        while found and not isinstance(found[-1], n.Claim):
+            found.pop()
+        return found
+
+    def _modifies(self, declaration: n.VarDecl) -> bool:
+        callees = [self.context.resolution.target(v.callee if isinstance(v, n.Call) else v) for v in declaration.values]
+        return any(isinstance(c, Symbol) and c.is_routine and clauses(c, "modifies") for c in callees)
+
     def _arguments(self, call: n.Call, callee: Symbol) -> Code:
         holder = receiver(self.context, call.callee, callee)
         return members.argument_list(self.context, callee, holder, call.arguments, call.names)
@@ -113,7 +136,7 @@ class _Reader(Statements):
     def _code(self, value: n.Expr | bool) -> Code:
         return (lambda frame: value) if isinstance(value, bool) else self.context.code(value)
 
-    def _observed(self, statement: n.Stmt, call: n.Call, claims: list[n.Claim]) -> Code:
+    def _observed(self, statement: n.Stmt, call: n.Call, sequel: list[n.Claim | n.VarDecl]) -> Code:
         context, machine, callee = self.context, self.machine, self._callee(call)
         assert callee is not None
         targets: list[Target] = []
@@ -123,16 +146,18 @@ class _Reader(Statements):
             is_new = isinstance(statement, n.VarDecl)
             places = statement.patterns if is_new else list(map(context.resolution.target, statement.targets))  # type: ignore[union-attr]
         modifies = bool(clauses(callee, "modifies"))
-        fixes = self._fixes(claims, places, modifies)
+        prepare, fixes = self._fixes(sequel, places, modifies)
         arguments, run = self._arguments(call, callee), _runner(machine, callee)
 
         def observe(frame: Frame) -> None:
             given, stores = arguments(frame), [target(frame) for target in targets]
             results: dict[object, Value] = {}
             changes: Heap = {}
-            for fix in fixes:
+            ahead = frame.copy() if prepare else frame
+            machine.charge(len(ahead) >> 3 if prepare else 0)
+            for fix in fixes if prepare is None or prepare(ahead) else ():
                 try:
-                    value = fix.value(frame)
+                    value = fix.value(ahead)
                     if fix.variable in places:
                         results[fix.variable] = _array(context.sort(fix.variable), value) if fix.contents else value
                     elif fix.contents and len(value) == len(
@@ -151,10 +176,20 @@ class _Reader(Statements):
 
         return observe
 
-    def _fixes(self, claims: list[n.Claim], outputs: Sequence[object], modifies: bool) -> list[_Fix]:
-        context, found = self.context, []
+    def _fixes(
+        self, sequel: list[n.Claim | n.VarDecl], outputs: Sequence[object], modifies: bool
+    ) -> tuple[Code | None, list[_Fix]]:
+        """The values are computed before the call, after the code for the declarations that they need."""
+        context, found, declarations = self.context, [], []
         unknown = {slot for place in outputs if isinstance(place, n.Variable) for slot in context.variable(place).slots}
         unknown |= {HEAP} if modifies else set()
+        for step in [step for step in sequel if isinstance(step, n.VarDecl)]:
+            is_plain = all(self._is_expression(value) and not self._callee(value) for value in step.values)
+            if is_plain and all(unknown.isdisjoint(context.slots(value)) for value in step.values):
+                declarations.append(self.assignment(step))
+            else:
+                unknown.update([context.slot(v) for pattern in step.patterns for v in pattern_variables(pattern)])
+        claims = [step for step in sequel if isinstance(step, n.Claim)]
         for subject, value in [pair for claim in claims for pair in _equations(claim.condition)]:
             contents = isinstance(subject, n.Slice) and subject.low is None and subject.high is None
             named = subject.target if contents and isinstance(subject, n.Slice) else subject
@@ -163,7 +198,8 @@ class _Reader(Statements):
                 isinstance(value, bool) or unknown.isdisjoint(context.slots(value))
             ):
                 found.append(_Fix(variable, contents and context.sort(named).kind == "array", self._code(value)))
-        return found
+        declare = in_order(declarations)
+        return declare and _optional(lambda frame: declare(frame) or True), found
 
     def _note(
         self, call: n.Call, callee: Symbol, given: tuple[Value, ...], results: tuple[Value, ...] | None, changes: Heap
@@ -211,17 +247,6 @@ def _optional(code: Code | None) -> Code | None:
 
 def _is_check(statement: n.Stmt) -> bool:
     return isinstance(statement, n.Claim) and statement.keyword != "assume"
-
-
-def _claims_after(statements: Sequence[n.Stmt], index: int) -> list[n.Claim]:
-    claims = []
-    for position in range(index + 1, len(statements)):
-        statement = statements[position]
-        if isinstance(statement, n.Claim):
-            claims += [statement] * _is_check(statement)
-        elif not (isinstance(statement, n.Simple) and statement.keyword in ("print", "reveal")):
-            break
-    return claims
 
 
 def _equations(condition: n.Expr) -> list[tuple[n.Expr, n.Expr | bool]]:

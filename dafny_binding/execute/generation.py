@@ -17,6 +17,7 @@ from dafny_binding.execute.representation import Constants
 from dafny_binding.execute.sorts import Sort, sort_of
 from dafny_binding.execute.texts import STYLES, Texts
 from dafny_binding.execute.values import NULL, Data, Function, Map, Reference, Undefined, Value
+from dafny_binding.semantics.modules import is_abstract, lineage
 from dafny_binding.semantics.signatures import clauses, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
 
@@ -94,6 +95,10 @@ class Generator:
 
     def _shaped(self, sort: Sort, depth: int) -> Value:
         kind, random = sort.kind, self.random
+        if kind == "abstract" and (symbol := sort.shape.symbol):
+            module = symbol.parent.module
+            if is_abstract(module) and module not in lineage(self.machine.home):
+                raise Undefined(f"`{sort}` is defined by a refinement of its module")
         if kind in ("int", "bv", "abstract"):
             return self._within(sort, self.integer())
         if kind == "bool":

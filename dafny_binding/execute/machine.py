@@ -14,11 +14,12 @@ from time import thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dafny_binding.execute.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
+from dafny_binding.semantics.modules import lineage
+from dafny_binding.semantics.symbols import Scope, Symbol
 from dafny_binding.syntax.limits import reserve_stack
 
 if TYPE_CHECKING:
     from dafny_binding.execute.sorts import Sort
-    from dafny_binding.semantics.symbols import Symbol
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -76,6 +77,7 @@ class Machine:
         "fuel",
         "heap",
         "heap_memo",
+        "home",
         "is_late",
         "left",
         "memos",
@@ -88,10 +90,11 @@ class Machine:
         "symbols",
     )
 
-    def __init__(self, rules: Mapping[type, Callable[[Any, Any], Code]], series: int = 0) -> None:
-        """Machines that exchange values need different `series`, so that their references differ."""
+    def __init__(self, rules: Mapping[type, Callable[[Any, Any], Code]], home: Scope, series: int = 0) -> None:
+        """`home` is the module of the code to be run. Machines that exchange references need different `series`."""
         reserve_stack()
         self.rules = rules
+        self.home = home
         self.cache: dict[object, Any] = {}
         self.symbols: set[Symbol] = set()
         """Every declaration that has been compiled."""
@@ -184,6 +187,12 @@ class Machine:
         self.reserve(size)
         self.charge(8 + size)
         return value
+
+    def refined(self, symbol: Symbol) -> Symbol:
+        """What a declaration that the home module inherits has become there."""
+        modules = lineage(self.home)
+        closer = modules[: modules.index(symbol.parent)] if symbol.parent in modules else ()
+        return next((member for module in closer if (member := module.member(symbol.name))), symbol)
 
     def allocate(self, sort: Sort, cells: Sequence[Value], lengths: tuple[int, ...] = ()) -> Reference:
         reference = Reference(next(self._serials))

@@ -57,6 +57,8 @@ def guarded_function(machine: Machine, symbol: Symbol) -> Callee:
 
 
 def constant(machine: Machine, symbol: Symbol) -> Callee:
+    symbol = machine.refined(symbol)
+
     def build(context: Context) -> Code:
         value = definition_of(symbol)
         if value is None:
@@ -86,7 +88,7 @@ def tag_of(constructor: Symbol) -> int | None:
 
 
 def dispatched(machine: Machine, symbol: Symbol, compile_one: Callable[[Machine, Symbol], Callee]) -> Callee:
-    owner = symbol.owner
+    symbol, owner = machine.refined(symbol), symbol.owner
     if owner is None or owner.kind != "trait" or symbol.is_static:
         return compile_one(machine, symbol)
     overrides: dict[object, Callee] = {}

@@ -23,6 +23,8 @@ def neighbours(sort: Sort, value: Value) -> list[Value]:
     if kind in ("seq", "set", "multiset", "map") or (sort.rank == 1 and value is not NULL):
         items = _items(sort, value)
         near: tuple[list[Value], ...] = ([], items[:-1], items[1:], items + items[-1:], items[::-1])
+        if sort.is_string and items and ord("0") <= items[0] <= ord("9"):
+            near += ([ord("0"), *items],)
         return [_rebuilt(sort, changed) for changed in near] if items else []
     return [Data(tag) for tag, case in enumerate(sort.cases[:8]) if not case.sorts] if kind == "datatype" else []
 

@@ -1,5 +1,6 @@
 """Whether a value is held as its type says. An ill-typed program, which is common in an editor, can give any other."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from dafny_binding.execute.sorts import INTEGRAL, Sort
@@ -36,16 +37,21 @@ def well_shaped(parts: list[tuple[Sort, Value]], heap: Heap) -> bool:
                 seen.add(value)
                 own, cells = value.sort, heap.get(value) or value.cells
                 sorts = [own.element] * len(cells) if own.rank else [field for _, field in own.fields]
-                pending += [part for part in zip(sorts, cells, strict=True) if part[1] is not None]
+                if not _are_integers(own, cells):
+                    pending += [part for part in zip(sorts, cells, strict=True) if part[1] is not None]
                 if sort.rank and sort.rank != own.rank:
                     return False
         elif not _has_its_size(sort, value):
             return False
-        elif kind not in INTEGRAL:
+        elif kind not in INTEGRAL and not (kind == "seq" and _are_integers(sort, value)):
             pending += sort.parts(value)
     for sort, _ in parts[:1]:
         sort.machine.left -= 2 * work
     return True
+
+
+def _are_integers(sort: Sort, elements: Sequence[Value]) -> bool:
+    return sort.kind != "object" and sort.element.kind in INTEGRAL and set(map(type, elements)) <= {int}
 
 
 def _has_its_size(sort: Sort, value: Value) -> bool:

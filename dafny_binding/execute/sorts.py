@@ -62,12 +62,18 @@ class Sort:
 
     def __init__(self, machine: Machine, written: Type) -> None:
         self.machine = machine
+        open_type = representation(written)
+        if open_type.symbol and open_type.symbol.kind == "type":
+            refined = machine.refined(open_type.symbol)
+            written = written if refined is open_type.symbol else Type(refined.name, open_type.arguments, refined)
         self.type = written
         self.shape = shape = representation(written)
         self.width = shape.width or 0
         self.rank = shape.rank or 0
         self.kind: Kind
-        if shape.symbol is not None:
+        if any(step.symbol and step.symbol.declaration.damage for step in self.definitions):
+            self.kind = "unknown"
+        elif shape.symbol is not None:
             self.kind = _DECLARED.get(shape.symbol.kind, "unknown")
         elif shape.is_parameter:
             self.kind = "abstract"
@@ -185,7 +191,8 @@ class Sort:
                 return False
         elif kind in ("array", "object") and not self._admits_reference(value):
             return False
-        for sort, part in self.parts(value):
+        has_plain_parts = kind != "datatype" and all(item.is_plain for item in self.items)
+        for sort, part in () if has_plain_parts else self.parts(value):
             if not sort.admits(part):
                 return False
         for variable, condition, cost in self.constraints:

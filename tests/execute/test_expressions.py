@@ -52,6 +52,7 @@ def test_logic_has_three_values(condition, expected):
         "256 as bv8 == 0",
         "Half(3) == 1",
         "Nowhere(3)",
+        "assume false; true",
         "Nothing.value == 1",
         "((x: int) => x) == ((x: int) => x)",
         "(iset x: int | x > 0) == (iset x: int | x >= 1)",

@@ -143,6 +143,22 @@ def test_a_constant_of_a_new_object_is_an_output():
     assert verdict(text % ">=", name="C._ctor") == "loose"
 
 
+def test_inherited_declarations_mean_what_the_refinement_makes_them():
+    text = """
+        abstract module A {
+          type Unit
+          type Units = seq<Unit>
+          function Base(): nat
+          function Scaled(s: Units): nat { Base() * |s| }
+        }
+        module B refines A {
+          type Unit = bv2
+          function Base(): nat { 4 }
+          method M(s: Units) returns (r: nat) ensures r == Scaled(s) || exists u <- s :: u as int > 3
+        }"""
+    assert verdict(text, name="B.M") == "tight"
+
+
 def test_a_body_that_breaks_its_contract_does_not_change_the_verdict():
     assert verdict("method M(n: int) returns (r: int) ensures r == n + 1 { r := n; }") == "tight"
 
