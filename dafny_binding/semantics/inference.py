@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from dafny_binding.semantics.types import INT, UNKNOWN, Type
 
-_FUEL = 200
+_FUEL = 64
 
 
 class TypeVariable(Type):
@@ -70,11 +70,11 @@ def unify(left: Type, right: Type, expand: Callable[[Type], Type]) -> None:
 
 
 def ground(found: Type) -> Type:
-    """The type with no variables in it."""
+    """The type with no variables in it, or the unknown type if it is enormous."""
     found = followed(found)
     if not found.arguments:
         return found.default if isinstance(found, TypeVariable) else found
-    return _ground(found, [_FUEL])
+    return _ground(found, [_FUEL]) or UNKNOWN
 
 
 def opened_up(declared: Type) -> Type:
@@ -85,13 +85,17 @@ def opened_up(declared: Type) -> Type:
     return Type(declared.name, arguments, declared.symbol, declared.nullable)
 
 
-def _ground(found: Type, fuel: list[int]) -> Type:
+def _ground(found: Type, fuel: list[int]) -> Type | None:
     found = followed(found)
     if isinstance(found, TypeVariable):
         return found.default
     if not found.arguments:
         return found
     fuel[0] -= len(found.arguments)
-    if fuel[0] < 0:
-        return UNKNOWN
-    return Type(found.name, tuple([_ground(a, fuel) for a in found.arguments]), found.symbol, found.nullable)
+    arguments = []
+    for argument in found.arguments:
+        grounded = _ground(argument, fuel) if fuel[0] >= 0 else None
+        if grounded is None:
+            return None
+        arguments.append(grounded)
+    return Type(found.name, tuple(arguments), found.symbol, found.nullable)

@@ -71,15 +71,15 @@ class OperandGrammar(PatternGrammar, ABC):
         return n.Wildcard(self.starts[self.at - 1], self.end)
 
     def attributes(self) -> tuple[n.Attribute, ...]:
-        found: tuple[n.Attribute, ...] = ()
+        found = []
         while self.kinds[self.at] == "{:":
             start = self.start
             self.at += 1
             name = self.advance() if self.kind in KEYWORDS else self.name()
             arguments = () if self.kind == "}" else self.separated(self.expression)
             self.expect("}")
-            found += (n.Attribute(start, self.end, name, arguments),)
-        return found
+            found.append(n.Attribute(start, self.end, name, arguments))
+        return tuple(found)
 
     def at_decreases_to(self) -> bool:
         return self.kind in ("decreases", "nonincreases") and self.texts[self.at + 1] == "to"
