@@ -62,7 +62,7 @@ class ClusterRunner:
         try:
             import distributed
         except ImportError:
-            raise InputError("a cluster needs Dask: pip install 'dafny-binding[dask]'") from None
+            raise InputError("a cluster needs Dask: in a clone, pip install '.[dask]'") from None
         self._address = address
         self._setting: str | None = None
         connect: Any = distributed.Client
