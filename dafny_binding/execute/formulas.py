@@ -85,8 +85,14 @@ Formula: TypeAlias = Fact | Relation | Junction | Quantified
 TRUE = Junction(True, ())
 
 
-def formula(term: Term, size: int = _SIZE) -> Formula:
-    return _Unfolder(size).formula(term)
+def formula(term: Term) -> Formula:
+    return _Unfolder().formula(term)
+
+
+def equations(term: Term) -> list[Relation]:
+    """The equalities and equivalences among the conjuncts, as they are written."""
+    parts = conjuncts(_Unfolder(splits_equations=False).formula(term))
+    return [part for part in parts if isinstance(part, Relation) and part.sign == "=="]
 
 
 def all_of(parts: Sequence[Formula]) -> Formula:
@@ -94,7 +100,7 @@ def all_of(parts: Sequence[Formula]) -> Formula:
 
 
 def ranges(context: Context, binders: Sequence[n.Binder]) -> list[Formula]:
-    return _Unfolder(_SIZE).ranges(context, binders)
+    return _Unfolder().ranges(context, binders)
 
 
 def type_constraints(variable: Term) -> list[Formula]:
@@ -139,8 +145,9 @@ def _implied(premises: Sequence[Formula], conclusion: Formula) -> Formula:
 
 
 class _Unfolder:
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, *, splits_equations: bool = True) -> None:
+        self.size = _SIZE
+        self.splits_equations = splits_equations
         self.within: list[Symbol] = []
 
     def formula(self, term: Term) -> Formula:
@@ -163,7 +170,8 @@ class _Unfolder:
             case n.Binary(operator="<=="):
                 return _implied([inner(node.right)], inner(node.left))
             case n.Binary(operator="<==>"):
-                return self._equivalence(context.term(node.left), context.term(node.right))
+                left, right = context.term(node.left), context.term(node.right)
+                return self._equivalence(left, right) if self.splits_equations else Relation("==", left, right)
             case n.Comparison() if not node.depths and "!!" not in node.operators:
                 terms = [context.term(operand) for operand in node.operands]
                 return all_of([self._relation(sign, *terms[i : i + 2]) for i, sign in enumerate(node.operators)])
@@ -200,6 +208,8 @@ class _Unfolder:
 
     def _relation(self, sign: str, left: Term, right: Term) -> Formula:
         self.size -= 1
+        if sign == "==" and not self.splits_equations:
+            return Relation(sign, left, right)
         if sign in ("==", "!=") and left.sort.kind == "bool" and self.size > 0:
             same = self._equivalence(left, right)
             return same if sign == "==" else negated(same)

@@ -25,9 +25,10 @@ _QUESTION_STEPS = 40_000
 _MUTATED_TESTS = 100
 _INPUTS = 20
 _INPUTS_IF_CHEAP = 60
-_CHEAP_STEPS = 200_000
+_CHEAP_STEPS = 130_000
 _CONFIRMING_INPUTS = 200
 _MUTANTS = 10
+_MUTANTS_OF_DEFINITION = 3
 _MUTANTS_OF_FEW = 80
 _INPUTS_PER_RIVAL = 6
 _TRIES_PER_GUARD = 4
@@ -175,7 +176,8 @@ class _Trial:
         self.tried.append((given, None if isinstance(found, Unknown) else found))
         rejected = self.mutants.right
         if isinstance(found, Output):
-            count = self.scaled(max(_MUTANTS, _MUTANTS_OF_FEW // among))
+            is_foregone = self.is_definition and score is self.generated
+            count = self.scaled(_MUTANTS_OF_DEFINITION if is_foregone else max(_MUTANTS, _MUTANTS_OF_FEW // among))
             others: Iterable[Output] = self.outputs.mutants(given, found, count)
             if not self.is_definition and (len(self.tried) - 1) % _INPUTS_PER_RIVAL == min(3, among - 1):
                 others = chain(others, self.outputs.rivals(given, found))
@@ -217,12 +219,12 @@ class _Trial:
             has_enough = score.tried >= self.scaled(_INPUTS) and (self.is_definition or is_costly)
             if has_enough or (self.pair and len(self.tried) >= 5) or (score.tried >= _HOPELESS and not score.pinned):
                 break
-        if not self.tried:
+        if not self.tried or (self.is_definition and not self.pair):
             return None
         machine.left = self.scaled(_SEARCH_STEPS // 4)
         found = machine.attempt(guards, contract, machine.left)
         unreached = self._unreached(found, _TRIES_PER_GUARD) if not isinstance(found, Unknown) else None
-        if not isinstance(found, Unknown) and not self.pair and not self.is_definition:
+        if not isinstance(found, Unknown) and not self.pair:
             # Where a guard fails, the contract may say nothing at all.
             self._unreached([negated(guard) for guard in found], _TRIES_PER_GUARD // 2)
         machine.left = self.scaled(_CONFIRMATION_STEPS)

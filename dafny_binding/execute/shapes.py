@@ -1,6 +1,5 @@
 """Whether a value is held as its type says. An ill-typed program, which is common in an editor, can give any other."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from dafny_binding.execute.sorts import INTEGRAL, Sort
@@ -50,7 +49,7 @@ def well_shaped(parts: list[tuple[Sort, Value]], heap: Heap) -> bool:
     return True
 
 
-def _are_integers(sort: Sort, elements: Sequence[Value]) -> bool:
+def _are_integers(sort: Sort, elements: Value) -> bool:
     return sort.kind != "object" and sort.element.kind in INTEGRAL and set(map(type, elements)) <= {int}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dafny_binding.execute import formulas
 from dafny_binding.execute.context import HEAP, slot_of
 from dafny_binding.execute.contract import Contract, Input, Output, Port
-from dafny_binding.execute.formulas import Formula, Junction, Quantified, Relation, all_of
+from dafny_binding.execute.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.printing import literal
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.sorts import EMPTY, Sort
@@ -57,8 +57,8 @@ def is_definition(contract: Contract) -> bool:
     """
     outputs = frozenset([slot_of(port.term) for port in contract.results])
     equated = set()
-    for part in formulas.conjuncts(all_of([formulas.formula(condition.term) for condition in contract.ensures])):
-        if isinstance(part, Relation) and part.sign == "==":
+    for condition in contract.ensures:
+        for part in formulas.equations(condition.term):
             sides = ((part.left, part.right), (part.right, part.left))
             equated.update([one.slot for one, other in sides if outputs.isdisjoint(other.slots)])
     return outputs <= equated and not contract.modifies
