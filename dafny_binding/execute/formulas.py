@@ -21,7 +21,7 @@ from dafny_binding.semantics.signatures import implementation, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types import BOOL
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax import walk
+from dafny_binding.syntax.traversal import children, walk
 
 _SIZE = 300
 _MAX_UNFOLDINGS = 5
@@ -93,6 +93,12 @@ def equations(term: Term) -> list[Relation]:
     """The equalities and equivalences among the conjuncts, as they are written."""
     parts = conjuncts(_Unfolder(splits_equations=False).formula(term))
     return [part for part in parts if isinstance(part, Relation) and part.sign == "=="]
+
+
+def branches(atom: Fact | Relation) -> list[list[Formula]]:
+    """The conditions under which each branch of the conditionals within it is taken, those of functions included."""
+    unfolder, terms = _Unfolder(), [atom.term] if isinstance(atom, Fact) else [atom.left, atom.right]
+    return [branch for term in terms for branch in unfolder.branches(term)]
 
 
 def all_of(parts: Sequence[Formula]) -> Formula:
@@ -217,26 +223,49 @@ class _Unfolder:
             return all_of([_implied(premises, self._relation(sign, left, value)) for premises, value in cases])
         return Relation(sign.replace(">", "<"), right, left) if ">" in sign else Relation(sign, left, right)
 
+    def branches(self, term: Term) -> list[list[Formula]]:
+        node, context = term.node, term.context
+        self.size -= 1
+        if node is None or self.size < 0 or isinstance(node, n.Quantifier | n.Comprehension | n.Lambda):
+            return []
+        context.machine.charge(10)
+        if isinstance(node, n.Let | n.IfExpr | n.MatchExpr):
+            cases = self._cases(term) or []
+            return [[*premises, *more] for premises, value in cases for more in self.branches(value) or [[]]]
+        parts = [context.term(child) for child in children(node) if isinstance(child, n.Expr)]
+        found = [branch for part in parts for branch in self.branches(part)]
+        if isinstance(node, n.Call) and (unfolded := self._unfolded(context, node)):
+            self.within.append(unfolded[0])
+            found += self.branches(unfolded[1])
+            self.within.pop()
+        return found
+
     def _call(self, term: Term, node: n.Call) -> Formula:
-        context = term.context
+        unfolded = self._unfolded(term.context, node)
+        if unfolded is None:
+            return Fact(term)
+        self.within.append(unfolded[0])
+        found = self.formula(unfolded[1])
+        self.within.pop()
+        return found
+
+    def _unfolded(self, context: Context, node: n.Call) -> tuple[Symbol, Term] | None:
+        """The function that is called, and its body with the arguments put in."""
         callee = context.resolution.target(node.callee)
         if not isinstance(callee, Symbol) or not callee.is_function or node.names or node.depth or node.label:
-            return Fact(term)
+            return None
         holder, parameters = implementation(callee), signature(callee).parameters
         body = holder and holder.routine.body
         if not isinstance(body, n.Expr) or len(parameters) != len(node.arguments) or callee is context.symbol:
-            return Fact(term)
+            return None
         if callee in self.within or len(self.within) >= _MAX_UNFOLDINGS or "twostate" in callee.declaration.modifiers:
-            return Fact(term)
+            return None
         if (callee.owner and callee.owner.kind == "trait") or _is_recursive(callee, body):
-            return Fact(term)
+            return None
         this = context.term(node.callee.target) if isinstance(node.callee, n.Member) else context.this
         arguments = dict(zip(parameters, map(context.term, node.arguments), strict=True))
         inner = Context(context.machine, callee).with_aliases(arguments, None if is_static(callee) else this)
-        self.within.append(callee)
-        unfolded = self.formula(inner.term(body))
-        self.within.pop()
-        return unfolded
+        return callee, inner.term(body)
 
     def _cases(self, term: Term) -> list[tuple[list[Formula], Term]] | None:
         """The values that a conditional, a `match` or a let may take, each with the conditions under which it does."""

@@ -21,6 +21,7 @@ from dafny_binding.semantics.modules import is_abstract, lineage
 from dafny_binding.semantics.signatures import clauses, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
 
+_SMALL = 8
 _TRIES = 12
 _MAX_DEPTH = 12
 _CALLS = 3
@@ -78,6 +79,9 @@ class Generator:
             constant = self.random.choice(self.constants.integers) + self.random.choice((0, 0, 1, -1))
             if abs(constant) <= self.magnitude:
                 return constant
+        if self.size > _SMALL and chance > 0.5:
+            top = int(min(self.magnitude, 1 << self.random.choice((7, 8, 10, 12, 17, 20, 33, 65))))
+            return self.random.randint(-top if self.signed else 0, top)
         if self.crowded and chance < 0.9:
             return self.below(3) - self.signed
         top = size + 1 if chance < 0.75 else min(size * size + 3, int(self.magnitude))

@@ -45,6 +45,8 @@ class Inputs:
         self._tries = 0
         self._largest = max(_SIZES)
         self._magnitude = inf
+        self._is_bold = False
+        self._boldest = 48
 
     def take(self, count: int, steps: int) -> Iterator[Input]:
         """Up to `count` more, at a cost of about `steps` at most."""
@@ -67,10 +69,12 @@ class Inputs:
         size = min(_SIZES[self._tries % len(_SIZES)], self._largest)
         # The first inputs found are to be small, so that the budget reaches to many of them.
         size = min(size, 3 + len(self.found) // 2 + self._tries // len(_SIZES))
+        if self._is_bold and self._tries % 5 == 0:
+            size = self._boldest if self._tries % 4 == 0 else min(self._boldest, 12)
         is_stuck = not self.found and self._tries > _PATIENCE and self._tries % 2
         generator.vary(size, generator.random.choice(self._styles) if reuses else "lines" if is_stuck else None)
-        is_late = len(self.found) >= _INPUTS_BEFORE_LARGE
-        generator.magnitude = min(self._magnitude, 1 << 64 if is_late else _MODEST)
+        is_late = self._is_bold or len(self.found) >= _INPUTS_BEFORE_LARGE
+        generator.magnitude = min(self._magnitude, 1 << 65 if is_late else _MODEST)
         self._tries += 1
         machine.heap = {}
         values = machine.attempt(self._candidate, goal, self.steps)
@@ -101,8 +105,16 @@ class Inputs:
             self.obstacles[allowed.reason] += 1
         return given if allowed is True else None
 
+    def grow(self) -> None:
+        """From now on some inputs are large, as a body that does no work often fails only on those."""
+        self._is_bold = True
+
     def back_off(self) -> None:
         """The last input cost too much, so later ones are to be smaller."""
+        if self.generator.size > max(_SIZES):
+            self._boldest //= 2
+            self._magnitude = min(self._magnitude, self._boldest**2)
+            return
         self._magnitude = max(min(self._magnitude, self.generator.magnitude, 4 * _MODEST) // 4, 3)
         if self._magnitude < _MODEST:
             self._largest = max(min(self._largest, self.generator.size) - 1, 2)

@@ -230,6 +230,7 @@ class _Trial:
         machine.left = self.scaled(_CONFIRMATION_STEPS)
         bodies = self._meeting(trivial_bodies(contract), self.tried)
         if bodies and self.pair:
+            self.inputs.grow()
             more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
             bodies = self._confirmed(bodies, more)
         if bodies and self.pair and unreached:

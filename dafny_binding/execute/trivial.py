@@ -78,6 +78,10 @@ def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
     elif isinstance(broken, Quantified) and not broken.every:
         for guard in _guards(broken.body, outputs):
             yield Quantified(False, broken.variables, guard)
+    elif not isinstance(broken, Quantified):
+        for branch in formulas.branches(broken):
+            if own := [part for part in formulas.conjuncts(all_of(branch)) if outputs.isdisjoint(part.slots)]:
+                yield all_of(own)
 
 
 def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:

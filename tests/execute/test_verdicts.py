@@ -59,11 +59,15 @@ def test_inputs_are_found_for_a_narrow_precondition(requires):
         ("(s: seq<int>, x: int) returns (i: int) requires x in s ensures 0 <= i < |s| && s[i] == x", "loose"),
         ("(a: int, b: int) returns (r: bool) ensures r ==> a == 48271 && b == 3 * a", "weak"),
         ("(n: int) returns (r: int) ensures r >= 0 && (n == 987654321 ==> r == n + 1)", "loose"),
+        ("(s: seq<int>) returns (r: int) ensures |s| / 10 <= r <= |s| / 10 + 1", "loose"),
+        ("(n: int) returns (r: nat) ensures n / 256 / 256 <= r", "loose"),
+        ("(n: int) returns (r: int) ensures r >= Rare(n)", "loose"),
         ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> r > x", "loose"),
     ],
 )
 def test_a_contract_is_judged_without_a_body(contract, expected):
-    assert verdict(f"{SORTED} method M{contract}") == expected
+    rare = "function Rare(n: int): int { if n * n == 1522756 then n * n else 0 }"
+    assert verdict(f"{SORTED} {rare} method M{contract}") == expected
 
 
 def test_a_guard_that_no_input_reaches_prevents_a_warning():
