@@ -120,7 +120,7 @@ def _framed(function: Symbol) -> set[Read]:
         found.part(clause)
         for entry in clause.expressions:
             holder = entry.target if isinstance(entry, n.FieldFrame) else entry
-            shape = holder and representation(found.type_of(holder))
+            shape = representation(found.type_of(holder)) if holder else None
             is_one_object = shape is None or bool(shape.symbol or shape.rank)
             reads.add(Read(path_of(function, holder) if is_one_object else None, None))
     return reads if len(reads) <= _MAX_READS else {Read(None, None)}
@@ -202,8 +202,8 @@ class _Walk:
             is_old = is_old or (node.name == "old" and not node.label)
             for entry in node.operands if node.name == "unchanged" else ():
                 holder = entry.target if isinstance(entry, n.FieldFrame) else entry
-                shape = holder and representation(self._resolution.type_of(holder))
-                self.found.add(Read(self.path(holder) if shape is None or shape.symbol or shape.rank else None, None))
+                held = representation(self._resolution.type_of(holder)) if holder else None
+                self.found.add(Read(self.path(holder) if held is None or held.symbol or held.rank else None, None))
             if node.name == "seq" and not isinstance(node.operands[-1], n.Lambda) and not is_old:
                 self.found.add(Read(None, None))
         self._pending += [(child, is_old) for child in children(node)]

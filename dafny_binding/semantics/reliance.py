@@ -138,7 +138,8 @@ def _find_leads(world: World) -> set[str] | None:
         visible += [s for s in symbols if s.parent.member(s.name) is s] if unit.is_fallback else symbols
     reached = [symbol for symbol in visible if assumptions(symbol)]
     for symbol in visible:
-        if symbol.scope and getattr(symbol.declaration, "refines", ()) and not is_abstract(symbol.scope):
+        is_refinement = bool(getattr(symbol.declaration, "refines", ()))
+        if symbol.scope and is_refinement and not is_abstract(symbol.scope):
             members = {member.name: member for scope in reversed(lineage(symbol.scope)) for member in scope.symbols()}
             reached += filter(_is_left_to_refinement, members.values())
     names: set[str] = set()

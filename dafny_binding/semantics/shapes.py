@@ -18,7 +18,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {}
 
 def shape(*nodes: n.Node | None) -> Shape:
     """Equal for nodes that differ only in what gives no meaning. It is flat, so comparing it takes no recursion."""
-    found: list[Hashable] = []
+    found: list[object] = []
     pending: list[object] = list(nodes)
     while pending:
         value = pending.pop()

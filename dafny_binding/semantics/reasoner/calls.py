@@ -315,7 +315,7 @@ def _view(node: n.Expr, symbol: Symbol, frame: Frame) -> object:
     module = symbol.parent.module
     if module.parent is None:
         return module
-    path = []
+    path: list[str] = []
     while isinstance(node, n.Member):
         node = node.target
         holder = frame.found.target(node)

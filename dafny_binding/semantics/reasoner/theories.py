@@ -66,7 +66,7 @@ class Theories(Terms):
         """Euclidean division of integers."""
         dividend, divisor = left.number, right.number
         if divisor and dividend is not None:
-            return self.constant((dividend - dividend % abs(divisor)) // divisor)
+            return self.constant(dividend // divisor if divisor > 0 else -(dividend // -divisor))
         if divisor in (1, -1):
             return self.times(left, right)
         term = self.make("divided", (left, right), None, "int")
@@ -289,7 +289,8 @@ class Theories(Terms):
 
     def part(self, value: Term, name: str, kind: Kind) -> Term:
         if value.op == "construct" and name in value.data[2]:
-            return value.args[value.data[2].index(name)]
+            position: int = value.data[2].index(name)
+            return value.args[position]
         return self.make("part", (value,), name, kind)
 
     def _case(self, value: Term, cases: int) -> Term:

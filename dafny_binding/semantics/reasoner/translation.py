@@ -184,7 +184,7 @@ class Translator(Calls):
         sequence, shape = self._elements(node.target, frame)
         if shape.is_unknown:
             return self._opaque(node, frame)
-        low, high = node.low and self.translate(node.low, frame), node.high and self.translate(node.high, frame)
+        low, high = [self.translate(bound, frame) if bound else None for bound in (node.low, node.high)]
         return self.slice(sequence, low, high)
 
     def _update(self, node: n.Update, frame: Frame) -> Term:
