@@ -128,7 +128,7 @@ def test_a_cluster_gives_the_same_results_without_the_files(project, warm, fake,
 def test_a_cluster_without_dask_says_what_to_install(project, monkeypatch):
     project({"m.jsonl": manifest(TIGHT)})
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"dafny-binding\[dask\]"):
+    with pytest.raises(InputError, match=r"pip install '\.\[dask\]'"):
         audit_dataset("m.jsonl", scheduler="unused")
 
 
