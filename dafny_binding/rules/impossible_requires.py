@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
 from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.signatures import PlacedClause
+from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity import vacuity
+from dafny_binding.syntax import nodes as n
 
 _MAX_QUOTED = 4
 
@@ -12,8 +15,23 @@ _MAX_QUOTED = 4
 def impossible_requires(component: Component, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     conflict = vacuity(symbol).conflict
-    if not conflict:
-        return
+    if isinstance(conflict, n.Variable):
+        yield _of_parameter(symbol, conflict)
+    elif conflict:
+        yield _of_clauses(symbol, conflict)
+
+
+def _of_parameter(symbol: Symbol, parameter: n.Variable) -> Finding:
+    message = (
+        f"No call can meet the precondition of {display_name(symbol)}: the type of `{parameter.name}` has no value. "
+        "Dafny therefore accepts any body and any postcondition. Correct the type's constraint."
+    )
+    is_written_here = parameter in symbol.routine.parameters
+    place = Place.of(symbol, parameter) if is_written_here else Place.name_of(symbol)
+    return Finding("impossible-requires", "warning", message, place, symbol.qualified_name)
+
+
+def _of_clauses(symbol: Symbol, conflict: tuple[PlacedClause, ...]) -> Finding:
     texts = [excerpt(owner.text(clause.expressions[0])) for owner, clause in conflict[:_MAX_QUOTED]]
     if len(conflict) == 1:
         reason = (
@@ -27,4 +45,4 @@ def impossible_requires(component: Component, _: RuleOptions) -> Iterator[Findin
     )
     notes = tuple([Note(Place.of(*placed), "It conflicts with this precondition.") for placed in conflict[:-1][:10]])
     place = clause_place(symbol, *conflict[-1])
-    yield Finding("impossible-requires", "warning", message, place, symbol.qualified_name, notes)
+    return Finding("impossible-requires", "warning", message, place, symbol.qualified_name, notes)

@@ -59,8 +59,7 @@ def assumptions(symbol: Symbol) -> tuple[Assumption, ...]:
     """Its own, and not those of what it uses."""
     declaration = symbol.declaration
     if not isinstance(declaration, d.Routine):
-        is_readable = isinstance(declaration, d.Field | d.TypeDeclaration) and "assume" in symbol.piece.words
-        return tuple(_in_statements(symbol, symbol)) if is_readable else ()
+        return _in_definition(symbol) if isinstance(declaration, d.Field | d.TypeDeclaration) else ()
     if declaration.damage == "header":
         return ()
     if _is_ordinary(symbol, declaration):
@@ -91,6 +90,15 @@ def marked_only(unit: Unit) -> Symbol | None:
         )
     found: Symbol | None = memo[key]
     return found
+
+
+def _in_definition(symbol: Symbol) -> tuple[Assumption, ...]:
+    """Dafny proves that a constant has its type, and that a constrained type has a value."""
+    declaration = symbol.declaration
+    has_proof = getattr(declaration, "value", None) or getattr(declaration, "constraint", None)
+    if has_proof and (attribute := _switched_off(symbol, "verify", "@Verify")):
+        return (Assumption("verify-false", symbol, symbol, attribute),)
+    return tuple(_in_statements(symbol, symbol)) if "assume" in symbol.piece.words else ()
 
 
 def _is_ordinary(symbol: Symbol, routine: d.Routine) -> bool:

@@ -56,6 +56,12 @@ def declared_types(symbol: Symbol) -> list[Edge]:
     return types_named(symbol, symbol, written)
 
 
+@per_symbol
+def local_types(symbol: Symbol) -> list[Edge]:
+    """The types that are named in a body or a clause. To declare a variable is to rely on its type having a value."""
+    return [edge for holder, node in placed_parts(symbol) for edge in types_named(symbol, holder, [node])]
+
+
 def types_named(symbol: Symbol, holder: Symbol, nodes: Iterable[n.Node | None]) -> list[Edge]:
     found: dict[Symbol, Edge] = {}
     for node in nodes:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from dafny_binding.semantics.assumptions import BENIGN, Assumption, assumptions
-from dafny_binding.semantics.mentions import declared_types, mentions
+from dafny_binding.semantics.mentions import declared_types, local_types, mentions
 from dafny_binding.semantics.modules import is_abstract, lineage
 from dafny_binding.semantics.reach import Edge, Mark, Route, routes
 from dafny_binding.semantics.shapes import shape, signature_shape
@@ -114,7 +114,7 @@ def _edges(symbol: Symbol) -> list[Edge]:
     names = _leads(symbol.world)
     if names is not None and all(names.isdisjoint(version.piece.words) for version in versions(symbol)):
         return []
-    return mentions(symbol) + declared_types(symbol)
+    return mentions(symbol) + declared_types(symbol) + local_types(symbol)
 
 
 def _leads(world: World) -> set[str] | None:

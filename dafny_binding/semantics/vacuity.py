@@ -26,12 +26,12 @@ class FreeOutput(NamedTuple):
 
 
 class Vacuity(NamedTuple):
-    """`conflict` has preconditions that cannot all hold.
+    """`conflict` has preconditions that cannot all hold, or a parameter whose type has no value.
 
     `trivial` has every postcondition (then `is_total` is set), every one that binds, or none.
     """
 
-    conflict: tuple[PlacedClause, ...] | None = None
+    conflict: tuple[PlacedClause, ...] | n.Variable | None = None
     trivial: tuple[tuple[PlacedClause, Triviality], ...] = ()
     is_total: bool = False
     free: tuple[FreeOutput, ...] = ()
@@ -51,7 +51,7 @@ def vacuity(symbol: Symbol) -> Vacuity:
     if not (is_component or is_lemma(symbol)) or any(v.declaration.damage == "header" for v in versions(symbol)):
         return _NONE
     with Contract(symbol) as contract:
-        conflict = contract.conflict()
+        conflict = contract.empty_parameter() or contract.conflict()
         if not is_component:
             return _NONE if conflict is None or _proves_false(symbol, contract) else Vacuity(conflict)
         if not facts.postconditions or lacks_ancestor(symbol.parent.module) or facts.binding == "unknown":

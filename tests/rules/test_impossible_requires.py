@@ -15,6 +15,8 @@ PRELUDE = """
 IMPOSSIBLE = """
     () requires false
     () requires 1 > 2
+    (x: Empty)
+    (x: int, e: Empty) requires x > 0
     (x: int) requires Never(x)
     (x: int) requires x != x
     (x: int) requires 0 < x < 1

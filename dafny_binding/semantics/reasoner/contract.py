@@ -12,7 +12,7 @@ from dafny_binding.semantics.reasoner.terms import TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
 from dafny_binding.semantics.resolution import Resolution, resolution
-from dafny_binding.semantics.signatures import PlacedClause, clauses, self_type
+from dafny_binding.semantics.signatures import PlacedClause, clauses, self_type, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
@@ -82,6 +82,19 @@ class Contract:
             return None
         self._translator.fuel = FUEL
         return self._needed(TRUE)
+
+    def empty_parameter(self) -> n.Variable | None:
+        """One whose type has no value. Dafny allows such a type only with `witness *`."""
+        translator, declared = self._translator, signature(self._symbol)
+        try:
+            for parameter, found in zip(declared.parameters, declared.parameter_types, strict=True):
+                if found.symbol and isinstance(getattr(found.symbol.declaration, "witness", None), n.Wildcard):
+                    value = translator.parameter(parameter, self._frame("before", None))
+                    if self._refutes([translator.constraint(found, value)]):
+                        return parameter
+        except OutOfBudgetError:
+            pass
+        return None
 
     def holds(self, claim: n.Expr, found: Resolution | None = None) -> bool:
         """Whether a resolved postcondition is proved to hold on exit, whatever the body does."""
