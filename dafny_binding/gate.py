@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dafny_binding.checking.analysis import Checker
 from dafny_binding.checking.report import Report, report
 from dafny_binding.sources.loader import Loader
-from dafny_binding.syntax import File, Program, parse_source
+from dafny_binding.syntax import File, Program, collector_paused, parse_source
 
 
 def parse(text: str) -> Program:
@@ -31,4 +31,6 @@ def check_binding(ast: Program, spec: Program | Collection[str] | None = None) -
         raise TypeError(f"check_binding() takes the result of parse() or parse_file(), not {type(ast).__name__}")
     if isinstance(spec, str | bytes | os.PathLike):
         raise TypeError("the spec is a parsed program or a collection of names; pass text to parse() first")
-    return report(Checker().update(ast, spec))
+    # The pause outlasts the analysis, which one collection can then free without ever ageing it.
+    with collector_paused():
+        return report(Checker().update(ast, spec))
