@@ -22,6 +22,8 @@ from attrs import Factory, define, frozen
 _HAS_PROCESS_GROUPS = os.name == "posix"
 _POLL_SECONDS = 0.01
 _PATIENCE_SECONDS = 10.0
+# Dafny's limits are on the clock, so a run that gave way altogether would time out on a busy machine.
+_BACKGROUND_NICENESS = 5
 
 
 class Cancelled(Exception):
@@ -47,13 +49,17 @@ def run(
     seconds: float,
     log: str | None = None,
     cancel: threading.Event | None = None,
+    background: bool = False,
 ) -> Run:
-    """Runs `command` in a new folder that holds `files`, and collects its output and the file named `log`."""
+    """Runs `command` in a new folder that holds `files`, and collects its output and the file named `log`.
+
+    In the `background` it has a lower priority than the caller.
+    """
     if _exiting.is_set() or (cancel is not None and cancel.is_set()):
         raise Cancelled
     try:
         folder = Path(tempfile.gettempdir()).absolute() / f"dafny-binding-{os.urandom(8).hex()}"
-        supervisor = _Supervisor(_start_supervisor(), folder)
+        supervisor = _Supervisor(_start_supervisor(background), folder)
     except OSError as error:
         raise CouldNotRun(str(error)) from error
 
@@ -117,21 +123,27 @@ def _on_exit() -> None:
     stop_all()
 
 
-def _start_supervisor() -> "subprocess.Popen[bytes]":
+def _start_supervisor(background: bool) -> "subprocess.Popen[bytes]":
     if not sys.executable:
         raise OSError("the path of the Python interpreter is unknown")
     # Skipping `site` saves time, but then psutil cannot be imported.
     flags = ["-I", "-S"] if _HAS_PROCESS_GROUPS else ["-P"]
-    return subprocess.Popen(
+    priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) if background else 0
+    process = subprocess.Popen(
         [sys.executable, *flags, str(Path(__file__).with_name("supervisor.py"))],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        # The supervisor must survive whatever is sent to our process group or console.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        # The supervisor must survive whatever is sent to our process group or console. It stays in our session, since
+        # Linux can share time between sessions equally, whatever their priorities.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | priority,
     )
+    if background and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _BACKGROUND_NICENESS)
+    return process
 
 
 @define(eq=False)

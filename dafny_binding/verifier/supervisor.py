@@ -101,7 +101,7 @@ def _run(folder: Path, command: list[str], seconds: float, groups: bool, parent:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            start_new_session=groups,
+            process_group=0 if groups else None,
         )
         try:
             _say(process.pid)

@@ -64,6 +64,17 @@ async def test_cancelling_a_task(fake, report):
     assert survivors(report) == []
 
 
+@posix_only
+async def test_dafny_gives_way_to_an_event_loop(fake, report):
+    task = asyncio.create_task(verify_async(fake, hang(report)))
+    await asyncio.to_thread(wait_until, report.exists)
+    solver = json.loads(report.read_text())[1]
+    niceness, session = psutil.Process(solver).nice(), os.getsid(solver)
+    task.cancel()
+    await asyncio.wait([task])
+    assert (niceness, session) == (min(psutil.Process().nice() + 5, 19), os.getsid(0))
+
+
 async def test_cancelling_while_a_large_program_is_being_sent(fake):
     before = set(psutil.Process().children(recursive=True))
     request = Request(Source(None, "hang"), (Source(None, "x" * 2**22),))
