@@ -51,10 +51,10 @@ def verification(analysis: Analysis, result: verifier.Result) -> Verification:
     """`result` must be that of `request_for` on this very version of the text."""
     world = analysis.world
     errors, blamed = _errors(world, result)
-    failed = {s: v for s in world.root.symbols.values() if (v := _FAILURES.get(result.outcome(s.qualified_name)))}
+    failed = {s: v for s in world.symbols() if (v := _FAILURES.get(result.outcome(s.qualified_name)))}
     if result.finished:
         failed = dict.fromkeys(blamed, "timeout" if result.verdict == "timeout" else "rejected") | failed
-    leaning = _leaning(world, failed)
+    leaning = _leaning([facts.symbol for facts in analysis.components], failed)
     selected = {s for s in world.symbols() if s.declaration.attribute("only", "@VerifyOnly")}
     verdicts = {}
     for symbol in (facts.symbol for facts in analysis.components):
@@ -103,11 +103,15 @@ def _passed_over(symbol: Symbol, selected: set[Symbol], result: verifier.Result)
     return None
 
 
-def _leaning(world: World, failed: Mapping[Symbol, Verdict]) -> dict[Symbol, Symbol]:
-    """For each declaration that uses a failed one, however indirectly, the nearest such."""
-    users: dict[Symbol, list[Symbol]] = {}
-    for symbol in world.root.symbols.values() if failed else ():
+def _leaning(components: list[Symbol], failed: Mapping[Symbol, Verdict]) -> dict[Symbol, Symbol]:
+    """For each component that uses a failed declaration, however indirectly, the nearest such."""
+    # Only what the components reach is resolved: a trial of one clause should not pay for the whole file.
+    users: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in components if failed}
+    reached = list(users)
+    for symbol in reached:
         for use in uses(symbol):
+            if use.symbol not in users:
+                reached.append(use.symbol)
             users.setdefault(use.symbol, []).append(symbol)
     causes = {symbol: symbol for symbol in failed}
     pending = list(failed)

@@ -39,4 +39,4 @@ def _proof(mangled: str, outcome: Outcome) -> Proof:
     if module != "_module":
         parts.insert(0, re.sub(r"^_\d+_", "", module))
     name = ".".join(re.sub(r"^_(?=\d)|_[_kqbh]", lambda match: _ESCAPES.get(match[0], ""), part) for part in parts)
-    return Proof(name, outcome, abridged=module != "_module")
+    return Proof(name.removesuffix("#"), outcome, abridged=module != "_module")

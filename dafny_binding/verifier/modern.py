@@ -29,4 +29,6 @@ def read_proofs(log: str, messages: Sequence[Message]) -> Iterator[tuple[Proof, 
 
 
 def _plain(name: str) -> str:
-    return ".".join(part for part in name.split(".") if part not in ("_module", "_default", "__default"))
+    # An extreme lemma `L` is proved as its prefix lemma `L#`.
+    parts = name.removesuffix("#").split(".")
+    return ".".join(part for part in parts if part not in ("_module", "_default", "__default"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -63,7 +64,7 @@ class Proof:
     """Whether outer modules may be missing from the name: Dafny 2.3 prints only the innermost."""
 
 
-@frozen
+@frozen(slots=False)
 class Result:
     verdict: Verdict
     reason: str
@@ -88,12 +89,21 @@ class Result:
 
         A proof is modular, so `PROVED` takes on trust the contracts of whatever the declaration calls.
         """
-        found = [proof.outcome for proof in self.proofs if proof.name == name] or [
-            proof.outcome for proof in self.proofs if proof.abridged and name.endswith(f".{proof.name}")
+        parts = name.split(".")
+        tails = (".".join(parts[start:]) for start in range(1, len(parts)))
+        found = [proof.outcome for proof in self._by_name.get(name, ())] or [
+            proof.outcome for tail in tails for proof in self._by_name.get(tail, ()) if proof.abridged
         ]
         if found:
             return worst(found)
         return Outcome.NOTHING_TO_PROVE if self.finished and not self.skipped else Outcome.NOT_CHECKED
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Proof]]:
+        named: dict[str, list[Proof]] = {}
+        for proof in self.proofs:
+            named.setdefault(proof.name, []).append(proof)
+        return named
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:

@@ -34,6 +34,13 @@ def test_a_component_shares_the_fate_of_a_lemma_that_it_leans_on(project, outcom
     assert verdicts(project, TEXT, result) == ([verdict, "accepted"], ["Alone"])
 
 
+def test_a_failed_lemma_of_the_spec_counts_too(project):
+    lemmas, _, methods = TEXT.partition("method")
+    project({"a.spec.dfy": lemmas + "method Alone() returns (r: int)"})
+    result = Result(Verdict.REJECTED, "", proofs=(Proof("L", Outcome.FAILED),), finished=True)
+    assert verdicts(project, "method" + methods, result)[0] == ["rejected", "accepted"]
+
+
 @pytest.mark.parametrize(("verdict", "each"), [("error", "error"), ("rejected", "error"), ("timeout", "timeout")])
 def test_an_unfinished_run_proves_nothing(project, verdict, each):
     assert verdicts(project, TEXT, Result(Verdict(verdict), "")) == ([each, each], [])

@@ -195,6 +195,12 @@ def test_a_failure_and_a_timeout_are_told_apart():
     assert (result.verdict, result.outcome("A.M"), result.outcome("A.N")) == (Verdict.REJECTED, TIMEOUT, FAILED)
 
 
+def test_an_extreme_lemma_has_the_outcome_of_its_prefix_lemma():
+    rows = log("A.M# (correctness),Failed", "A.N (correctness),Failed")
+    result = read(FAILURE + TIMED_OUT + summary("0 verified, 1 error, 1 time out"), 4, rows)
+    assert result.outcome("A.M") is TIMEOUT
+
+
 def test_the_worst_assertion_batch_counts():
     batches = [
         f"A.M (correctness) (assertion batch {n}),{word}" for n, word in enumerate(["Passed", "Failed", "Failed"])
