@@ -54,21 +54,28 @@ _HARMLESS = frozenset(
 _PATHS = frozenset({"library", "plugin", "prelude", "solver-path", "solver-plugin"})
 _NEED_TRUST = _PATHS | {"solver-option"}
 # These are common in project files and cannot change what is proved, so leaving them out is not worth a word.
-_IRRELEVANT = frozenset({"allow-warnings", "warn-as-errors", "show-snippets", "target", "output", "progress"})
+_IRRELEVANT = frozenset(
+    {
+        *("allow-warnings", "warn-as-errors", "progress", "show-hints", "show-snippets", "verbose"),
+        *("target", "output", "build", "include-runtime", "spill-translation", "translate-standard-library"),
+        *("compile-suffix", "legacy-data-constructors", "legacy-module-names", "optimize-erasable-datatype-wrapper"),
+        *("go-module-name", "outer-module", "python-module-name", "rust-module-name", "translation-record"),
+    }
+)
 
 # The version from which an option is passed even if `--help` hides it.
 _KNOWN_SINCE = {
     "allow-warnings": (4, 8),
     "function-syntax": (3, 13),
     "general-newtypes": (4, 5),
-    "general-traits": (4, 3),
+    "general-traits": (4, 2),
     "ignore-indentation": (4, 11),
-    "manual-triggers": (4, 11),
+    "manual-triggers": (4, 4),
     "plugin": (3, 13),
-    "solver-option": (4, 3),
+    "solver-option": (4, 1),
     "solver-path": (3, 13),
     "standard-libraries": (4, 4),
-    "type-system-refresh": (4, 3),
+    "type-system-refresh": (4, 1),
     "unicode-char": (3, 13),
     "warn-contradictory-assumptions": (4, 4),
     "warn-redundant-assumptions": (4, 4),

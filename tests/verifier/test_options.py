@@ -58,6 +58,11 @@ def test_a_project_cannot_make_warnings_reject():
     assert (planned.command, planned.ignored) == (plan({}).command, ())
 
 
+def test_options_of_the_compiler_are_left_out_without_a_word():
+    planned = plan({"target": "py", "python-module-name": "demo", "include-runtime": True})
+    assert (planned.command, planned.ignored) == (plan({}).command, ())
+
+
 def test_an_option_that_this_dafny_lacks_is_reported():
     planned = plan({"standard-libraries": True, "type-system-refresh": False}, (4, 0, 0))
     assert planned.ignored == ("The option `standard-libraries` was ignored: Dafny 4.0.0 does not have it.",)
