@@ -129,17 +129,6 @@ def test_older_spellings(text, kind, modifiers):
     assert (source.faults, declaration.kind, declaration.modifiers) == ([], kind, modifiers)
 
 
-def test_a_comma_may_follow_each_clause_of_an_export():
-    source = parse_source("module M { export provides a, T.b, reveals *, extends A, B, provides c }")
-    (export,) = [entry.declaration for entry in source.entries if entry.declaration.kind == "export"]
-    assert (source.faults, export.provides, export.reveals, export.extends) == (
-        [],
-        ("a", "T.b", "c"),
-        ("*",),
-        ("A", "B"),
-    )
-
-
 def test_directives_disable_text_as_in_dafny():
     source = parse_source("#if X\nnonsense\n#elsif !X\nconst a := 1\n#else\nmore nonsense\n#endif\nconst b := 2")
     assert (source.faults, [entry.declaration.name for entry in source.entries]) == ([], ["a", "b"])
@@ -161,6 +150,7 @@ def test_directives_disable_text_as_in_dafny():
         ("const c: map<int>", "two type arguments"),
         ("const c", "expected `:` and a type"),
         ("const _c := 1", "underscore"),
+        ("module M { export provides a, reveals b }", "expected a name, found `reveals`"),
         ("method M() { x := 1 }", "expected `;`, found `}`"),
         ("method M() { var x = 1; }", "expected `:=`"),
         ("method M() { calc { a; == } }", "cannot end with an operator"),

@@ -188,8 +188,7 @@ class DeclarationGrammar(RoutineGrammar):
         return d.Import(end=self.end, path=path, opened=opened, export_sets=export_sets, **parts)
 
     def _export_name(self) -> str:
-        parts = self.separated(lambda: self.advance() if self.kind == "real number" else self.name(digits=True), ".")
-        return ".".join(parts)
+        return self.advance() if self.kind == "real number" else self.name(digits=True)
 
     def _export(self, parts: Parts) -> d.Declaration:
         if self.kind in ("name", "number"):
@@ -198,11 +197,8 @@ class DeclarationGrammar(RoutineGrammar):
         lists: Parts = {"provides": (), "reveals": (), "extends": ()}
         while (keyword := self.kind) in lists:
             self.at += 1
-            names = ["*" if self.accept("*") else self._export_name()]
-            # A comma may also end the list.
-            while self.accept(",") and self.kind not in lists and names != ["*"]:
-                names.append(self._export_name())
-            lists[keyword] += tuple(names)
+            dotted = () if self.accept("*") else self.separated(lambda: self.separated(self._export_name, "."))
+            lists[keyword] += tuple(".".join(path) for path in dotted) or ("*",)
         return d.Export(end=self.end, **(parts | lists))
 
     def _include(self, parts: Parts) -> d.Declaration:
