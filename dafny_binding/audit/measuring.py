@@ -20,6 +20,7 @@ from dafny_binding.semantics.specs import fills_hole
 if TYPE_CHECKING:
     from dafny_binding.checking.behaviour import ComponentBehaviour
     from dafny_binding.checking.verification import Verification
+    from dafny_binding.sources.examples import Examples
     from dafny_binding.verifier import Dafny
 
 _UNREAD = ("syntax-error", "limit-exceeded", "broken-include")
@@ -54,6 +55,7 @@ class _Run:
         self.analysis = Checker(RuleOptions(self.loaded.config.trusted)).update(self.loaded.program, self.loaded.spec)
         self.static = report(self.analysis)
         self.verified: Verification | None = None
+        self.examples: Examples | None = None
         self.behaviours: Mapping[str, ComponentBehaviour] = {}
         self.seed = self.loaded.config.seed if job.settings.seed is None else job.settings.seed
         binding, reason = _binding(self.analysis, self.static)
@@ -81,7 +83,8 @@ class _Run:
 
         budget = self.settings.budget or self.loaded.config.budget
         try:
-            self.behaviours = behaviours(self.analysis, examples_of(self.bundle), seed=self.seed, budget=budget)
+            self.examples = examples_of(self.bundle)
+            self.behaviours = behaviours(self.analysis, self.examples, seed=self.seed, budget=budget)
         except InputError as error:
             reason = "The tests could not be used."
             self.known = evolve(self.known, behaviour="unknown", behaviour_reason=reason, error=str(error))
@@ -93,10 +96,13 @@ class _Run:
 
         wanting = [f for f in self._findings() if f.code in fixes.WANTS_CLAUSES and f.severity != "hint"]
         symbols = list(dict.fromkeys(filter(None, [fixes.subject(self.analysis, finding) for finding in wanting])))
+        cases = self.examples.cases if self.examples else ()
+        advised = [fixes.advise(symbol, seed=self.seed, cases=cases) for symbol in symbols[:_MOST_ADVISED]]
+        # A clause that describes a wrong body would show a model how to pass without mending it.
         suggestions = [
             {"component": found.component, "clauses": [*found.needs, found.ensures], "support": found.support}
-            for symbol in symbols[:_MOST_ADVISED]
-            for found in fixes.advise(symbol, seed=self.seed).suggestions[:_MOST_SUGGESTIONS]
+            for advice in advised
+            for found in ([advice.refuted] if advice.refuted else advice.suggestions[:_MOST_SUGGESTIONS])
         ]
         self.known = evolve(self.known, suggestions=suggestions)
 

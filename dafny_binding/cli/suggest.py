@@ -13,6 +13,7 @@ from dafny_binding.errors import InputError
 from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts
 from dafny_binding.fixes.edits import Edit, edited, unified_diff
 from dafny_binding.fixes.files import Advised, Application, Search, advise_file, application
+from dafny_binding.fixes.ranking import obstacle
 from dafny_binding.sources.decoding import Decoded, read_decoded
 from dafny_binding.sources.examples import read_examples, sibling_examples
 from dafny_binding.sources.loader import Loaded, Loader
@@ -126,13 +127,14 @@ def _document(advised: list[Advised], applied: Application | None, diff: str | N
         for entry in advised
         for suggestion in dict.fromkeys([*entry.advice.suggestions, *entry.advice.together])
     ]
-    document: dict[str, Any] = {"schema": _SCHEMA, "suggestions": suggestions}
+    refuted = [_entry(entry.advice.refuted) | {"line": _line(entry)} for entry in advised if entry.advice.refuted]
+    document: dict[str, Any] = {"schema": _SCHEMA, "suggestions": suggestions, "refuted": refuted}
     document |= {"applied": list(map(_entry, applied.added))} if applied else {}
     return document | ({} if diff is None else {"diff": diff})
 
 
 def _entry(suggestion: Suggestion) -> dict[str, Any]:
-    optional = {"needs": suggestion.needs, "counterexample": suggestion.counterexample, "unproved": suggestion.unproved}
+    optional = {key: getattr(suggestion, key) for key in ("needs", "counterexample", "instead_of", "unproved")}
     return {
         "component": suggestion.component,
         "ensures": suggestion.ensures,
@@ -164,6 +166,9 @@ def _print_advice(path: str, advised: list[Advised]) -> None:
     for entry in advised:
         advice = entry.advice
         print(f"{printable(path)}:{_line(entry)}: {paint('bold', advice.component)}")
+        if advice.refuted:
+            print(f"  {paint('red', printable(f'The body breaks the likeliest clause, `{advice.refuted.ensures}`'))}")
+            print(f"      {printable(advice.refuted.counterexample or '')}")
         for suggestion in dict.fromkeys([*advice.suggestions[:_SHOWN], *advice.together]):
             for text in clause_texts((suggestion,)):
                 print(f"  ensures {printable(text)}")
@@ -171,11 +176,7 @@ def _print_advice(path: str, advised: list[Advised]) -> None:
             print(f"      {paint(style, printable(suggestion.support))}")
         if advice.together:
             print(f"  Best together: {printable(' and '.join(f'`{s.ensures}`' for s in advice.together))}")
-        if advice.refuted:
-            print(
-                printable(f"  `{advice.refuted.ensures}` fits, but the body breaks it: {advice.refuted.counterexample}")
-            )
-        elif not advice.suggestions:
+        if not (advice.suggestions or advice.refuted):
             print(f"  {_nothing_fits(entry)}")
         print()
     if not advised:
@@ -183,8 +184,8 @@ def _print_advice(path: str, advised: list[Advised]) -> None:
 
 
 def _nothing_fits(entry: Advised) -> str:
-    if entry.symbol.declaration.damage == "header":
-        return "Its header does not parse."
+    if why := obstacle(entry.symbol):
+        return f"No clause was looked for, since {why}."
     return "No function of the spec describes it. Write a predicate over its inputs and outputs, and run this again."
 
 
@@ -209,8 +210,12 @@ def _why_left(entry: Advised) -> str:
     suggestions = entry.advice.suggestions
     if broken := next((suggestion for suggestion in suggestions if suggestion.counterexample), None):
         return f"the body breaks the spec's `ensures {broken.ensures}`: {broken.counterexample}"
-    if entry.advice.refuted and not suggestions:
+    if entry.advice.refuted:
         return f"the body breaks `ensures {entry.advice.refuted.ensures}`: {entry.advice.refuted.counterexample}"
     if entry.optional:
         return "its contract allows several outputs, which may be intended"
-    return "its best clauses are neither tested nor verified" if suggestions else "no clause fits"
+    return (
+        "its best clauses are neither tested nor verified"
+        if suggestions
+        else obstacle(entry.symbol) or "no clause fits"
+    )

@@ -72,12 +72,18 @@ def _quick_advice(symbol: Symbol) -> Advice:
 
 
 def _clause_fixes(symbol: Symbol, advice: Advice) -> Iterator[Fix]:
+    """Nothing is preferred where the body breaks the likeliest clause, since an editor may apply that unseen."""
+    is_sure = advice.refuted is None
+    if advice.refuted:
+        title = f"Add {_quoted((advice.refuted,))} ({advice.refuted.support})"
+        yield Fix(title, "ensures", (addition(symbol, (advice.refuted,)),))
     if advice.together:
         title = f"Add {_quoted(advice.together)} ({joint_support(advice.together)})"
-        yield Fix(title, "ensures", (addition(symbol, advice.together),), preferred=True)
+        yield Fix(title, "ensures", (addition(symbol, advice.together),), preferred=is_sure)
     for rank, suggestion in enumerate(advice.suggestions[:_MOST_IN_MENU]):
         title = f"Add {_quoted((suggestion,))} ({suggestion.support})"
-        yield Fix(title, "ensures", (addition(symbol, (suggestion,)),), preferred=not (rank or advice.together))
+        is_first = not (rank or advice.together)
+        yield Fix(title, "ensures", (addition(symbol, (suggestion,)),), preferred=is_sure and is_first)
 
 
 def _quoted(suggestions: tuple[Suggestion, ...]) -> str:

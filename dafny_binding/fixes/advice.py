@@ -1,5 +1,6 @@
 """What is suggested for one component. These are plain values, which can cross between threads and processes."""
 
+from itertools import takewhile
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -17,6 +18,7 @@ class Suggestion:
     `ensures` is the expression, without the keyword. `needs` has clauses of the paired spec that go before it.
     A `tested` clause held for what the body did on `inputs` inputs, and `rejected` that many of the `wrong` outputs.
     `counterexample` is set where the body breaks the clause. Only the paired spec's own is then offered: that is a bug.
+    `instead_of` is a likelier clause that the body breaks. This one may then describe a bug, and is not added unseen.
     `unproved` says why, if Dafny was asked and gave no proof.
     """
 
@@ -29,6 +31,7 @@ class Suggestion:
     rejected: int = 0
     wrong: int = 0
     counterexample: str | None = None
+    instead_of: str | None = None
     unproved: str | None = None
 
     @property
@@ -45,14 +48,17 @@ class Suggestion:
             parts.append("untested" if parts else "fits the types, untested")
         if self.wrong:
             parts.append(f"rejects {self.rejected} of {self.wrong} wrong outputs")
-        return ", ".join(parts) + ("; Dafny did not prove it" if self.unproved else "")
+        doubts = ["Dafny did not prove it"] * bool(self.unproved)
+        doubts += [f"but the body breaks `{self.instead_of}`"] * bool(self.instead_of)
+        return "; ".join([", ".join(parts), *doubts])
 
 
 @frozen(kw_only=True)
 class Advice:
     """`suggestions` are best first. `together` has a few that say more together than any does alone, or none.
 
-    `refuted` is the clause that would have come first, had the body not broken it. It is not offered.
+    `refuted` is the clause that would have come first, had the body not broken it. The body may then be wrong, so the
+    suggestions are all in doubt.
     """
 
     component: str
@@ -63,9 +69,11 @@ class Advice:
     @property
     def safe(self) -> tuple[Suggestion, ...]:
         """What may be added unseen: the best clause or set, if it has evidence. A proof goes before a test."""
-        if any(suggestion.counterexample for suggestion in self.suggestions):
+        if self.refuted or any(suggestion.counterexample for suggestion in self.suggestions):
             return ()
-        backed = [s for s in self.suggestions[:3] if s.evidence != "types-only" and (s.rejected or not s.wrong)]
+        # That a lesser clause was easier to run is no reason to add it in place of the best.
+        leading = takewhile(lambda s: s.evidence != "types-only", self.suggestions[:3])
+        backed = [s for s in leading if s.rejected or not s.wrong]
         best = next((s for s in backed if not s.unproved), backed[0] if backed else None)
         if best in self.together:
             return tuple(s for s in self.together if s == best or not (s.unproved or s.evidence == "types-only"))

@@ -13,12 +13,17 @@ from dafny_binding.semantics.resolution import resolution, uses
 from dafny_binding.semantics.signatures import clauses, refined_scopes, signature, versions
 from dafny_binding.semantics.specs import is_spec_function
 from dafny_binding.semantics.symbols import Scope, Symbol
+from dafny_binding.semantics.types import BOOL
+
+MOST_VARIABLES = 100
 
 _PART_OF_ANOTHER, _DESCRIBES_INPUTS, _SOUNDS_INTERNAL, _ELSEWHERE = 1.3, 1.0, 0.8, 0.3
-_SOUNDS_FINAL, _SHARES_NAME, _SHARES_PRECONDITION = 0.4, 0.8, 0.3
+_SOUNDS_FINAL, _SHARES_NAME, _SHARES_PRECONDITION, _KEEPS_INVARIANT = 0.4, 0.8, 0.3, 0.8
 
 _FINAL = frozenset({"result", "correct", "expected", "solution", "spec", "post", "postcondition", "optimal"})
-_INTERNAL = frozenset({"helper", "aux", "loop", "inv", "invariant", "input", "inputs", "precondition"})
+_OF_INPUTS = frozenset({"input", "inputs", "precondition"})
+_INTERNAL = frozenset({"helper", "aux", "loop", "inv", "invariant"}) | _OF_INPUTS
+_INVARIANT = frozenset({"valid", "inv", "invariant"})
 _EMPTY_WORDS = frozenset({"is", "get", "compute", "of", "to", "the", "a", "find", "calculate"})
 _MOST_VISIBLE = 3_000
 _MOST_REACHED = 200
@@ -43,10 +48,24 @@ def callees(vocabulary: Vocabulary, most: int) -> list[Callee]:
         name = spelling(function, symbol) if function.is_static else function.name
         is_usable = is_spec_function(function) and all(is_in_export_set(function, view) for view in offering)
         if name and is_usable and not (symbol.is_function and _reaches(function, symbol)):
-            found.append(Callee(function, name, costs[function]))
+            for_inputs = function in required and function.is_static and bool(words(function.name) & _OF_INPUTS)
+            found.append(Callee(function, name, costs[function], for_inputs))
         if len(found) == most:
             break
     return found
+
+
+def is_invariant(function: Symbol) -> bool:
+    """Whether it is a member such as `Valid()`."""
+    is_named_so = words(function.name) - _EMPTY_WORDS <= _INVARIANT and bool(words(function.name) & _INVARIANT)
+    declared = signature(function)
+    return is_named_so and not function.is_static and not declared.parameters and declared.result == BOOL
+
+
+def is_too_wide(routine: Symbol) -> bool:
+    """The ways to pair arguments with parameters grow with both."""
+    declared = signature(routine)
+    return len(declared.parameters) + len(declared.results) > MOST_VARIABLES
 
 
 def _visible(vocabulary: Vocabulary) -> Iterator[Symbol]:
@@ -77,13 +96,15 @@ def _may_be_called(function: Symbol, symbol: Symbol) -> bool:
         # Its type's arguments would have to be written out, or would be the caller's own.
         return False
     has_two_states = symbol.kind == "method" or "twostate" in symbol.declaration.modifiers
-    return has_two_states or "twostate" not in function.declaration.modifiers
+    return (has_two_states or "twostate" not in function.declaration.modifiers) and not is_too_wide(function)
 
 
 def _cost(function: Symbol, symbol: Symbol, required: set[Symbol]) -> float:
     own, its = words(symbol.name) - _EMPTY_WORDS, words(function.name) - _EMPTY_WORDS
     shared = [word for word in own if any(_has_same_stem(word, other) for other in its)]
     # An invariant such as `Valid()` is required and ensured alike.
+    if is_invariant(function) and (symbol.kind == "constructor" or clauses(symbol, "modifies")):
+        return -_KEEPS_INVARIANT
     describes_inputs = function in required and function.is_static
     return (
         _DESCRIBES_INPUTS * describes_inputs

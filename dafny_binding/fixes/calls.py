@@ -20,7 +20,7 @@ _OTHER_NAME, _SIMILAR_NAME, _MISPLACED_NAME, _OUT_OF_ORDER, _REPEATED = 0.6, 0.2
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _SYNONYMS = {
     **dict.fromkeys(("r", "res", "ret", "out", "output", "ans", "answer", "results"), "result"),
-    **dict.fromkeys(("len", "size"), "length"),
+    **dict.fromkeys(("len", "size", "hi", "high", "end"), "length"),
     **dict.fromkeys(("index", "idx", "pos", "lo", "low", "from", "offset"), "start"),
     **dict.fromkeys(("before", "pre", "original", "orig"), "old"),
 }
@@ -28,11 +28,15 @@ _SYNONYMS = {
 
 @frozen
 class Callee:
-    """`name` is how a static function is spelled, and a member's bare name. `cost` is that of using it at all."""
+    """`name` is how a static function is spelled, and a member's bare name. `cost` is that of using it at all.
+
+    One that is `for_inputs` is a precondition such as `ValidInput`, and says nothing of an output.
+    """
 
     symbol: Symbol
     name: str
     cost: float
+    for_inputs: bool = False
 
 
 class _Slot(NamedTuple):
@@ -58,6 +62,7 @@ def calls(callee: Callee, terms: Sequence[Term], caller: Symbol, width: int) -> 
     function, slots = callee.symbol, _slots(callee.symbol)
     generic = signature(function).type_parameters + (type_parameters(function.owner) if function.owner else ())
     unknown: Instances = dict.fromkeys(generic)
+    terms = [term for term in terms if not term.outputs] if callee.for_inputs else terms
     is_twostate = "twostate" in function.declaration.modifiers
     existing = [term for term in terms if _existed(term, caller)] if is_twostate else terms
     options = [
@@ -131,7 +136,7 @@ def _extend(partial: _Partial, slot: _Slot, term: Term, cost: float) -> _Partial
     if term.name != slot.name and term.place is not None:
         cost += _OUT_OF_ORDER * any(a.place is not None and a.place > term.place for a in partial.arguments)
     inputs, outputs = term.inputs - partial.inputs, term.outputs - partial.outputs
-    cost += _REPEATED * (not (inputs or outputs or is_constant))
+    cost += 2 * _REPEATED * (term in partial.arguments) if is_constant else _REPEATED * (not (inputs or outputs))
     return _Partial(
         partial.promise + cost - UNUSED_INPUT * len(inputs) - 2 * UNUSED_OUTPUT * len(outputs),
         partial.cost + cost,

@@ -20,9 +20,10 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
 
-_FROM_SPEC, _FROM_PROOF, _PER_TOKEN = -20.0, -1.0, 0.15
+_FROM_SPEC, _FROM_PROOF, _PER_TOKEN, _ACCUMULATING = -20.0, -1.0, 0.15, 1.0
 _MOST_HINTS = 24
 _MOST_STATEMENTS = 100
+_DEEPEST_BLOCK = 8
 _MOST_CHARACTERS = 600
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 _PAST_THE_BOUND = {"<": 0, ">": 0, "!=": 0, "<=": 1, ">=": -1}
@@ -46,6 +47,8 @@ def from_spec(symbol: Symbol) -> Iterator[Candidate]:
     for postcondition in component(original).postconditions:
         holder, clause = postcondition.placed
         text = transplant(Quotation(original, holder, resolution(original), clause.expressions[0]), symbol, values)
+        if len(missing) == _MOST_HINTS:
+            return
         if text and clause.keyword == "ensures" and x.canonical(text) not in present:
             cost = _FROM_SPEC - bool(postcondition.functions) - 1 / (2 + len(missing))
             yield Candidate(text, cost, postcondition.functions, "spec", tuple(missing))
@@ -67,7 +70,8 @@ def from_proof(vocabulary: Vocabulary, costs: Mapping[Symbol, float]) -> Iterato
             inputs, outputs = mentions(vocabulary, clause.found, clause.parsed.expression)
             if functions and outputs:
                 cost = _FROM_PROOF + _PER_TOKEN * len(token_texts(text)) + unused(vocabulary, inputs, outputs)
-                yield Candidate(text, cost + min(costs.get(f, 0.0) for f in functions), functions, origin)
+                cost += min(costs.get(f, 0.0) for f in functions) + _ACCUMULATING * _is_step(text)
+                yield Candidate(text, cost, functions, origin, inputs=inputs)
 
 
 class _Proof:
@@ -81,7 +85,7 @@ class _Proof:
             self._define(statement, assignments)
 
     def claims(self) -> Iterator[tuple[str, Origin]]:
-        return self._closing(self._body.statements, self._values)
+        return self._closing(self._body.statements, self._values, 0)
 
     def _define(self, statement: n.VarDecl, assignments: Mapping[object, int]) -> None:
         """A local that is never assigned again, such as `var n := |s|`, stands for its value."""
@@ -95,9 +99,9 @@ class _Proof:
                 text = self._text(value, self._values)
                 self._values |= {variable: text} if text and len(text) < 80 else {}
 
-    def _closing(self, statements: Sequence[n.Stmt], values: _Values) -> Iterator[tuple[str, Origin]]:
+    def _closing(self, statements: Sequence[n.Stmt], values: _Values, depth: int) -> Iterator[tuple[str, Origin]]:
         """Goes backwards from the exit, and keeps track of what each variable will then be called."""
-        for statement in reversed(statements[-_MOST_STATEMENTS:]):
+        for statement in reversed(statements[-_MOST_STATEMENTS:] if depth <= _DEEPEST_BLOCK else ()):
             if isinstance(statement, n.Claim) and statement.keyword == "assert":
                 yield from ((text, "assertion") for text in self._naming_spec([statement.condition], values))
             elif isinstance(statement, n.While | n.For):
@@ -105,9 +109,9 @@ class _Proof:
                 on_exit = {**values, **self._exit_values(statement, values)}
                 yield from ((text, "invariant") for text in self._naming_spec(invariants, on_exit))
             elif isinstance(statement, n.Block):
-                yield from self._closing(statement.statements, values)
+                yield from self._closing(statement.statements, values, depth + 1)
             elif isinstance(statement, n.If) and statement.otherwise and _others_are_short(statement):
-                yield from self._closing(statement.otherwise.statements, values)
+                yield from self._closing(statement.otherwise.statements, values, depth + 1)
             values = self._before(statement, values)
 
     def _before(self, statement: n.Stmt, values: _Values) -> _Values:
@@ -160,6 +164,12 @@ class _Proof:
     def _assigned(self, statement: n.Stmt) -> list[object]:
         assignments = [inner for inner in walk(statement) if isinstance(inner, n.Assign)]
         return [self._found.target(t) for inner in assignments for t in inner.targets if isinstance(t, n.Name)]
+
+
+def _is_step(text: str) -> bool:
+    """As in `Gcd(g, 0) == Gcd(m, n)`: an invariant of what is left to do, whose point is `g == Gcd(m, n)`."""
+    callees = [side.partition("(")[0] for side in x.sides(text) if side.endswith(")")]
+    return len(callees) == 2 and callees[0] == callees[1]
 
 
 def _others_are_short(statement: n.If) -> bool:

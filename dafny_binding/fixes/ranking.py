@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf
@@ -11,6 +12,7 @@ from attrs import evolve, frozen
 
 from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Advice, Suggestion
+from dafny_binding.fixes.callees import MOST_VARIABLES, is_invariant, is_too_wide
 from dafny_binding.fixes.guards import Guards, resolved
 from dafny_binding.fixes.proposing import candidates
 from dafny_binding.fixes.shapes import Candidate
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
     from dafny_binding.sources.examples import Case
 
 _WEAKNESS, _UNTESTED, _REJECTS_NOTHING = 3.0, 0.5, 2.0
-_NEAR_TIE = 0.25
+_NEAR_TIE, _FAR_FETCHED = 0.25, 2.0
+_NEARLY_ALL = 0.9
 _LARGEST_SET = 3
 
 
@@ -51,6 +54,7 @@ THOROUGH = Effort(functions=40, width=8, inputs=60, screened=300, questions=120,
 
 class _Ranked(NamedTuple):
     cost: float
+    candidate: Candidate
     suggestion: Suggestion
     rejected: frozenset[int] = frozenset()
 
@@ -62,7 +66,7 @@ def advise(
 
     `cases` are the lines of the file's tests.
     """
-    if symbol.declaration.damage == "header":
+    if obstacle(symbol):
         return Advice(component=symbol.qualified_name)
     with collector_paused():
         contest = _Contest(symbol, effort)
@@ -79,6 +83,13 @@ def advise(
         return contest.advice(None)
 
 
+def obstacle(symbol: Symbol) -> str | None:
+    """Why no clause is looked for."""
+    if symbol.declaration.damage == "header":
+        return "its header does not parse"
+    return f"it has more than {MOST_VARIABLES} parameters and results" if is_too_wide(symbol) else None
+
+
 class _Contest:
     def __init__(self, symbol: Symbol, effort: Effort) -> None:
         self._symbol, self._effort = symbol, effort
@@ -86,19 +97,41 @@ class _Contest:
         self._guards = Guards(words)
         self.candidates = candidates(words, effort.functions, effort.width)[: effort.screened]
         self.is_bound = component(symbol).binding == "bound"
-        self._refuted: Suggestion | None = None
+        self._broken: list[tuple[Candidate, str]] = []
+        """With their counterexamples, likeliest first."""
 
     def advice(self, bench: Bench | None) -> Advice:
-        self._refuted, self._guards.questions = None, 0
+        self._broken, self._guards.questions = [], 0
         ranked = sorted(self._entries(bench), key=lambda entry: entry.cost)
         best = min((entry.cost for entry in ranked if entry.suggestion.origin != "spec"), default=inf)
         ranked = [entry for entry in ranked if entry.cost <= best + self._effort.margin]
+        own, refuted = [entry for entry in ranked if entry.suggestion.origin == "spec"], None
+        if any(entry.candidate.functions or entry.suggestion.counterexample for entry in own):
+            # The spec says what is wanted, and a guess beside that could only lead away from it.
+            ranked = own
+        if bench and (likelier := self._likelier(_together(ranked, bench) or ranked[:1], bench)):
+            refuted = likelier.suggestion
+            ranked = [
+                entry._replace(suggestion=evolve(entry.suggestion, instead_of=refuted.ensures))
+                for entry in ranked
+                if not _is_far_fetched(entry, likelier.candidate, bench)
+            ]
         return Advice(
             component=self._symbol.qualified_name,
             suggestions=tuple(entry.suggestion for entry in ranked[: self._effort.offered]),
-            together=_together(ranked, bench),
-            refuted=self._refuted if self._refuted and best > self.candidates[0].cost + _NEAR_TIE else None,
+            together=tuple(entry.suggestion for entry in _together(ranked, bench)),
+            refuted=refuted,
         )
+
+    def _likelier(self, chosen: list[_Ranked], bench: Bench) -> _Ranked | None:
+        """A clause that the body breaks, and that its author may well have meant in place of the chosen ones."""
+        rivals = [entry for entry in self._broken if _casts_doubt(entry[0], chosen, bench)]
+        for candidate, counterexample in rivals[:_LARGEST_SET]:
+            if guarded := self._guards.guarded(candidate):
+                return _Ranked(
+                    guarded.cost, candidate, evolve(self._suggestion(guarded), counterexample=counterexample)
+                )
+        return None
 
     def _entries(self, bench: Bench | None) -> Iterator[_Ranked]:
         """Guards and tests only add to a cost, so it can stop at the first candidate that starts too far behind."""
@@ -117,27 +150,27 @@ class _Contest:
         is_own = candidate.origin == "spec"
         bare = resolved(self._symbol, candidate.text) if bench and not is_own else None
         if bench and bare and (glance := bench.screen(bare)).failed:
-            self._note_refuted(candidate, glance.counterexample)
+            self._note_broken(candidate, glance)
             return None
         guarded = self._guards.guarded(candidate)
         if guarded is None:
             return None
         clause = resolved(self._symbol, x.conjunction([*guarded.needs, guarded.text])) if bench else None
         if bench is None or clause is None:
-            return _Ranked(guarded.cost, self._suggestion(guarded))
+            return _Ranked(guarded.cost, candidate, self._suggestion(guarded))
         measure = bench.measure(clause)
         if measure.failed and not is_own:
-            self._note_refuted(candidate, measure.counterexample)
+            self._note_broken(candidate, measure)
             return None
         if self.is_bound and not (is_own or measure.rejected):
             return None
-        return self._weighed(guarded, measure, bench)
+        return self._weighed(guarded, measure, bench)._replace(candidate=candidate)
 
     def _weighed(self, candidate: Candidate, measure: Measure, bench: Bench) -> _Ranked:
         suggestion, wrong = self._suggestion(candidate), len(bench.wrong)
         accepted = wrong - len(measure.rejected) - len(measure.undecided) / 2
         cost = _WEAKNESS * accepted / max(wrong, 1)
-        if measure.counterexample:
+        if measure.counterexample and not measure.by_choice:
             suggestion = evolve(suggestion, counterexample=measure.counterexample)
         elif measure.passed:
             rejected, decided = len(measure.rejected), wrong - len(measure.undecided)
@@ -145,23 +178,52 @@ class _Contest:
             cost += _REJECTS_NOTHING * bool(suggestion.wrong and not measure.rejected)
         else:
             cost += _UNTESTED
-        return _Ranked(candidate.cost + cost * (candidate.origin != "spec"), suggestion, measure.rejected)
+        return _Ranked(candidate.cost + cost * (candidate.origin != "spec"), candidate, suggestion, measure.rejected)
 
-    def _note_refuted(self, candidate: Candidate, counterexample: str | None) -> None:
-        if counterexample and candidate is self.candidates[0]:
-            self._refuted = evolve(self._suggestion(candidate), counterexample=counterexample)
+    def _note_broken(self, candidate: Candidate, measure: Measure) -> None:
+        """One that only rejects a test has no counterexample, and is simply wrong."""
+        if measure.counterexample:
+            choice = ", for one choice of what it leaves open" * measure.by_choice
+            self._broken.append((candidate, measure.counterexample + choice))
 
     def _suggestion(self, candidate: Candidate) -> Suggestion:
         name = self._symbol.qualified_name
         return Suggestion(component=name, ensures=candidate.text, origin=candidate.origin, needs=candidate.needs)
 
 
-def _together(ranked: list[_Ranked], bench: Bench | None) -> tuple[Suggestion, ...]:
-    """All of the spec's own clauses; or the best one, and then each time the one that catches most of what is left."""
-    own = tuple(entry.suggestion for entry in ranked if entry.suggestion.origin == "spec")
+def _casts_doubt(broken: Candidate, chosen: list[_Ranked], bench: Bench) -> bool:
+    """Some clause holds for almost any body, however wrong. So one that is left must be as likely as this one, and
+    where the two tie it must leave this one nothing to add."""
+    if not chosen:
+        return True
+    lead = min(entry.candidate.cost for entry in chosen) - broken.cost
+    if _settles(chosen, bench):
+        return lead > _NEAR_TIE and not any(broken.inputs < entry.candidate.inputs for entry in chosen)
+    is_variant = any(broken.functions == entry.candidate.functions for entry in chosen)
+    return lead > (_NEAR_TIE if is_variant else -_NEAR_TIE)
+
+
+def _is_far_fetched(entry: _Ranked, refuted: Candidate, bench: Bench) -> bool:
+    """As `IsAbs(0, r)` is, where the body breaks `IsAbs(x, r)`."""
+    is_rival = refuted.inputs <= entry.candidate.inputs and _settles([entry], bench)
+    return entry.candidate.cost > refuted.cost + _FAR_FETCHED and not is_rival
+
+
+def _settles(entries: list[_Ranked], bench: Bench) -> bool:
+    """Whether they leave next to no wrong output."""
+    left = bench.uncaught.difference(*[entry.rejected for entry in entries])
+    return len(left) <= (1 - _NEARLY_ALL) * len(bench.uncaught)
+
+
+def _together(ranked: list[_Ranked], bench: Bench | None) -> list[_Ranked]:
+    """All of the spec's own clauses; or the best one, and then each time the one that catches most of what is left.
+
+    An object's invariant is always among them, since its other methods require it.
+    """
+    own = [entry for entry in ranked if entry.suggestion.origin == "spec"]
     tested = [entry for entry in ranked if entry.suggestion.evidence == "tested"]
     if own or bench is None or not tested or tested[0] is not ranked[0]:
-        return own if len(own) > 1 else ()
+        return own if len(own) > 1 else []
     chosen, left = tested[:1], bench.uncaught - tested[0].rejected
     while len(chosen) < _LARGEST_SET:
         helpful = max(tested, key=lambda entry: len(entry.rejected & left))
@@ -169,5 +231,13 @@ def _together(ranked: list[_Ranked], bench: Bench | None) -> tuple[Suggestion, .
             break
         chosen.append(helpful)
         left -= helpful.rejected
-    is_needed = all(len(bench.uncaught - entry.rejected) > len(left) for entry in tested)
-    return tuple(entry.suggestion for entry in chosen) if len(chosen) > 1 and is_needed else ()
+    if any(len(bench.uncaught - entry.rejected) <= len(left) for entry in tested):
+        chosen = tested[:1]
+    chosen += [entry for entry in tested if entry not in chosen and _keeps_invariant(entry.candidate)]
+    return chosen if len(chosen) > 1 else []
+
+
+def _keeps_invariant(candidate: Candidate) -> bool:
+    functions = candidate.functions
+    is_plain = len(functions) == 1 and re.fullmatch(r"[\w'.]+\(\)", candidate.text) is not None
+    return is_plain and is_invariant(functions[0])

@@ -14,12 +14,13 @@ from dafny_binding.semantics.members import expand, fields, representation
 from dafny_binding.semantics.resolution import Resolution, field_type, resolution
 from dafny_binding.semantics.signatures import clauses, constructors, instantiation, self_type, signature
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import BOOL, NAT, Type
+from dafny_binding.semantics.types import BOOL, CHAR, NAT, Type
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
 
-_VIEW, _FIELD, _SIZE, _SIZE_OF_OUTPUT, _CONSTANT = 0.1, 0.9, 1.2, 2.5, 1.5
+_VIEW, _FIELD, _SIZE, _SIZE_OF_OUTPUT, _CONSTANT, _LITERAL = 0.1, 0.9, 1.2, 2.5, 1.5, 1.8
 _MOST_FIELDS = 8
+_MOST_LITERALS = 3
 
 
 @frozen
@@ -76,7 +77,7 @@ def vocabulary(symbol: Symbol) -> Vocabulary:
         before.append(given)
         terms += [final, *[part for part in _parts(symbol, final) if part.is_mutable]]
         terms += [_old(part) if part.is_mutable else part for part in _parts(symbol, given)]
-    terms += _constants(terms)
+    terms += [*_constants(terms), *_literals(symbol)]
     inputs, outputs = (frozenset(name for t in terms for name in getattr(t, side)) for side in ("inputs", "outputs"))
     return Vocabulary(symbol, tuple(terms), inputs, outputs, tuple(before))
 
@@ -178,3 +179,11 @@ def _constants(terms: list[Term]) -> list[Term]:
     starts += [Term(text, BOOL, cost=_CONSTANT + 1) for text in ("true", "false")]
     sequences = {expand(term.type): None for term in terms if term.outputs and expand(term.type).name == "seq"}
     return starts + [Term("[]", found, "acc", cost=_CONSTANT + 0.5) for found in sequences]
+
+
+def _literals(symbol: Symbol) -> list[Term]:
+    """The first few other numbers and characters of the body, as in `Power(2, n)` and `Count(s, ' ')`."""
+    body = symbol.routine.body
+    texts = dict.fromkeys(node.text for node in (walk(body) if body else ()) if isinstance(node, n.Literal))
+    found = [text for text in texts if (text.isdecimal() and text not in ("0", "1")) or text.startswith("'")]
+    return [Term(text, NAT if text.isdecimal() else CHAR, cost=_LITERAL) for text in found[:_MOST_LITERALS]]

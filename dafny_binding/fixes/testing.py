@@ -47,7 +47,10 @@ class _Run(NamedTuple):
 
 @frozen
 class Measure:
-    """`held` counts inputs. `rejected` and `undecided` have positions among the bench's wrong outputs."""
+    """`held` counts inputs. `rejected` and `undecided` have positions among the bench's wrong outputs.
+
+    A `counterexample` is `by_choice` if Dafny might have picked another value for a `:|`, and then accuses nobody.
+    """
 
     held: int = 0
     passed: bool = False
@@ -55,6 +58,7 @@ class Measure:
     rejected: frozenset[int] = frozenset()
     undecided: frozenset[int] = frozenset()
     counterexample: str | None = None
+    by_choice: bool = False
 
 
 class Bench:
@@ -152,8 +156,7 @@ class Bench:
             if verdict is False:
                 witness = f"it gives {values(contract.shown_output(given, output))}"
                 witness += for_input(contract.shown_input(given))
-                # Dafny might have picked another value for a `:|`, so a failure after one accuses nobody.
-                return Measure(failed=True, counterexample=None if contract.machine.chose else witness)
+                return Measure(failed=True, counterexample=witness, by_choice=bool(contract.machine.chose))
             held += verdict is True
             undefined += isinstance(verdict, Unknown) and not verdict.costly
         # A clause that can be decided only where it happens to hold has not been put to the test.

@@ -42,6 +42,12 @@ def test_feedback_has_the_finding_its_line_its_witness_and_a_clause():
         assert any(line.startswith(start) for line in lines), start
 
 
+@pytest.mark.parametrize("spec", [SPEC, SPEC + "  ensures IsAbs(x, r)\n"])
+def test_feedback_offers_no_clause_that_would_excuse_a_wrong_body(spec):
+    (offer,) = assess(solution(None, "r := 0;"), spec, policy=NO_DAFNY).feedback.split("best first:\n")[1].splitlines()
+    assert offer.startswith("  ensures IsAbs(x, r)  // ") and "the body breaks it: it gives `r = 0`" in offer
+
+
 def test_a_precondition_cannot_dodge_the_tests():
     narrowed = TIGHT.replace("  ensures", "  requires x >= 0\n  ensures")
     found = assess(narrowed, DEFINITIONS, TESTS, policy=NO_DAFNY)

@@ -35,6 +35,95 @@ def test_what_the_body_violates_is_dropped():
     assert (found.refuted.ensures, found.refuted.counterexample[:13]) == ("r == Gap(x, y)", "it gives `r =")
 
 
+ABS = "predicate IsAbs(x: int, r: int) { r >= 0 && (r == x || r == -x) }  predicate Natural(r: int) { r >= 0 }"
+WRONG_BODIES = {
+    "a constant": (ABS + "method Abs(x: int) returns (r: int) { r := 0; }", "IsAbs(x, r)"),
+    "a weak contract": (ABS + "method Abs(x: int) returns (r: int) ensures Natural(r) { r := 0; }", "IsAbs(x, r)"),
+    "a free choice": (ABS + "method Abs(x: int) returns (r: int) { r :| 0 <= r < 1; }", "IsAbs(x, r)"),
+    "the opposite": (
+        "predicate Even(n: int) { n % 2 == 0 }  method M(n: int) returns (b: bool) { b := n % 2 == 1; }",
+        "b <==> Even(n)",
+    ),
+    "half of the job": (BARE_MAX.replace("m := s[i]", "m := s[i] + 1"), "Occurs(s, m)"),
+    "a broken invariant": (
+        "class C { var n: int  predicate Valid() reads this { n >= 0 }  predicate Owes() reads this { n < 0 }"
+        "  method Reset() requires Valid() modifies this { n := -1; } }",
+        "Valid()",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", WRONG_BODIES)
+def test_where_the_likeliest_clause_fails_no_other_is_added_unseen(case):
+    text, meant = WRONG_BODIES[case]
+    found, analysis = advice(text), analyse(text)
+    assert (found.refuted.ensures, found.safe) == (meant, ())
+    assert all(s.instead_of == meant and f"but the body breaks `{meant}`" in s.support for s in found.suggestions)
+    assert not any("IsAbs" in s.ensures for s in found.suggestions)
+    finding = (analysis.findings or with_behaviour(analysis, behaviours(analysis)))[0]
+    menu = fixes_for(analysis, finding, found)
+    assert menu[0].title.startswith(f"Add `ensures {meant}` (the body breaks it: it gives")
+    assert not any(fix.preferred for fix in menu)
+
+
+def test_a_rival_that_is_no_likelier_casts_no_doubt():
+    text = "function Twice(x: int): int { 2 * x }  function Thrice(x: int): int { 3 * x }"
+    found = advice(text + "method M(x: int) returns (r: int) { r := x + x + x; }")
+    assert (found.refuted, [s.ensures for s in found.safe]) == (None, ["r == Thrice(x)"])
+
+
+def test_a_lesser_clause_is_not_added_because_the_best_cannot_be_run():
+    text = "predicate Right(x: int, r: int) { forall y: real :: y * y >= (x - r) as real }"
+    found = advice(text + "predicate Other(r: int) { r != 1 }  method Right'(x: int) returns (r: int) { r := 2 * x; }")
+    assert ([s.evidence for s in found.suggestions if s.ensures == "Other(r)"], found.safe) == (["tested"], ())
+
+
+def test_a_precondition_on_inputs_is_not_claimed_of_a_result():
+    text = (
+        "predicate ValidInput(n: int) { n > 0 }  method M(n: int) returns (r: int) requires ValidInput(n) { r := n; }"
+    )
+    assert clauses(text) == []
+
+
+STACK = """
+class Stack {
+  var items: seq<int>
+  var capacity: nat
+  predicate Valid() reads this { |items| <= capacity }
+  predicate Has(x: int) reads this { x in items }
+  predicate Empty() reads this { items == [] }
+  predicate Full() reads this { |items| == capacity }
+"""
+EVEN = "predicate Even(n: int) { n % 2 == 0 }"
+WRITTEN = {
+    "Valid() ; Empty()": STACK + "constructor (n: nat) { items := []; capacity := n; } }",
+    "Valid() ; Has(x)": STACK
+    + "method Push(x: int) requires Valid() && !Full() modifies this { items := items + [x]; } }",
+    "b <==> forall i :: 0 <= i < |s| ==> Even(s[i])": EVEN
+    + "method M(s: seq<int>) returns (b: bool) { b := forall x :: x in s ==> x % 2 == 0; }",
+    "b <==> exists i :: 0 <= i < a.Length && Even(a[i])": EVEN
+    + "method M(a: array<int>) returns (b: bool) { b := exists x :: x in a[..] && x % 2 == 0; }",
+    "0 <= k < |s| && Even(s[k])": EVEN
+    + "method M(s: seq<int>) returns (k: int) requires exists x :: x in s && x % 2 == 0"
+    + "{ k := 0; while s[k] % 2 == 1 { k := k + 1; } }",
+    "b <==> x in Items(s)": "function Items(s: seq<int>): set<int> { set y | y in s }"
+    "method M(s: seq<int>, x: int) returns (b: bool) { b := x in s; }",
+    "m == Max(x, Max(y, z))": "function Max(a: int, b: int): int { if a < b then b else a }"
+    "method M(x: int, y: int, z: int) returns (m: int) { m := x; if y > m { m := y; } if z > m { m := z; } }",
+    "n == Count(s, ' ')": "function Count(s: string, c: char): nat { multiset(s)[c] }"
+    "method M(s: string) returns (n: nat) { n := multiset(s)[' ']; }",
+    "g == Gcd(m, n)": "function Gcd(a: nat, b: nat): nat decreases b { if b == 0 then a else Gcd(b, a % b) }"
+    "method M(m: nat, n: nat) returns (g: nat)"
+    "{ var x, y := m, n; while y != 0 invariant Gcd(x, y) == Gcd(m, n) { x, y := y, x % y; } g := x; }",
+}
+
+
+@pytest.mark.parametrize("wanted", WRITTEN)
+def test_what_is_added_is_what_an_author_would_write(wanted):
+    added = {s.ensures for s in advice(WRITTEN[wanted]).safe}
+    assert added - {"!Empty()"} == set(wanted.split(" ; "))
+
+
 def test_the_clause_that_rejects_most_comes_first():
     text = """
         predicate A(x: int, r: int) { r >= x }
@@ -105,7 +194,7 @@ def test_a_body_that_breaks_the_specs_clause_is_a_bug_found():
     assert support.startswith("the spec's own clause; the body breaks it: it gives `r = -1`") and support.endswith(
         "`x = -1`"
     )
-    assert found.safe == ()
+    assert (len(found.suggestions), found.safe) == (1, ())
 
 
 def test_all_of_the_specs_clauses_are_offered_together():

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,26 @@ def test_a_bug_against_the_spec_fails_and_nothing_is_written(project, command):
     assert "the body breaks the spec's `ensures IsAbs(x, r)`: it gives `r = -" in errors
 
 
+def test_a_wrong_body_is_reported_and_no_clause_is_written_to_fit_it(project, command):
+    text = TEXT.replace("if x < 0 then -x else x", "0")
+    project({"a.dfy": text})
+    assert "The body breaks the likeliest clause, `IsAbs(x, r)`\n      it gives" in command("suggest", "a.dfy")[1]
+    status, output, errors = command("suggest", "a.dfy", "--apply", "--format", "json")
+    assert (status, Path("a.dfy").read_text()) == (0, text)
+    assert "Abs is left as it is: the body breaks `ensures IsAbs(x, r)`" in errors
+    document = json.loads(output)
+    assert [(s["component"], s["ensures"]) for s in document["refuted"]] == [("Abs", "IsAbs(x, r)")]
+    assert {s["component"] for s in document["suggestions"]} == {"Later"}
+
+
+def test_a_routine_that_is_too_wide_is_refused(project, command):
+    parameters = ", ".join(f"p{number}: int" for number in range(101))
+    project({"a.dfy": f"predicate W({parameters}) {{ p0 > p1 }}  method M({parameters}) returns (r: int)"})
+    assert "No clause was looked for, since it has more than 100 parameters" in command("suggest", "a.dfy")[1]
+    project({"a.dfy": f"predicate W({parameters}) {{ p0 > p1 }}  method M(x: int) returns (r: int)"})
+    assert "No function of the spec describes it" in command("suggest", "a.dfy")[1]
+
+
 RARE = """\
 function Small(s: string): int { if s == "open" + " " + "sesame" then 0 else |s| }
 function Length(s: string): int { |s| }
@@ -108,7 +129,7 @@ def test_the_users_tests_supply_inputs(project, command, test):
     project({"a.dfy": RARE})
     assert "r == Small(s)" in command("suggest", "a.dfy")[1].splitlines()[1]
     project({"a.tests.jsonl": json.dumps(test)})
-    assert "r == Length(s)" in command("suggest", "a.dfy")[1].splitlines()[1]
+    assert re.findall("ensures (.*)", command("suggest", "a.dfy")[1])[0] == "r == Length(s)"
 
 
 def test_no_clause_is_offered_that_rejects_a_positive_test(project, command):
