@@ -1,6 +1,7 @@
 """Surface C for one file: each component's contract, run on its tests and on generated inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -146,9 +147,9 @@ def _judged(
     """
     try:
         contract = Contract(twin)
-        tests = [_from_case(contract, case, examples.origin) for case in cases if examples and not contract.obstacle]
-        tests += filter(None, [_from_fixture(contract, observation, symbol.world, examples) for observation in seen])
-        evidence = judge(contract, tests, seed=seed, budget=budget)
+        written = (_from_case(contract, case, examples.origin) for case in cases if examples)
+        observed = (_from_fixture(contract, observation, symbol.world, examples) for observation in seen)
+        evidence = judge(contract, filter(None, chain(written, observed)), seed=seed, budget=budget)
         if twin is not symbol:
             evidence = _moved(evidence, twin, symbol)
         findings = tuple([finding for rule in _RULES for finding in rule(symbol, evidence)])
@@ -175,11 +176,13 @@ def _moved(evidence: Evidence, twin: Symbol, symbol: Symbol) -> Evidence:
     return evolve(evidence, rejected=moved["rejected"], excluded=moved["excluded"])
 
 
-def _from_case(contract: Contract, case: Case, origin: str) -> Example:
+def _from_case(contract: Contract, case: Case, origin: str) -> Example | None:
     try:
         given = plain_input(contract, case.input)
         output = plain_output(contract, given, case.output if case.has_output else ABSENT, case.after)
     except Mismatch as error:
+        if contract.machine.is_late:
+            return None
         raise InputError(f"{origin}:{case.line}: {error}") from None
     return Example(given, output, case.valid or output is None, TestOrigin(f"at {origin}:{case.line}"))
 

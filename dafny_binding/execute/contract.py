@@ -12,7 +12,7 @@ from dafny_binding.execute.assignments import new_object
 from dafny_binding.execute.compiler import new_machine
 from dafny_binding.execute.containers import Region
 from dafny_binding.execute.context import Context, Term, is_static, slot_of
-from dafny_binding.execute.machine import Code, Frame, Unknown
+from dafny_binding.execute.machine import MAX_SOURCE, Code, Frame, Unknown
 from dafny_binding.execute.printing import literal
 from dafny_binding.execute.representation import representation_fields
 from dafny_binding.execute.shapes import well_shaped
@@ -30,8 +30,8 @@ Truth = bool | Unknown
 STEPS = 3_000_000
 """What one question may cost, unless the caller says otherwise."""
 
-
 _MAX_ALIASINGS = 16
+_MAX_PORTS = 200
 
 
 class Port(NamedTuple):
@@ -94,8 +94,9 @@ class Contract:
         if symbol.is_function:
             self.results = self.results or [Port("result", context.fresh(sort_of(machine, declared.result)))]
             context.result = self.results[0].term
+        self._excess = _excess(symbol)
         self.requires, self.ensures = self._conditions("requires"), self._conditions("ensures")
-        frames = [placed.clause for placed in clauses(symbol, "modifies")]
+        frames = [] if self._excess else [placed.clause for placed in clauses(symbol, "modifies")]
         for frame in frames:
             context.part(frame)
         self.modifies = bool(frames)
@@ -110,6 +111,8 @@ class Contract:
         """Why the contract cannot be run at all."""
         if self.symbol.declaration.damage == "header":
             return "the contract did not parse"
+        if self._excess:
+            return self._excess
         if self.symbol.kind == "iterator":
             return "an iterator's contract is not run"
         if automatic_invariant(self.symbol):
@@ -251,7 +254,7 @@ class Contract:
 
     def _conditions(self, keyword: str) -> list[_Condition]:
         found = []
-        for placed in clauses(self.symbol, keyword):
+        for placed in () if self._excess else clauses(self.symbol, keyword):
             self.context.part(placed.clause)
             found.append(_Condition(placed, self.context.term(placed.clause.expressions[0])))
         return found
@@ -288,6 +291,16 @@ class Contract:
         created = new_object(self.context.this.sort)
         run((created, *arguments))
         return (created,)
+
+
+def _excess(symbol: Symbol) -> str | None:
+    """Why the contract is too large to be compiled."""
+    declared, written = signature(symbol), clauses(symbol, "requires", "ensures", "modifies")
+    if len(declared.parameters) + len(declared.results) > _MAX_PORTS:
+        return f"there are more than {_MAX_PORTS} parameters and results"
+    if sum([placed.clause.end - placed.clause.start for placed in written]) > MAX_SOURCE:
+        return f"the contract is longer than {MAX_SOURCE:,} characters"
+    return None
 
 
 def _truth(refusal: Refusal | Unknown | None) -> Truth:

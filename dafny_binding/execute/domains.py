@@ -174,7 +174,7 @@ def _samples(sort: Sort, within: Range, nearby: Sequence[Term], frame: Frame) ->
         found += [sort.default()]
         found += [whole[:end] for whole in found[:2] if sort.kind == "seq" for end in range(min(len(whole), 6))]
     elif sort.kind == "datatype":
-        found += [Data(tag) for tag, case in enumerate(sort.cases) if not case.sorts]
+        found += [Data(tag) for tag, case in enumerate(sort.cases[:_SAMPLES]) if not case.sorts]
     return list(dict.fromkeys(found))
 
 

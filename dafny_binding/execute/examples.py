@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import field, frozen
 
 from dafny_binding.execute import members
 from dafny_binding.execute.context import slot_of
 from dafny_binding.execute.contract import STEPS, Contract, Input, Output
 from dafny_binding.execute.machine import Unknown
 from dafny_binding.execute.plain import Mismatch, check_names, from_plain, to_plain
-from dafny_binding.execute.values import Heap, Reference, Value, references
+from dafny_binding.execute.values import Heap, Reference, Value, bulk, references
 from dafny_binding.semantics.signatures import signature
 
 ABSENT = object()
@@ -24,6 +24,12 @@ class Example:
     output: Output | None
     valid: bool = True
     origin: object = None
+    size: int = field(init=False)
+    """The parts of the input or of the output, whichever has more."""
+
+    @size.default
+    def _size(self) -> int:
+        return max(bulk(self.given.values, {}), bulk(self.output.values, self.output.changes) if self.output else 0)
 
 
 def plain_input(contract: Contract, data: Mapping[str, object]) -> Input:

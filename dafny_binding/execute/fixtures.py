@@ -12,7 +12,7 @@ from dafny_binding.execute.machine import FAULTS, Code, Exhausted, Frame, Machin
 from dafny_binding.execute.names import receiver
 from dafny_binding.execute.sorts import Sort
 from dafny_binding.execute.statements import Statements, in_order, method
-from dafny_binding.execute.values import NULL, Data, Function, Heap, Map, Reference, Undefined, Value, references
+from dafny_binding.execute.values import NULL, Data, Function, Heap, Map, Reference, Undefined, Value, bulk, references
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.signatures import clauses, signature
 from dafny_binding.semantics.symbols import Symbol, per_symbol
@@ -21,6 +21,7 @@ from dafny_binding.syntax import walk
 
 _STEPS = 6_000_000
 _STEPS_PER_CALL = 400_000
+_SHARE_OF_TIME = 0.4
 _MAX_SEQUEL = 16
 _MAX_CALLS = 2_000
 
@@ -56,7 +57,7 @@ def observations(fixture: Symbol) -> tuple[Observation, ...]:
         return ()
     reader = _Reader(context)
     code = reader.statement(body)
-    machine.allow(_STEPS)
+    machine.allow(_STEPS, share=_SHARE_OF_TIME)
     if code:
         machine.attempt(code, {}, _STEPS)
     return tuple(reader.found)
@@ -273,8 +274,9 @@ def _equated(left: n.Expr, right: n.Expr) -> list[tuple[n.Expr, n.Expr | bool]]:
 
 def _snapshot(machine: Machine, roots: list[Value]) -> Callable[[Value], Value]:
     """Copies values so that they keep their present contents, and can be used by another machine."""
-    originals = list(references([tuple(root) for root in roots if root], machine.heap))
-    machine.charge(sum([10 + len(reference.cells) for reference in originals]))
+    values = [tuple(root) for root in roots if root]
+    originals = list(references(values, machine.heap))
+    machine.charge(10 * len(originals) + 2 * bulk(values, machine.heap))
     twins = {NULL: NULL} | {old: machine.allocate(old.sort, (), old.lengths) for old in originals}
 
     def copy(value: Value) -> Value:

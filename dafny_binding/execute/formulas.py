@@ -260,6 +260,7 @@ class _Unfolder:
             return None
         if callee in self.within or len(self.within) >= _MAX_UNFOLDINGS or "twostate" in callee.declaration.modifiers:
             return None
+        context.machine.take_in(body)
         if (callee.owner and callee.owner.kind == "trait") or _is_recursive(callee, body):
             return None
         this = context.term(node.callee.target) if isinstance(node.callee, n.Member) else context.this

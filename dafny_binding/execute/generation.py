@@ -129,6 +129,7 @@ class Generator:
             return tuple([self.value(part, depth + 1) for part in sort.items])
         if kind == "datatype" and sort.cases:
             tags = range(len(sort.cases))
+            self.machine.charge(len(tags) >> 1)
             first = min(tags, key=sort.complexity)
             ends = depth * 2 > self.size and max(map(sort.complexity, tags))[0] > 0
             return self.case(sort, first if ends and random.random() < 0.8 else random.choice(tags), depth)

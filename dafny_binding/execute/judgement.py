@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from dafny_binding.execute.contract import Contract, Input, Output, Refusal, Truth
@@ -13,6 +13,7 @@ from dafny_binding.execute.inputs import Inputs
 from dafny_binding.execute.machine import FAULTS, Unknown
 from dafny_binding.execute.outputs import Outputs
 from dafny_binding.execute.trivial import TrivialBody, guards, is_definition, trivial_bodies
+from dafny_binding.execute.values import MAX_WEIGHT
 
 # Steps at the default budget. A million take about a tenth of a second.
 _TESTS_STEPS = 12_000_000
@@ -23,6 +24,7 @@ _SHRINKING_STEPS = 150_000
 _QUESTION_STEPS = 40_000
 
 _MUTATED_TESTS = 100
+_MODEST_TEST = 2_000
 _INPUTS = 20
 _INPUTS_IF_CHEAP = 60
 _CHEAP_STEPS = 130_000
@@ -38,7 +40,7 @@ _MAX_SAVED = 1_000
 _TIGHT_SHARE = 0.9
 
 
-def judge(contract: Contract, examples: Sequence[Example] = (), *, seed: int = 0, budget: float = 1.0) -> Evidence:
+def judge(contract: Contract, examples: Iterable[Example] = (), *, seed: int = 0, budget: float = 1.0) -> Evidence:
     """The same arguments give the same evidence. `budget` multiplies every effort."""
     if contract.obstacle:
         return Evidence(verdict="unknown", reason=contract.obstacle)
@@ -85,12 +87,16 @@ class _Trial:
     def scaled(self, effort: int) -> int:
         return max(1, int(effort * self.budget))
 
-    def run(self, examples: Sequence[Example]) -> Evidence:
-        self.machine.allow(self.scaled(_TESTS_STEPS), self.budget)
+    def run(self, source: Iterable[Example]) -> Evidence:
+        # Reading the tests takes time, and no steps that matter.
+        self.machine.allow(1 << 60, self.budget)
+        examples = list(takewhile(lambda _: not self.machine.is_late, source))
+        self.machine.left = self.scaled(_TESTS_STEPS)
         self.outputs.steps = self.scaled(_TEST_STEPS)
         self.is_definition = self.machine.attempt(is_definition, self.contract, _TEST_STEPS) is True
         checked = [(example, self._check(example)) for example in examples]
         right = [(example, passed) for example, passed in checked if example.valid and passed is not False]
+        right = [pair for pair in right if pair[0].size <= _MODEST_TEST] or right[:1]
         sample = right[:: 1 + len(right) // self.scaled(_MUTATED_TESTS)] if not self.rejected else []
         for example, passed in sample:
             if isinstance(passed, Unknown):
@@ -142,9 +148,9 @@ class _Trial:
         """Asks the contract about one test, and says whether it agrees."""
         contract, given, output, steps = self.contract, example.given, example.output, self.outputs.steps
         tally = Tally() if output is None else self.positives if example.valid else self.negatives
-        refusal = contract.excluding(given, steps)
+        refusal = contract.excluding(given, steps) if example.size <= MAX_WEIGHT else Unknown("a test is too large")
         if isinstance(refusal, Refusal) and not self.machine.chose:
-            self.excluded.append(self._failure(example, refusal, None))
+            self._fail(self.excluded, example, refusal, None)
             return False
         if refusal is None and output is not None:
             refusal = contract.rejecting(given, output, steps)
@@ -160,14 +166,18 @@ class _Trial:
             tally.right += 1
             return True
         tally.wrong += 1
-        (self.rejected if example.valid else self.accepted).append(self._failure(example, refusal, output))
+        self._fail(self.rejected if example.valid else self.accepted, example, refusal, output)
         return False
 
-    def _failure(self, example: Example, refusal: Refusal | None, output: Output | None) -> Failure:
+    def _fail(self, failures: list[Failure], example: Example, refusal: Refusal | None, output: Output | None) -> None:
+        """Only the first of a kind is shown, so only its values are printed."""
+        if failures:
+            failures.append(Failure(example.origin, {}))
+            return
         clause, port = refusal or (None, None)
         shown = self.contract.shown_output(example.given, output) if output else None
         typed = port and (port.name, repr(port.sort))
-        return Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed)
+        failures.append(Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
 
     def _examine(self, given: Input, right: Output | None, score: _Score, among: int) -> Unknown | None:
         """Sets an accepted output against its mutants. `among` is how many inputs will share the work."""

@@ -10,13 +10,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
-from time import thread_time
+from time import monotonic, thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dafny_binding.execute.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
 from dafny_binding.semantics.modules import lineage
 from dafny_binding.semantics.symbols import Scope, Symbol
 from dafny_binding.syntax.limits import reserve_stack
+from dafny_binding.syntax.nodes import Node
 
 if TYPE_CHECKING:
     from dafny_binding.execute.sorts import Sort
@@ -31,6 +32,8 @@ Code = Callable[[Frame], Value]
 
 MAX_CALL_DEPTH = 5_000
 MAX_NUMBER_BITS = 1 << 14
+MAX_SOURCE = 150_000
+"""How many characters a contract may have, and how many the code that it reaches may have in all."""
 
 FAULTS = (Undefined, LookupError, ArithmeticError, TypeError, ValueError, AttributeError)
 """What "no value" looks like inside compiled code. The program may be ill-typed or index out of range, and letting
@@ -39,7 +42,7 @@ Python notice that costs nothing."""
 _STEPS_PER_ATTEMPT = 20
 _STEPS_BETWEEN_CHECKS = 2_000
 _STEPS_BETWEEN_FORGETTING = 4_000_000
-_SECONDS = 3.0
+_SECONDS = 2.5
 
 
 class Exhausted(Exception):
@@ -67,10 +70,13 @@ class Machine:
     """Code is compiled for one machine, which is for one thread at a time. A step is about one node evaluated."""
 
     __slots__ = (
+        "_alarm",
         "_deadline",
         "_forgotten_at",
         "_reserve",
         "_serials",
+        "_source",
+        "_source_left",
         "cache",
         "chose",
         "depth",
@@ -112,13 +118,18 @@ class Machine:
         self.fuel = self.depth = self.left = self.spent = self._reserve = self._forgotten_at = 0
         self.is_late = False
         """Whether the clock ended an attempt, after which none is made until `allow` is called again."""
-        self._deadline = 0.0
+        self._alarm = self._deadline = 0.0
+        self._source: set[Node] = set()
+        self._source_left = MAX_SOURCE
         self._serials = count(FIRST_REFERENCE + (series << 28) + 1)
 
-    def allow(self, steps: int, patience: float = 1.0) -> None:
-        """Sets the budget of all attempts from now on. The clock is a last guard against steps that are slow."""
-        self.left, self.is_late = steps, False
-        self._deadline = thread_time() + _SECONDS * max(patience, 1.0)
+    def allow(self, steps: int, patience: float = 1.0, share: float = 1.0) -> None:
+        """Sets the budget of all attempts from now on. The clock is a last guard against steps that are slow.
+
+        `patience` can only lengthen the time. `share` shortens it, for work that comes on top of a component's own.
+        """
+        self.left, self.is_late, self._alarm = steps, False, 0.0
+        self._deadline = thread_time() + _SECONDS * share * max(patience, 1.0)
 
     def attempt(self, run: Callable[[A], T], argument: A, steps: int) -> T | Unknown:
         """The one way into compiled code. Attempts do not nest."""
@@ -141,8 +152,7 @@ class Machine:
             used = min(granted, granted - self._reserve - self.fuel) + _STEPS_PER_ATTEMPT
             self.left -= used
             self.spent += used
-            if self.spent % _STEPS_BETWEEN_CHECKS < used:
-                self.is_late = thread_time() > self._deadline
+            self.is_late = self._is_overdue()
             # Memory is bounded because building a value costs steps, and no memo outlives this many of them.
             if self.spent - self._forgotten_at > _STEPS_BETWEEN_FORGETTING:
                 self.forget()
@@ -162,11 +172,17 @@ class Machine:
         available = self._reserve + self.fuel
         if available < 0:
             raise Exhausted("the budget is spent")
-        if thread_time() > self._deadline:
-            self.is_late = True
+        if self._is_overdue():
             raise Exhausted("the time is up")
         self.fuel = min(available, _STEPS_BETWEEN_CHECKS)
         self._reserve = available - self.fuel
+
+    def _is_overdue(self) -> bool:
+        """Processor time is slow to read, and cannot be up before as much time has passed on the wall."""
+        now = monotonic()
+        if now >= self._alarm:
+            self._alarm = now + self._deadline - thread_time()
+        return now > self._alarm
 
     def charge(self, steps: int) -> None:
         self.fuel -= steps
@@ -180,6 +196,14 @@ class Machine:
         self.fuel -= size >> 2
         if self.fuel < 0:
             self.refuel()
+
+    def take_in(self, node: Node) -> None:
+        """Pays for resolving and compiling a body or a clause, which takes no steps and cannot be interrupted."""
+        if node not in self._source:
+            if node.end - node.start > self._source_left:
+                raise Exhausted("there is too much code to run")
+            self._source.add(node)
+            self._source_left -= node.end - node.start
 
     def weighed(self, value: T) -> T:
         """Pays for a collection of collections, which sharing can make far larger than the work of building it."""

@@ -31,6 +31,7 @@ def precondition(machine: Machine, symbol: Symbol) -> Callee:
     def build(context: Context) -> Code:
         required = [placed.clause for placed in clauses(symbol, "requires")]
         for clause in required:
+            machine.take_in(clause)
             context.part(clause)
         return conjunction([context.code(clause.expressions[0]) for clause in required])
 
@@ -63,6 +64,7 @@ def constant(machine: Machine, symbol: Symbol) -> Callee:
         value = definition_of(symbol)
         if value is None:
             return undefined(f"the constant `{symbol.name}` has no definition")
+        machine.take_in(value)
         context.part(value)
         return context.code(value)
 
@@ -165,6 +167,7 @@ def _function(machine: Machine, symbol: Symbol) -> Callee:
         body = holder and holder.routine.body
         if not isinstance(body, n.Expr):
             return undefined(f"`{symbol.name}` {'did not parse' if symbol.declaration.damage else 'has no body'}")
+        machine.take_in(body)
         context.part(body)
         return context.code(body)
 

@@ -150,6 +150,7 @@ class Outputs:
         seen: set[object] = {(index, _contents(value)) for index, value in enumerate(right.values)}
 
         def is_new(key: object, sort: Sort, value: Value) -> bool:
+            generator.machine.reserve(len(value) if isinstance(value, tuple) else 0)
             if (key, _contents(value)) in seen:
                 return False
             seen.add((key, _contents(value)))

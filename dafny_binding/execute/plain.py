@@ -32,8 +32,10 @@ def from_plain(sort: Sort, data: object, path: str) -> Value:
             return number
     elif kind == "char" and isinstance(data, str) and len(data) == 1:
         return ord(data)
+    elif sort.is_string and isinstance(data, str):
+        return tuple(map(ord, data))
     elif kind in ("seq", "set", "multiset") and (items := _items(sort, data)) is not None:
-        return COLLECT[kind]([from_plain(sort.element, item, f"{path}[{i}]") for i, item in enumerate(items)])
+        return COLLECT[kind](_elements(sort.element, items, path))
     elif kind == "tuple" and isinstance(data, list | tuple) and len(data) == len(sort.items):
         return tuple([from_plain(part, data[i], f"{path}.{i}") for i, part in enumerate(sort.items)])
     elif kind == "map" and (entries := _entries(sort, data)) is not None:
@@ -129,6 +131,12 @@ def _items(sort: Sort, data: object) -> list[object] | None:
     return list(data) if isinstance(data, (*_LISTS, str)) and (is_text or not isinstance(data, str)) else None
 
 
+def _elements(sort: Sort, items: list[object], path: str) -> list[Value]:
+    if sort.kind in ("int", "bv", "real") and set(map(type, items)) <= {int}:
+        return items
+    return [from_plain(sort, item, f"{path}[{index}]") for index, item in enumerate(items)]
+
+
 def _entries(sort: Sort, data: object) -> list[tuple[object, object]] | None:
     if isinstance(data, Mapping):
         truths = {"true": True, "false": False} if sort.items[0].kind == "bool" else {}
@@ -147,8 +155,7 @@ def _array(sort: Sort, data: object, path: str) -> Value:
             raise _mismatch(sort, data, path)
         lengths.append(len(lists[0]) if lists else 0)
         level = [item for row in lists for item in row]
-    cells = [from_plain(sort.element, item, f"{path}[{index}]") for index, item in enumerate(level)]
-    return sort.machine.allocate(sort, cells, tuple(lengths))
+    return sort.machine.allocate(sort, _elements(sort.element, level, path), tuple(lengths))
 
 
 def _datatype(sort: Sort, data: object, path: str) -> Data:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from attrs import frozen
 
+from dafny_binding.execute.machine import MAX_SOURCE
 from dafny_binding.execute.patterns import value_of
 from dafny_binding.execute.values import Value
 from dafny_binding.semantics.resolution import parts, resolution
@@ -15,6 +16,7 @@ from dafny_binding.syntax import walk
 
 _MAX_REACHED = 200
 _MAX_CONSTANTS = 60
+_MAX_LITERAL_LENGTH = 200
 
 
 @frozen
@@ -88,12 +90,15 @@ def _mentions(symbol: Symbol) -> list[Symbol]:
 
 @per_symbol
 def _literals_of(symbol: Symbol) -> list[tuple[str, Value]]:
-    return _literals(symbol.declaration)
+    declaration = symbol.declaration
+    return _literals(declaration) if declaration.end - declaration.start <= MAX_SOURCE else []
 
 
 def _literals(root: n.Node) -> list[tuple[str, Value]]:
     found = []
     for node in walk(root):
+        if node.end - node.start > _MAX_LITERAL_LENGTH:
+            continue
         if isinstance(node, n.Literal):
             found.append((node.kind, value_of(node)))
         elif isinstance(node, n.Unary) and node.operator == "-" and isinstance(node.operand, n.Literal):

@@ -41,6 +41,7 @@ def _method(machine: Machine, symbol: Symbol) -> Callee:
         if not isinstance(block, n.Block):
             raise Undefined(f"`{symbol.name}` has no body")
         if body is None:
+            machine.take_in(block)
             context.part(block)
             body, cost = Statements(context).costed(block)
         machine.charge(cost + 20)

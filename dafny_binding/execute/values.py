@@ -177,9 +177,19 @@ def weight(value: Value) -> int:
             total += value.size
         elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
             total += len(value)
+            if total > MAX_WEIGHT:
+                break
             pending += [part for part in value if part.__class__ is not int]
             if kind is Map:
                 pending += value.values()
+    return total
+
+
+def bulk(values: Sequence[Value], heap: Heap) -> int:
+    """The weight of these values and of what they reach, or some number above `MAX_WEIGHT`."""
+    total = weight(tuple(values))
+    for reference in references(values, heap) if total <= MAX_WEIGHT else ():
+        total += weight(tuple(heap.get(reference) or reference.cells))
     return total
 
 

@@ -18,6 +18,8 @@ NEGATIVE_NAME = "mutated_testcases.jsonl"
 
 _KEYS = ("input", "output", "valid", "method", "after")
 _MAX_NESTING = 200
+_MAX_CASES = 50_000
+_LONG_NUMBER = re.compile(rf"(?<![0-9])[0-9]{{{MAX_NUMBER_DIGITS}}}")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 _JSON_START = re.compile(r'\s*(?://[^\r\n]*\s*)*+[\[{"]')
@@ -68,6 +70,8 @@ def parse_examples(text: str, origin: str) -> Examples:
         return Examples(origin, text, fixtures=_fixtures(text, origin))
     lines = [(number, line.strip()) for number, line in enumerate(_LINE_BREAK.split(text), 1)]
     wanted = [(number, line) for number, line in lines if line.strip("\x1a") and not line.startswith("//")]
+    if len(wanted) > _MAX_CASES:
+        raise InputError(f"{origin}:{wanted[_MAX_CASES][0]}: a file may have at most {_MAX_CASES:,} tests")
     return Examples(origin, text, tuple([_case(*line, origin, name == NEGATIVE_NAME) for line in wanted]))
 
 
@@ -104,9 +108,10 @@ def _decoded(line: str) -> object:
         depth += (token in "[{") - (token in "]}")
         if depth > _MAX_NESTING:
             raise ValueError(f"this nests deeper than {_MAX_NESTING} levels")
+    integer = _integer if _LONG_NUMBER.search(line) else int
     try:
         return json.loads(
-            line, parse_int=_integer, parse_float=_decimal, parse_constant=_refuse, object_pairs_hook=_without_repeats
+            line, parse_int=integer, parse_float=_decimal, parse_constant=_refuse, object_pairs_hook=_without_repeats
         )
     except json.JSONDecodeError as error:
         if line.startswith("["):

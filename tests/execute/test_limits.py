@@ -4,7 +4,9 @@ import threading
 
 import pytest
 
+from dafny_binding.errors import InputError
 from dafny_binding.execute import machine
+from dafny_binding.sources import examples
 from tests.execute.support import judged, result, truth
 
 DECLARATIONS = """
@@ -110,3 +112,51 @@ def test_the_clock_is_a_last_guard_that_gives_unknown(monkeypatch):
     monkeypatch.setattr(machine, "_SECONDS", -1.0)
     found = judged("method M(n: int) returns (r: int) ensures r >= 0")
     assert (found.verdict, found.reason, found.findings) == ("unknown", "the time is up", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (
+            "method M(n: int) returns (r: int) " + "ensures r != 123456789012345678901234567890 " * 4000,
+            "the contract is longer than 150,000 characters",
+        ),
+        (
+            f"method M({', '.join(f'x{k}: int' for k in range(200))}) returns (r: int) ensures r == x0",
+            "there are more than 200 parameters and results",
+        ),
+        (
+            f'function F(): int {{ |"{"a" * 150_000}"| }} method M() returns (r: int) ensures r == F() {{ r := 0; }}',
+            "there is too much code to run",
+        ),
+    ],
+    ids=["clauses", "parameters", "function"],
+)
+def test_what_is_too_large_to_compile_is_refused(text, reason):
+    found = judged(text)
+    assert (found.verdict, found.reason) == ("unknown", reason)
+
+
+def test_a_body_that_is_too_large_is_left_out():
+    text = f'method M(n: int) returns (r: int) ensures r == n {{ var s := "{"a" * 150_000}"; r := n; }}'
+    assert result(text.replace("(n: int)", "()")) == "there is too much code to run"
+    assert judged(text).verdict == "tight"
+
+
+def test_a_test_that_is_too_large_is_counted_apart():
+    tests = [{"input": {"s": text}, "output": len(text)} for text in ("ab", "a" * 400_001)]
+    found = judged("method M(s: string) returns (r: int) ensures r == |s|", tests)
+    assert (found.verdict, found.counts()["correctness"]) == ("tight", {"accepted": 1, "of": 1, "unknown": 1})
+
+
+def test_a_fixture_pays_for_the_size_of_its_values():
+    text = """
+        method M(s: seq<int>) returns (r: int) ensures r == |s|
+        method Main() { var s := seq(100000, _ => 0); while true { var r := M(s); expect r == 100000; } }"""
+    assert 0 < judged(text).evidence.positives.total < 30
+
+
+def test_too_many_tests_are_refused(monkeypatch):
+    monkeypatch.setattr(examples, "_MAX_CASES", 2)
+    with pytest.raises(InputError, match="tests:3: a file may have at most 2 tests"):
+        judged("method M() returns (r: int) ensures r == 0", [{"input": {}}] * 3)
