@@ -7,7 +7,7 @@ from attrs import frozen
 from dafny_binding.semantics.members import fields, find_member
 from dafny_binding.semantics.modules import lacks_ancestor
 from dafny_binding.semantics.reach import Edge, Mark, routes
-from dafny_binding.semantics.resolution import Part, resolution
+from dafny_binding.semantics.resolution import Part, Use, resolution
 from dafny_binding.semantics.signatures import (
     PlacedClause,
     clauses,
@@ -147,8 +147,20 @@ def _postcondition(symbol: Symbol, placed: PlacedClause) -> Postcondition:
                 reached, reached_names, reached_doubt = _reach(use.symbol)
                 found.update(dict.fromkeys(reached))
                 names, doubtful = names + reached_names, doubtful or reached_doubt
+        elif _is_iterator_invariant(use) and (name := f"{use.symbol.qualified_name}.Valid") not in names:
+            names.append(name)
     functions = tuple([function for function in found if function not in versions(symbol)])
     return Postcondition(placed, (*[function.qualified_name for function in functions], *names), functions, doubtful)
+
+
+def _is_iterator_invariant(use: Use) -> bool:
+    """Dafny declares a predicate `Valid` for each iterator. It is the spec's if the iterator is."""
+    if use.symbol.kind != "iterator" or not isinstance(use.node, n.Member) or use.node.name != "Valid":
+        return False
+    world = use.symbol.world
+    if world.spec_names is not None:
+        return not {"Valid", f"{use.symbol.qualified_name}.Valid"}.isdisjoint(world.spec_names)
+    return world.spec is None or counterpart(use.symbol) is not None
 
 
 def _unresolved(world: World, part: Part) -> tuple[list[str], bool]:

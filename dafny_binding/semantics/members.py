@@ -27,12 +27,13 @@ class Selector:
     """A member that has no declaration of its own.
 
     `kind` is `destructor` or `discriminator`, of these `constructors`; `item`, of a tuple; or `builtin`, such as
-    `Length`, `Keys`, `Floor`, `RotateLeft`, `requires`, and the members of an iterator.
+    `Length`, `Keys`, `Floor`, `RotateLeft`, `requires`, and the members of an `iterator`.
     """
 
     kind: str
     name: str
     constructors: tuple[Symbol, ...] = ()
+    iterator: Symbol | None = None
 
 
 @per_symbol
@@ -160,7 +161,8 @@ def _iterator_member(symbol: Symbol, instance: Type, name: str) -> tuple[Selecto
     variables = declared.parameters + declared.results
     types |= {v.name: t for v, t in zip(variables, declared.parameter_types + declared.result_types, strict=True)}
     found = Type("set", (OBJECT,)) if name.startswith("_") else types.get(name)
-    return None if found is None else (Selector("builtin", name), found.substitute(instantiation(instance)))
+    selector = Selector("builtin", name, iterator=symbol)
+    return None if found is None else (selector, found.substitute(instantiation(instance)))
 
 
 def _builtin_member(receiver: Type, name: str) -> tuple[Selector, Type] | None:

@@ -113,3 +113,12 @@ def test_wrong_arguments_say_what_is_wanted():
         dafny_binding.check_binding("method M()")
     with pytest.raises(TypeError, match="collection of names"):
         dafny_binding.check_binding(dafny_binding.parse(""), "P")
+
+
+def test_the_invariant_that_dafny_gives_an_iterator_binds():
+    iterator = "iterator Count() yields (n: int) { }"
+    method = "method M() returns (c: Count) ensures c.Valid() && c.ns == []"
+    assert check(iterator + method).components[-1].references == ("Count.Valid",)
+    assert check(iterator + method, iterator).components[-1].references == ("Count.Valid",)
+    assert bindings(iterator + method, "predicate P()")["M"] == "inline"
+    assert bindings(iterator + method.replace("c.Valid() && ", ""))["M"] == "inline"

@@ -137,6 +137,8 @@ class NameResolver(State):
 
     def _found_member(self, node: n.Node, member: Symbol | Selector, instance: Type | None) -> Type:
         if isinstance(member, Selector):
+            if member.iterator:
+                self.use(node, member.iterator)
             self.targets[node] = member
             return instance or UNKNOWN
         self.use(node, member)
