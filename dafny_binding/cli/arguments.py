@@ -3,12 +3,12 @@
 import argparse
 import math
 
+from dafny_binding.sources.config import MAX_BUDGET
+
 
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="search for witnesses elsewhere (default: 0)")
-    parser.add_argument(
-        "--budget", type=positive_number, metavar="FACTOR", help="search this many times as long (default: 1)"
-    )
+    parser.add_argument("--budget", type=_budget, metavar="FACTOR", help="search this many times as long (default: 1)")
 
 
 def add_dafny_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,3 +32,9 @@ def positive_integer(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _budget(text: str) -> float:
+    if (value := positive_number(text)) > MAX_BUDGET:
+        raise argparse.ArgumentTypeError(f"{text!r} is more than {MAX_BUDGET}")
+    return value

@@ -133,6 +133,8 @@ def _expanded(path: str) -> list[str]:
 def _check_standard_input(loader: Loader, path: str | None, options: CheckOptions) -> Iterator[FileResult]:
     name = path or _STANDARD_INPUT
     try:
+        if sys.stdin is None:
+            raise InputError("standard input is closed")
         text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name).text
         file = loader.set_buffer(path, text) if path else File(None, parse_source(text))
         yield check_file(loader, name, options, loader.load(file, options.spec, absolute(".")))

@@ -13,6 +13,7 @@ from dafny_binding.sources.decoding import absolute, read_text, shown_path
 
 CONFIG_NAME = "dafny-binding.toml"
 FORMAT_VERSION = 1
+MAX_BUDGET = 1000
 
 _KEYS = ("version", "specs", "exclude", "libraries", "trusted", "severity", "seed", "budget")
 
@@ -56,8 +57,8 @@ def read_config(path: str) -> Config:
     seed, budget = table.get("seed", 0), table.get("budget", 1.0)
     if type(seed) is not int:
         raise reader.error("`seed` must be a whole number")
-    if type(budget) not in (int, float) or not 0 < budget <= 1000:
-        raise reader.error("`budget` must be a number above 0 and at most 1000")
+    if type(budget) not in (int, float) or not 0 < budget <= MAX_BUDGET:
+        raise reader.error(f"`budget` must be a number above 0 and at most {MAX_BUDGET}")
     return Config(
         path=path,
         specs=reader.specs(table),

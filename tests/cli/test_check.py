@@ -107,6 +107,18 @@ def test_standard_input(project, findings, monkeypatch):
         assert findings("-", *flags) == [f"1 unbound-ensures {severity}"]
 
 
+def test_what_was_not_read_is_not_called_clean(project, check, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    status, output, errors = check("-")
+    assert (status, errors) == (2, "dafny-binding: standard input is closed\n")
+    assert output.endswith("No findings in what could be checked.\n")
+
+
+def test_the_budget_has_the_limit_that_the_setting_has(project, command):
+    status, _, errors = command("check", "a.dfy", "--budget", "1e308")
+    assert (status, errors.splitlines()[-1].split(": ")[-1]) == (2, "'1e308' is more than 1000")
+
+
 def test_sarif(project, check):
     project({"a b/é.dfy": "/* 😀 */ " + MISSING})
     log = json.loads(check(".", "absent.dfy", "--format", "sarif")[1])

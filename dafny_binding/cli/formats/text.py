@@ -58,7 +58,8 @@ class TextWriter:
             for severity in reversed(SEVERITIES)
             if self._severities[severity]
         ]
-        closing = ", ".join(found) or self._paint("green", "No findings")
+        nothing = "No findings in what could be checked" if self._unread else self._paint("green", "No findings")
+        closing = ", ".join(found) or nothing
         closing += " (--verbose shows hints)" if self._severities["hint"] and not self._verbose else ""
         closing += f"; {baselined:,} in the baseline." if baselined else "."
         self._print(closing + (f" Try `dafny-binding explain {self._example_code}`." if self._example_code else ""))
