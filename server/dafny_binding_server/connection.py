@@ -16,12 +16,19 @@ from typing import Any, BinaryIO
 
 import psutil
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcParseError, PyglsError
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcParseError,
+    PyglsError,
+)
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol
 
 from dafny_binding.verifier import stop_all, stop_on_signals
 from dafny_binding.version import __version__
+from dafny_binding_server.leniency import tidy
 from dafny_binding_server.streams import log_to_stderr, take_standard_streams, write_all
 
 log = logging.getLogger(__name__)
@@ -44,11 +51,16 @@ class Protocol(LanguageServerProtocol):
         except (ValueError, RecursionError):
             self._refuse(None, JsonRpcParseError())
             return
+        is_request = isinstance(data, dict) and "id" in data and "method" in data
+        if is_request and self.was_shut_down:
+            self._refuse(data["id"], JsonRpcInvalidRequest("The server has been shut down."))
+            return
         try:
+            tidy(data.get("method"), data.get("params"), self._converter.structure)
             self.handle_message(self.structure_message(data))
         except Exception:
             log.exception("a message from the client could not be read")
-            if isinstance(data, dict) and "id" in data and "method" in data:
+            if is_request:
                 self._refuse(data["id"], JsonRpcInvalidParams())
 
     def notify_plainly(self, method: str, params: dict[str, Any]) -> None:

@@ -8,9 +8,12 @@ import shlex
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from textwrap import dedent
+
+import psutil
 
 PATIENCE_SECONDS = 30
 SERVE = (sys.executable, "-m", "dafny_binding", "serve")
@@ -82,6 +85,14 @@ class Editor:
 
     def warnings(self):
         return [params["message"] for params in self.received("window/showMessage")]
+
+    def workers(self):
+        """The server's processes that run contracts."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                found += [child] if "dafny_binding_server.worker" in child.cmdline() else []
+        return found
 
     def catch_up(self):
         """Returns once the server has done all that it does at once for the messages so far."""

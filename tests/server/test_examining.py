@@ -1,9 +1,11 @@
 import sys
+from contextlib import contextmanager
 
 import psutil
 import pytest
 
 from tests.server.programs import BOUND, INLINE, SPEC
+from tests.verifier.support import is_running, wait_until
 
 WEAK = """\
 predicate NonNegative(r: int) { r >= 0 }
@@ -22,8 +24,16 @@ def editor(editor):
     return editor
 
 
-def workers(editor):
-    return [child for child in psutil.Process(editor.process.pid).children() if "worker" in " ".join(child.cmdline())]
+@contextmanager
+def no_results(editor):
+    """On a busy machine the gap between two keys can pass for a pause, and bring a new result."""
+    for worker in (workers := editor.workers()):
+        worker.suspend()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.resume()
 
 
 def await_lenses(buffer, *titles):
@@ -53,9 +63,9 @@ def test_a_witness_stays_current_while_other_code_is_typed(editor, tmp_path):
 def test_a_witness_is_marked_outdated_while_its_component_is_edited(editor, tmp_path):
     buffer = editor.open(tmp_path / "abs.dfy", WEAK)
     (before,) = buffer.await_codes("weak-ensures")
-    for typed in buffer.type_after("returns (r: int)", "\n  requires x < 99"):
-        editor.until(buffer.published)
-        assert [found["message"].startswith("Outdated: ") for found in buffer.published()[0]] == [True], typed
+    with no_results(editor):
+        for typed in buffer.type_after("returns (r: int)", "\n  requires x < 99"):
+            assert [found["message"].startswith("Outdated: ") for found in buffer.diagnostics()] == [True], typed
     assert buffer.await_codes("weak-ensures")[0]["range"]["start"]["line"] == before["range"]["start"]["line"] + 1
     buffer.replace("{ r >= 0 }", "{ r == 7 }")
     buffer.await_codes()
@@ -115,10 +125,11 @@ def test_a_worker_has_a_low_priority_and_is_replaced_if_it_dies(start, tmp_path)
     editor = start({"verify": "never"})
     buffer = editor.open(tmp_path / "max.dfy", SPEC + BOUND)
     await_lenses(buffer, "not verified · bound to IsMax · tight")
-    (worker,) = workers(editor)
+    (worker,) = editor.workers()
     if sys.platform != "win32":
         assert worker.nice() == min(psutil.Process().nice() + 10, 19)
     worker.kill()
+    wait_until(lambda: not is_running(worker.pid))
     buffer.replace("r >= a && r >= b && ", "")
     buffer.await_codes("weak-ensures")
 

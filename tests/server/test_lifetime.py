@@ -5,8 +5,8 @@ import sys
 import psutil
 import pytest
 
-from tests.server.editor import PATIENCE_SECONDS
-from tests.server.programs import MISSING, ensuring
+from tests.server.editor import CAPABILITIES, PATIENCE_SECONDS
+from tests.server.programs import BOUND, MISSING, SPEC, ensuring
 from tests.verifier.support import is_running, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signal")
@@ -37,7 +37,7 @@ def test_nothing_outlives_the_server(start, fake, client, tmp_path, how, status)
     editor = start(settings, env=dict.fromkeys(("TMPDIR", "TEMP"), str(scratch)), processId=client.pid)
     buffer = editor.open(tmp_path / "max.dfy", ensuring("r >= a") + "// slow")
     wait_until(fake.runs)
-    wait_until(lambda: any("worker" in " ".join(c.cmdline()) for c in psutil.Process(editor.process.pid).children()))
+    wait_until(editor.workers)
     assert buffer.codes()
     children = [child.pid for child in psutil.Process(editor.process.pid).children(recursive=True)]
     if how == "shutdown":
@@ -67,3 +67,22 @@ def test_bad_messages_are_refused_and_the_server_goes_on(start, tmp_path):
     editor.notify("textDocument/didChange", textDocument=unopened, contentChanges=[{"text": ""}])
     assert editor.open(tmp_path / "max.dfy", MISSING).codes() == ["missing-ensures"]
     assert editor.warnings() == []
+
+
+def test_what_the_server_has_no_use_for_need_not_be_readable(start):
+    symbols = {"symbol": {"symbolKind": {"valueSet": [1, 255]}}}
+    editor = start(capabilities=CAPABILITIES | {"workspace": CAPABILITIES["workspace"] | symbols}, trace="compact")
+    buffer = editor.open("untitled:Untitled-1", SPEC + MISSING)
+    nowhere = {"line": -1, "character": -1}
+    foreign = {"range": {"start": nowhere, "end": nowhere}, "message": "from another server"}
+    assert "documentChanges" in buffer.actions("method", diagnostics=[foreign])[0]["edit"]
+    buffer.version += 1
+    change = {"range": None, "rangeLength": None, "text": SPEC + BOUND}
+    editor.notify("textDocument/didChange", textDocument=buffer.identifier, contentChanges=[change])
+    assert (buffer.codes(), editor.log.read_text()) == ([], "")
+
+
+def test_a_request_after_shutdown_is_refused(start):
+    editor = start()
+    editor.request("shutdown")
+    assert editor.ask("textDocument/codeLens", textDocument={"uri": "untitled:x"})["error"]["code"] == -32600
