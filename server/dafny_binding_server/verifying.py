@@ -39,10 +39,13 @@ class Verifying:
             _CACHED_CHARACTERS, lambda entry: entry[1]
         )
         self._dafny: Dafny | None = None
+        self._search: asyncio.Task[Dafny] | None = None
         self._spare_run: asyncio.Task[Result] | None = None
 
     def configure(self, settings: Settings) -> None:
-        self.settings, self._dafny = settings, None
+        if settings.dafny_path != self.settings.dafny_path:
+            self._dafny = self._search = None
+        self.settings = settings
 
     def changed(self, document: Document) -> None:
         """The text, or a file that it reads, is no longer what Dafny was given."""
@@ -129,8 +132,8 @@ class Verifying:
         dafny = await self._find()
         if not asked and (known := self._recall(request)):
             return known
-        self._set(document, "running", "")
         task, name = self._tasks[document], Path(document.path).name if document.path else document.uri
+        self._set(document, "running", "")
         if self._spare_run:
             self._spare_run.cancel()
         async with self._slots:
@@ -139,7 +142,11 @@ class Verifying:
 
     async def _find(self) -> Dafny:
         # The search is made at every run, since the official extension may have downloaded a Dafny meanwhile.
-        dafny = self._dafny = await asyncio.to_thread(find_dafny, self.settings.dafny_path or None)
+        # Runs share it, or a Dafny that does not answer would hold every thread that the other work needs.
+        if self._search is None or self._search.done():
+            self._search = asyncio.create_task(asyncio.to_thread(find_dafny, self.settings.dafny_path or None))
+            self._search.add_done_callback(lambda search: search.cancelled() or search.exception())
+        dafny = self._dafny = await asyncio.shield(self._search)
         return dafny
 
     async def _run_spare(self, dafny: Dafny, request: Request) -> Result:

@@ -1,7 +1,8 @@
 """Stands in for Dafny. It fails at each `assert false`, and proves all else.
 
 Its first argument is a folder, where each run leaves `PID.run`, with the texts that it was given. While the root file
-has the comment `// slow`, it waits for a file `go` in that folder.
+has the comment `// slow`, it waits for a file `go` in that folder. While that has a file `mute`, it does not say its
+version.
 """
 
 import os
@@ -13,6 +14,8 @@ from pathlib import Path
 
 def main(folder: str, *arguments: str) -> int:
     if "--version" in arguments or "--help" in arguments:
+        while Path(folder, "mute").exists():
+            time.sleep(0.01)
         print("4.11.0\n  --allow-warnings\n  --solver-path <path>")
         return 0
     text = Path(arguments[1]).read_text(encoding="utf-8")

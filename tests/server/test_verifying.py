@@ -1,6 +1,11 @@
+import asyncio
+from unittest.mock import MagicMock
+
 import pytest
 
-from dafny_binding_server.verifying import MOST_RUNS
+from dafny_binding_server.settings import Settings
+from dafny_binding_server.verifying import MOST_RUNS, Verifying
+from dafny_binding_server.workspace import Workspace
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC
 from tests.verifier.support import is_running, wait_until
 
@@ -8,7 +13,9 @@ FAILING = "method Fails()\n{\n  assert false;\n}\n"
 
 
 def progress(editor):
-    return [params["value"]["kind"] for params in editor.received("$/progress")]
+    """A run of an earlier test may still report its end."""
+    tokens = [params["token"] for params in editor.received("window/workDoneProgress/create")]
+    return [params["value"]["kind"] for params in editor.received("$/progress") if params["token"] in tokens]
 
 
 def test_verified_but_unbound_is_said_of_the_verified_text_only(editor, fake, tmp_path):
@@ -76,7 +83,7 @@ def test_a_run_can_be_ended(editor, fake, tmp_path, how):
     editor.until(lambda: progress(editor))
     wait_until(fake.runs)
     if how == "progress":
-        editor.notify("window/workDoneProgress/cancel", token=editor.received("$/progress")[0]["token"])
+        editor.notify("window/workDoneProgress/cancel", token=editor.received("$/progress")[-1]["token"])
     elif how == "close":
         buffer.close()
     else:
@@ -158,6 +165,27 @@ def test_a_missing_dafny_is_said_once_and_costs_surface_a_only(editor, fake, tmp
     assert ["There is no Dafny at" in warning for warning in editor.warnings()] == [True]
     editor.configure(verify="onSave", dafnyPath=fake.path)
     buffers[0].await_codes("verified-but-unbound")
+
+
+def test_a_dafny_that_does_not_answer_holds_up_neither_contracts_nor_the_exit(start, fake, tmp_path):
+    (fake.folder / "mute").touch()
+    editor = start({"verify": "onSave", "dafnyPath": fake.path})
+    buffers = [editor.open(f"untitled:{number}", "") for number in range(40)]
+    editor.catch_up()
+    editor.open(tmp_path / "max.dfy", SPEC + BOUND.replace("IsMax(a, b, r)", "IsMax(r, r, r) && r >= a"))
+    editor.until(lambda: "weak-ensures" in str(editor.received("textDocument/publishDiagnostics")))
+    assert ([buffer.status()["verifier"] for buffer in buffers], editor.warnings()) == (["not-run"] * 40, [])
+    assert (editor.quit(), editor.log.read_text()) == (0, "")
+
+
+async def test_a_run_ends_quietly_if_to_announce_it_shows_that_its_text_has_changed(fake):
+    workspace = Workspace()
+    workspace.update(document := workspace.open("untitled:Untitled-1", 1, MISSING))
+    verifying = Verifying(MagicMock(), is_current=lambda *_: True, show=lambda shown: verifying.cancel(shown))
+    verifying.configure(Settings(dafny_path=fake.path))
+    verifying.asked(document)
+    (run,), _ = await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+    assert run.cancelled()
 
 
 def test_the_command_refuses_what_is_not_an_open_document(start):
