@@ -102,6 +102,10 @@ class Document:
     was_examined: bool = False
     """Whether a pass of surface C has reached its end. Until then, no ignore comment for its codes is stale."""
     advice: dict[str, Advised] = Factory(dict)
+    advice_generation: int = 0
+    """It grows when the advice is forgotten, so that what was being worked out at the time is not kept either."""
+    tests_stamp: object = None
+    """Tells one state of its file of tests from another."""
     focus: int = 0
     """The offset of the last edit, or of the last request for quick fixes."""
     bindings: dict[str, str] = Factory(dict)
@@ -119,6 +123,8 @@ class Document:
         step = Step(checked.analysis.world.root, edits)
         self.behaviours |= {name: known.after(step) for name, known in self.behaviours.items() if known.findings}
         self.advice = {name: known for name, known in self.advice.items() if step.keeps(known.facts.symbol)}
+        if before.loaded.config != checked.loaded.config:
+            self.forget_advice()
         self.fewest_faults = min(self.fewest_faults, checked.faults)
         earlier = [*[entry.finding for entry in self.held], *before.analysis.findings]
         self.held = hold(earlier, checked.analysis, step, half_typed=checked.faults > self.fewest_faults)
@@ -155,7 +161,12 @@ class Document:
         return first or len(self.behaviours) < count
 
     def forget_behaviours(self) -> None:
-        self.behaviours, self.was_examined, self.advice = {}, False, {}
+        self.behaviours, self.was_examined = {}, False
+        self.forget_advice()
+
+    def forget_advice(self) -> None:
+        """The tests, the seed or the budget may have changed."""
+        self.advice, self.advice_generation = {}, self.advice_generation + 1
 
     def advised(self, facts: Component) -> Advised | None:
         found = self.advice.get(facts.symbol.qualified_name)

@@ -75,6 +75,7 @@ class Advise:
     snapshot: Snapshot
     name: str
     seed: int
+    budget: float
 
 
 def framed(value: object) -> bytes:

@@ -60,6 +60,7 @@ class Session:
                 document.proofs = Proofs()
             if changed & {"run_contracts", "seed", "budget"}:
                 self.examining.cancel(document)
+                self.suggesting.cancel(document)
                 document.forget_behaviours()
                 self._after(0, document, self._paused)
             self.show(document)
@@ -69,6 +70,7 @@ class Session:
         if uri in self.workspace.documents:
             self.close(self.workspace.documents[uri])
         document = self.workspace.open(uri, version, text)
+        document.tests_stamp = watching.tests_stamp(document.path)
         with collector_paused():
             self._publish(document)
             # Otherwise the collector walks the new tree three times, each a pause of 0.2 s for 20,000 lines.
@@ -109,7 +111,7 @@ class Session:
             self._after(0, document, self._reload)
         for document in self.workspace.documents.values():
             if document.path and watching.tests_of(document.path) in paths:
-                self._after(_PAUSE_SECONDS, document, self._paused)
+                self._follow_tests(document)
 
     def update(self, document: Document) -> bool:
         """Brings the analysis up to date, and returns whether it is a new one. Call it before reading a document."""
@@ -147,6 +149,14 @@ class Session:
             self.verifying.saved(document)
         elif document.checked is None:
             self._publish(document)
+
+    def _follow_tests(self, document: Document) -> None:
+        stamp = watching.tests_stamp(document.path)
+        if stamp != document.tests_stamp:
+            document.tests_stamp = stamp
+            self.suggesting.cancel(document)
+            document.forget_advice()
+            self._after(_PAUSE_SECONDS, document, self._paused)
 
     def _paused(self, document: Document) -> None:
         if not self.update(document) and not document.is_half_typed:

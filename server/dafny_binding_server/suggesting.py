@@ -58,7 +58,7 @@ class Suggesting:
         self.attend(document)
 
     def cancel(self, document: Document) -> None:
-        """It was edited or closed."""
+        """It was edited or closed, or its advice was forgotten."""
         if self._document is document:
             self._document = self._wanted = None
         if self._proving and self._proving[0] is document:
@@ -93,11 +93,12 @@ class Suggesting:
         facts = next((facts for facts in nearest if document.advised(facts) is None), None)
         if facts is None or not settings.run_contracts:
             return False
-        pending = Advised(facts, facts.symbol.parent.memo, None)
-        job = Advise(self._workspace.snapshot(document), facts.symbol.qualified_name, document.search(settings)[0])
+        pending, generation = Advised(facts, facts.symbol.parent.memo, None), document.advice_generation
+        job = Advise(self._workspace.snapshot(document), facts.symbol.qualified_name, *document.search(settings))
         with suppress(WorkerFailed):
-            pending = evolve(pending, advice=await self._worker.ask(job, _PATIENCE_SECONDS))
-        document.advice[job.name] = pending
+            pending = evolve(pending, advice=await self._worker.ask(job, _PATIENCE_SECONDS * max(job.budget, 1)))
+        if document.advice_generation == generation:
+            document.advice[job.name] = pending
         return True
 
     def _start_proving(self, document: Document, checked: Checked, facts: Component) -> None:

@@ -29,6 +29,11 @@ async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> Non
         changed(paths)
 
 
+def tests_stamp(path: str | None) -> Stamp:
+    """The state of a program's file of tests."""
+    return _stamp(tests_of(path)) if path else None
+
+
 def tests_of(path: str) -> str:
     """Where a program's file of tests is, or would be."""
     return (path[:-4] if path.lower().endswith(".dfy") else path) + TESTS_SUFFIX

@@ -19,6 +19,7 @@ from dafny_binding.checking.analysis import Analysis, Checker
 from dafny_binding.codes import BEHAVIOURAL
 from dafny_binding.errors import InputError
 from dafny_binding.rules.findings import Finding, Place, RuleOptions
+from dafny_binding.sources.examples import Examples, read_examples, sibling_examples
 from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, parse_source
 from dafny_binding_server.jobs import LENGTH_BYTES, Advise, Examine, Outcome, Snapshot, Span, Witnessed, framed
@@ -90,7 +91,6 @@ def _answer(mirror: _Mirror, job: Examine | Advise) -> object:
 
 def _examine(analysis: Analysis, job: Examine) -> list[Outcome]:
     from dafny_binding.checking.behaviour import behaviours, with_behaviour
-    from dafny_binding.sources.examples import read_examples, sibling_examples
 
     # All components go in, since a test is matched against them all, but only the first few are run.
     components = {facts.symbol.qualified_name: facts for facts in analysis.components}
@@ -102,8 +102,7 @@ def _examine(analysis: Analysis, job: Examine) -> list[Outcome]:
         return turn == len(job.names) or (turn > 0 and time.monotonic() > deadline)
 
     try:
-        tests = sibling_examples(job.snapshot.path) if job.snapshot.path else None
-        examples = read_examples(tests) if tests else None
+        examples = _examples(job.snapshot)
         found = behaviours(evolve(analysis, components=ordered), examples, seed=job.seed, budget=job.budget, stop=stop)
     except InputError as error:
         return [Outcome("unknown", str(error), complaint=f"Contracts are not run: {error}")] * len(job.names)
@@ -133,7 +132,17 @@ def _advise(analysis: Analysis, job: Advise) -> object:
     from dafny_binding.fixes import advise
 
     symbol = next((facts.symbol for facts in analysis.components if facts.symbol.qualified_name == job.name), None)
-    return advise(symbol, seed=job.seed) if symbol else None
+    try:
+        examples = _examples(job.snapshot)
+    except InputError:
+        examples = None  # The user hears of it when the contracts are run.
+    cases = examples.cases if examples else ()
+    return advise(symbol, seed=job.seed, budget=job.budget, cases=cases) if symbol else None
+
+
+def _examples(snapshot: Snapshot) -> Examples | None:
+    tests = sibling_examples(snapshot.path) if snapshot.path else None
+    return read_examples(tests) if tests else None
 
 
 if __name__ == "__main__":

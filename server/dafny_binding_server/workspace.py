@@ -76,7 +76,7 @@ class Workspace:
         try:
             checked = self._check(document)
         except InputError as error:
-            checked, document.problem = None, f"This file is not checked: {error}."
+            checked, document.problem = None, f"This file is not checked: {error}"
         except Exception:
             log.exception("could not check %s", document.uri)
             checked, document.problem = None, "This text is not checked, because of a bug. The server's log has more."

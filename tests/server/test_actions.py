@@ -1,3 +1,5 @@
+import json
+
 from tests.server.editor import CAPABILITIES
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC, ensuring
 from tests.verifier.support import is_running, wait_until
@@ -83,6 +85,29 @@ def test_the_proof_of_a_suggestion_gives_way_to_a_document(editor, fake, tmp_pat
     (trial,) = [pid for pid, given in fake.runs().items() if "// slow" in given]
     editor.open(tmp_path / "other.dfy", SPEC + BOUND).await_verifier("accepted")
     wait_until(lambda: not is_running(trial))
+
+
+RARE = """\
+function Small(s: string): int { if s == "open" + " " + "sesame" then 0 else |s| }
+function Length(s: string): int { |s| }
+method Small'(s: string) returns (r: int) { r := |s|; }
+"""
+
+
+def test_fixes_follow_the_tests_and_the_budget_as_the_command_does(editor, tmp_path, command):
+    def await_the_commands_best():
+        best = json.loads(command("suggest", tmp_path / "a.dfy", "--format", "json")[1])["suggestions"][0]
+        wait_until(lambda: f"Add `ensures {best['ensures']}` ({best['support']})" in titles(buffer, "method"))
+        return best["ensures"], best["support"]
+
+    (tmp_path / "a.dfy").write_text(RARE)
+    editor.configure(runContracts=True)
+    buffer = editor.open(tmp_path / "a.dfy")
+    plain = await_the_commands_best()
+    (tmp_path / "a.tests.jsonl").write_text('{"input": {"s": "open sesame"}}')
+    tested = await_the_commands_best()
+    (tmp_path / "dafny-binding.toml").write_text("budget = 0.5")
+    assert len({plain, tested, await_the_commands_best()}) == 3
 
 
 def test_a_witness_is_saved_to_a_new_file_only_by_a_client_that_can_create_one(start, editor, tmp_path):

@@ -42,7 +42,7 @@ def test_a_bad_configuration_is_reported_until_it_is_mended(editor, tmp_path):
     (tmp_path / "dafny-binding.toml").write_text("exclud = []")
     solution = editor.open(tmp_path / "max.dfy", MISSING)
     (found,) = solution.diagnostics()
-    assert "did you mean `exclude`?" in found["message"]
+    assert found["message"].endswith("did you mean `exclude`?")
     (tmp_path / "dafny-binding.toml").write_text("exclude = []")
     solution.await_codes("missing-ensures")
 
