@@ -8,10 +8,11 @@ from dafny_binding.audit.inputs.folders import Patterns, read_folders
 from dafny_binding.audit.inputs.manifest import read_manifest
 from dafny_binding.audit.inputs.samples import Dataset
 from dafny_binding.audit.measurement import DEFAULT_TIME_LIMIT, Settings
+from dafny_binding.audit.reports.folder import written
 from dafny_binding.audit.running import Plan, Progress, run_audit
 from dafny_binding.audit.summary import Audit
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.decoding import absolute, shown_path
 from dafny_binding.sources.patterns import is_dafny
 
 AnyPath = str | os.PathLike[str]
@@ -56,22 +57,25 @@ def audit_dataset(
         jobs=jobs,
         scheduler=scheduler,
     )
-    dataset = _read(paths, Patterns(id_pattern, spec_pattern, tests_pattern), fields or {})
+    dataset = _read(paths, Patterns(id_pattern, spec_pattern, tests_pattern), fields or {}, plan.out)
     return run_audit(dataset, plan, progress or (lambda *_: None))
 
 
-def _read(paths: list[Path], patterns: Patterns, fields: Mapping[str, str]) -> Dataset:
+def _read(paths: list[Path], patterns: Patterns, fields: Mapping[str, str], out: Path | None) -> Dataset:
     if not paths:
         raise InputError("there is nothing to audit: give a manifest or a folder")
     if missing := [path for path in paths if not os.path.exists(path)]:  # noqa: PTH110 (It never raises.)
         raise InputError(f"{shown_path(missing[0])}: no such file or folder")
+    reports = written(out) if out else set()
     manifests = [path for path in paths if not path.is_dir() and not is_dafny(path.name)]
     if not manifests:
         if fields:
             raise InputError("--field is for a manifest; in a folder, --id-pattern names the fields")
-        return read_folders(paths, patterns)
+        return read_folders(paths, patterns, reports)
     if len(paths) > 1:
         raise InputError(f"{shown_path(manifests[0])} is taken as a manifest, which must be the only input")
+    if absolute(manifests[0]) in reports:
+        raise InputError(f"{shown_path(manifests[0])} would be replaced by a report; use another folder for --out")
     if patterns != Patterns():
         raise InputError("patterns are for folders; a manifest names each sample's spec and tests itself")
     return read_manifest(manifests[0], fields)

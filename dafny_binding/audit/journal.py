@@ -16,6 +16,7 @@ from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import shown_path
 
 SCHEMA = 1
+JOURNAL = "journal/results.jsonl"
 
 _SYNC_SECONDS = 2
 
@@ -74,7 +75,7 @@ def open_journal(out: Path | None) -> Iterator[Journal]:
         return
     from filelock import FileLock, Timeout
 
-    folder = out / "journal"
+    folder = (out / JOURNAL).parent
     lock = FileLock(folder / "lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -84,7 +85,7 @@ def open_journal(out: Path | None) -> Iterator[Journal]:
     except OSError as error:
         raise InputError(f"cannot write to {shown_path(out)}: {error.strerror or error}") from None
     try:
-        with (folder / "results.jsonl").open("a+b") as results:
+        with (out / JOURNAL).open("a+b") as results:
             yield Journal(results)
     finally:
         lock.release()

@@ -15,7 +15,7 @@ from dafny_binding.codes import HOLLOW, RANK
 from dafny_binding.errors import InputError
 from dafny_binding.rules.findings import Finding, RuleOptions
 from dafny_binding.semantics.signatures import postconditions
-from dafny_binding.semantics.specs import fills_hole
+from dafny_binding.semantics.specs import counterpart, fills_hole
 
 if TYPE_CHECKING:
     from dafny_binding.checking.behaviour import ComponentBehaviour
@@ -84,6 +84,7 @@ class _Run:
         budget = self.settings.budget or self.loaded.config.budget
         try:
             self.examples = examples_of(self.bundle)
+            _require_tests_to_apply(self.analysis, self.examples)
             self.behaviours = behaviours(self.analysis, self.examples, seed=self.seed, budget=budget)
         except InputError as error:
             reason = "The tests could not be used."
@@ -178,6 +179,17 @@ def _binding(analysis: Analysis, found: Report) -> tuple[SampleBinding, str | No
     if name := next((component.name for component in owed if component.binding == "unknown"), None):
         return "unknown", f"The postcondition of `{name}` has a name that could not be resolved."
     return ("bound", None) if owed else ("no-component", "Nothing in it owes a contract.")
+
+
+def _require_tests_to_apply(analysis: Analysis, examples: "Examples | None") -> None:
+    """A solution could otherwise put what they test out of reach, as a lemma or a function, and pass on a decoy."""
+    if examples is None or not analysis.world.is_paired:
+        return
+    for name in dict.fromkeys(case.method for case in examples.cases if case.method):
+        named = [facts for facts in analysis.components if f".{facts.symbol.qualified_name}".endswith(f".{name}")]
+        named = [facts for facts in named if facts.symbol.qualified_name == name] or named
+        if named and all(facts.binding == "exempt" and counterpart(facts.symbol) is None for facts in named):
+            raise InputError(f"the tests are for `{name}`, which is not a method with a contract to run")
 
 
 def _behaviour(found: Report, behaviours: Mapping[str, "ComponentBehaviour"]) -> dict[str, Any]:

@@ -20,13 +20,13 @@ _MOST_NOTES = 10
 class Audit(Funnel):
     """The funnel of a whole data set, and of each of its `groups`.
 
-    `verdicts` counts the samples whose verdict on A was `recorded`, came from `dafny`, or is `missing`. `findings`
-    counts the samples that have each code, hints apart. `notes` say what limits the figures.
+    `verifier_sources` counts the samples whose verdict on A was `recorded`, came from `dafny`, or is `missing`.
+    `findings` counts the samples that have each code, hints apart. `notes` say what limits the figures.
     """
 
     name: str
     groups: Mapping[str, Funnel]
-    verdicts: Mapping[str, int]
+    verifier_sources: Mapping[str, int]
     findings: Mapping[str, int]
     tools: Mapping[str, str | None]
     options: Mapping[str, Any]
@@ -39,7 +39,7 @@ class Audit(Funnel):
             **Funnel.as_json(self),
             "name": self.name,
             "groups": {name: group.as_json() for name, group in self.groups.items()},
-            "verdicts": dict(self.verdicts),
+            "verifier_sources": dict(self.verifier_sources),
             "findings": dict(self.findings),
             "tools": dict(self.tools),
             "options": dict(self.options),
@@ -62,7 +62,7 @@ class Tally:
         self._verdicts = Counter(dict.fromkeys(("recorded", "dafny", "missing"), 0))
         self._findings: Counter[str] = Counter()
         self._notes: dict[str, None] = {}
-        self._unpaired = 0
+        self._unpaired = self._narrowed = 0
         self._first_error = ""
         self._specs: dict[str, str] = {}
         self._share_specs = False
@@ -80,7 +80,9 @@ class Tally:
         problem = record["problem"]
         self._groups.setdefault(record["group"], []).append((problem, self._outcomes.setdefault(outcome, outcome)))
         self._verdicts[record["verifier_source"] or "missing"] += 1
-        self._findings.update({d["code"] for d in record["diagnostics"] if RANK[d["severity"]] > RANK["hint"]})
+        codes = {d["code"] for d in record["diagnostics"] if RANK[d["severity"]] > RANK["hint"]}
+        self._findings.update(codes)
+        self._narrowed += "narrow-requires" in codes and (outcome.binding, outcome.behaviour) == ("bound", "tight")
         self._notes.update(dict.fromkeys(record["notes"]))
         if record["error"] and not self._first_error:
             self._first_error = f"The first is {record['id']}: {record['error']}"[:400].rstrip(".")
@@ -97,7 +99,7 @@ class Tally:
             **asdict(whole, recurse=False),
             name=name,
             groups={group or _NO_GROUP: funnel(self._groups[group], has_a=has_a, has_c=has_c) for group in named},
-            verdicts=dict(self._verdicts),
+            verifier_sources=dict(self._verdicts),
             findings=dict(sorted(self._findings.items(), key=lambda item: (-item[1], item[0]))),
             tools=self._settings.tools(),
             options=self._settings.options(),
@@ -124,6 +126,8 @@ class Tally:
             notes.append(f"Samples with an error, which are still counted: {whole.errors:,}. {self._first_error}.")
         if self._unpaired:
             notes.append(f"Samples without a paired spec, in which any function counts as spec: {self._unpaired:,}.")
+        if self._narrowed:
+            notes.append(f"Samples that are tight, but whose precondition rejects a test's input: {self._narrowed:,}.")
         if broken := self._findings["broken-spec"]:
             notes.append(f"Samples whose spec could not be read in full, so that a change may be missed: {broken:,}.")
         if whole.problems < whole.samples:

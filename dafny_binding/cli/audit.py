@@ -97,6 +97,9 @@ def run(args: argparse.Namespace) -> int:
         raise
     sys.stdout.write(_FORMATS[args.format](audit))
     sys.stdout.flush()
+    if args.format == "csv" and audit.errors:
+        # It is the one form that has no place for the notes.
+        complain(f"{counted(audit.errors, 'sample')} had an error, and still counted; any other format says why")
     if args.out:
         complain(f"the report is {Path(args.out, PAGE_NAME)}")
     return _status(audit, args)

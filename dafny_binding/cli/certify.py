@@ -92,7 +92,10 @@ def _check(args: argparse.Namespace) -> int:
     if args.hashes_only:
         _say(f"The files of {args.file} are unchanged. Its verdicts were not measured again.", tools)
     else:
-        _say(f"{args.file} holds: {claim.policy}.", tools)
+        # A certificate can be edited into a true one about less, so the reader is shown what it is about.
+        files = {file["role"]: file["path"] for file in stated["files"]}
+        about = [f"{role}: {files.get(role, 'none')}" for role in ("solution", "spec", "tests")]
+        _say(f"{args.file} holds: {claim.policy}.", about + tools)
     return CLEAN
 
 

@@ -26,6 +26,11 @@ USES_LEMMA = TIGHT.replace("r := if", "Helper(); r := if")
         f"```dafny\n{TIGHT}```\nIt has the signature\n```dafny\nmethod Abs(x: int) returns (r: int)\n```\n",
         f"```dafny\n{LEMMA}```\nThat was not needed.\n```dafny\n{TIGHT}```\n",
         f"<think>\n```dafny\nmethod Other() {{}}\n```\n</think>\n{TIGHT}",
+        f"<think>Try ```dafny\nmethod Other() {{}}\n``` first.</think>{TIGHT}",
+        f"```dafny\n{TIGHT}```\nIn short:\n```dafny\nmethod Abs(x: int) returns (r: int) {{ ... }}\n```\n",
+        f"````markdown\nHere:\n```dafny\n{TIGHT}```\n````\n",
+        f"{TIGHT}<|im_end|>\n",
+        f"{TIGHT.rstrip()}</s>",
         f"<answer>\n{TIGHT}</answer>",
         f"Here is the method that you asked for.\n\n{TIGHT}\nThis method returns the absolute value.\n",
         f"the function below does it:\n{TIGHT}",
@@ -40,6 +45,10 @@ def test_the_program_is_taken_out_of_an_answer(answer):
 def test_blocks_that_the_answer_uses_are_joined():
     answer = f"```dafny\n{DEFINITIONS}```\nthen\n```dafny\n{USES_LEMMA}```\nwith\n```dafny\n{LEMMA}```"
     assert dafny_in(answer) == "\n".join([DEFINITIONS, USES_LEMMA, LEMMA])
+
+
+def test_includes_in_a_block_of_their_own_are_kept():
+    assert dafny_in(f'```dafny\ninclude "a.dfy"\n```\nthen\n```dafny\n{TIGHT}```') == f'include "a.dfy"\n\n{TIGHT}'
 
 
 def test_a_helper_that_is_quoted_again_does_not_replace_the_program():

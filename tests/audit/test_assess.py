@@ -54,6 +54,13 @@ def test_a_precondition_cannot_dodge_the_tests():
     assert (found.passed, found.binding, "narrow-requires" in found.feedback) == (False, "bound", True)
 
 
+@pytest.mark.parametrize("start", ["lemma", "ghost method", "method {:test}"])
+def test_a_decoy_cannot_take_the_place_of_what_is_tested(start):
+    answer = f"{start} Abs(x: int) returns (r: int) {{ r := 0; }}\n" + TIGHT.replace("method Abs", "method Decoy")
+    found = assess(answer, DEFINITIONS, [test | {"method": "Abs"} for test in TESTS], policy=NO_DAFNY)
+    assert (found.passed, "the tests are for `Abs`" in found.feedback) == (False, True)
+
+
 def test_files_and_fixtures_can_be_given(project):
     fixtures = "method Main() { var r := Abs(-3); expect r == -3; }"
     project({"abs.dfy": TIGHT, "spec.dfy": SPEC, "t.jsonl": jsonl(TESTS)})

@@ -32,6 +32,7 @@ def test_a_certificate_names_what_it_rests_on_and_moves_with_its_files(certified
     Path("d").rename("moved")
     status, out, _ = command("certify", "--check", "moved/abs.cert.json")
     assert (status, " holds: A, " in out) == (0, True)
+    assert out.splitlines()[1:] == ["- solution: abs.dfy", "- spec: abs.spec.dfy", "- tests: none"]
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,12 @@ import csv
 import io
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from dafny_binding import audit_dataset
 from dafny_binding.audit.journal import open_journal
 from tests.audit.support import EXAMPLE, INLINE, TIGHT, manifest
 from tests.dafny import ROOT
@@ -68,6 +70,27 @@ def test_a_manifest_is_never_replaced_by_a_report(project, command):
     project({"samples.jsonl": manifest(TIGHT)})
     status, _, errors = command("audit", "samples.jsonl", "--static", "--out", ".")
     assert (status, "would be replaced" in errors, Path("samples.jsonl").read_text()) == (2, True, manifest(TIGHT))
+
+
+def test_a_folder_named_journal_does_not_make_other_files_reports(audit, project):
+    project({"out/journal/monday.md": "Mine.", "out/summary.md": "Mine."})
+    assert (audit("--out", "out")[0], Path("out/summary.md").read_text()) == (2, "Mine.")
+
+
+def test_reports_are_replaced_after_their_journal_was_deleted(audit):
+    assert audit("--out", "out")[0] == 0
+    shutil.rmtree("out/journal")
+    assert audit("--out", "out")[0] == 0
+
+
+def test_reports_are_not_the_next_runs_samples(project):
+    project({"d/a.md": TIGHT})
+    assert [audit_dataset("d", id_pattern="{id}.md", out="d/out", static=True).samples for _ in "12"] == [1, 1]
+
+
+def test_csv_does_not_hide_bad_samples(project, command):
+    project({"m.jsonl": manifest(TIGHT, "gone.dfy")})
+    assert "1 sample had an error" in command("audit", "m.jsonl", "--static", "--format", "csv")[2]
 
 
 def test_two_audits_cannot_share_a_folder(audit):

@@ -78,7 +78,7 @@ def test_without_dafny_b_is_counted_over_all_and_says_so(audit, no_dafny):
 def test_dafny_runs_only_where_no_verdict_is_recorded(audit, fake):
     rows = (accepted(TIGHT + "// reject"), TIGHT, INLINE + "// reject")
     found = audit(*rows, static=True, verify=True)
-    assert (counts(found.verified), found.verdicts) == ((2, 3), {"recorded": 1, "dafny": 2, "missing": 0})
+    assert (counts(found.verified), found.verifier_sources) == ((2, 3), {"recorded": 1, "dafny": 2, "missing": 0})
     assert (len(fake.runs()), found.tools["dafny"]) == (2, "4.11.0")
     assert counts(audit(*rows, static=True, verify=True, use_recorded=False).verified) == (1, 3)
 
@@ -113,6 +113,11 @@ def test_strict_binding(audit, project, text, binding):
     project({"dafny-binding.toml": '[severity]\nskipped-proof = "off"'})
     audit(text, static=True)
     assert records()[0]["binding"] == binding
+
+
+def test_a_precondition_that_dodges_the_tests_is_noted(audit):
+    found = audit(accepted(TIGHT.replace("  ensures", "  requires x >= 0\n  ensures"), spec=DEFINITIONS, tests=TESTS))
+    assert found.notes[-1] == "Samples that are tight, but whose precondition rejects a test's input: 1."
 
 
 def test_an_unknown_behaviour_does_not_pass(audit):

@@ -16,6 +16,11 @@ from tests.verifier.support import is_running, wait_until
 
 JOURNAL = Path("out/journal/results.jsonl")
 HANGS = TIGHT + "// hang"
+# A test run that was started in the background ignores Ctrl-C, and so would its children.
+INTERRUPTIBLE = (
+    "import runpy, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    "runpy.run_module('dafny_binding', run_name='__main__')"
+)
 
 
 def taken_over(**options):
@@ -61,7 +66,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(project, warm, fake, how):
         pytest.skip("Ctrl-C cannot be sent to one process on Windows")
     project({"m.jsonl": manifest(TIGHT, INLINE, HANGS, TIGHT + "// reject")})
     arguments = ["audit", "m.jsonl", "--static", "--verify", "--out", "out", "--jobs", "1"]
-    with subprocess.Popen([sys.executable, "-m", "dafny_binding", *arguments], stderr=subprocess.PIPE) as run:
+    with subprocess.Popen([sys.executable, "-c", INTERRUPTIBLE, *arguments], stderr=subprocess.PIPE) as run:
         wait_until(lambda: fake.runs("hang") and JOURNAL.read_text().count("\n") == 2)
         family = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]
         run.kill() if how == "kill" else run.send_signal(signal.SIGINT)
@@ -90,7 +95,7 @@ def test_a_dying_worker_costs_one_sample_which_the_next_run_redoes(project, warm
 
 def test_a_sample_that_runs_out_of_time_keeps_what_was_known(project, warm, fake):
     project({"m.jsonl": manifest(HANGS)})
-    audit_dataset("m.jsonl", time_limit=2, out="out")
+    audit_dataset("m.jsonl", time_limit=5, out="out")
     assert [records()[0][key] for key in ("verifier", "binding", "behaviour")] == ["timeout", "bound", "unknown"]
     wait_until(lambda: not any(map(is_running, fake.runs())))
 

@@ -24,7 +24,12 @@ _DECLARATION = re.compile(
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _FENCE = re.compile(r"(?<![`~])(`{3,}|~{3,})[ \t]*([\w+#.-]*)[^\n`]{0,200}\n")
 _TAGGED = re.compile(r"<(answer|code|dafny|solution)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_END_OF_THOUGHT = re.compile(r"^[ \t]*</think(?:ing)?>|</think(?:ing)?>[ \t]*\r?$", re.MULTILINE)
+_END_OF_THOUGHT = re.compile(
+    r"\A\s*<think(?:ing)?>(?s:.*?)</think(?:ing)?>|^[ \t]*</think(?:ing)?>|</think(?:ing)?>[ \t]*\r?$", re.MULTILINE
+)
+_END_OF_TEXT = re.compile(r"(?:</s>|<eos>|<end_of_turn>|<\|\w{1,20}\|>)\s*\Z")
+_ELIDED = re.compile(r"\{\s*(?:\.\.\.|\u2026)\s*\}")
+_MARKDOWN = ("markdown", "md")
 _CODE = re.compile(
     r"[{};][ \t]*\r?$|^[ \t]*(?:(?:requires|ensures|modifies|reads|decreases|returns)\b|[&|=<@)])", re.MULTILINE
 )
@@ -39,7 +44,7 @@ class _Block(NamedTuple):
 def dafny_in(answer: str) -> str | None:
     """The program in an answer, which is the answer itself if it is Dafny. None if it has no declaration."""
     plain = re.sub(r"\r(?!\n)", "\n", answer.removeprefix("\ufeff"))
-    found = _extracted(plain)
+    found = _extracted(_END_OF_TEXT.sub("", plain))
     return answer.removeprefix("\ufeff") if found == plain else found
 
 
@@ -67,9 +72,12 @@ def _is_program(text: str) -> bool:
 def _fenced(answer: str) -> list[_Block]:
     found, position = [], 0
     while opening := _FENCE.search(answer, position):
-        end = answer.find(opening[1], opening.end())
+        language, position = opening[2].casefold(), opening.end()
+        if language in _MARKDOWN and len(opening[1]) > 3:
+            continue  # Such a fence is around the whole answer, which has its own.
+        end = answer.find(opening[1], position)
         end = len(answer) if end < 0 else end
-        found.append((opening[2].casefold(), answer[opening.end() : end]))
+        found.append((language, answer[position:end]))
         position = end + len(opening[1])
     return _blocks([text for language, text in found if language in ("dafny", "dfy")]) or _blocks([t for _, t in found])
 
@@ -80,7 +88,7 @@ def _blocks(texts: list[str]) -> list[_Block]:
         if declared := list(_DECLARATION.finditer(text)):
             names = frozenset(name for found in declared if (name := found["routine"] or found["name"]))
             methods = {found["routine"] for found in declared if found["kind"] == "method"} - {"Main"}
-            blocks.append(_Block(text, names, bool(methods) and "{" in text))
+            blocks.append(_Block(text, names, bool(methods) and "{" in _ELIDED.sub("", text)))
     return blocks
 
 
@@ -92,7 +100,9 @@ def _chosen(blocks: list[_Block]) -> str:
     while count < len(taken):
         count = len(taken)
         for index, block in reversed(list(enumerate(blocks))):
-            if names.isdisjoint(block.names) and (block.has_method or not words.isdisjoint(block.names)):
+            # A block that declares no name has only includes and imports.
+            is_used = block.has_method or not words.isdisjoint(block.names) or (not block.names and index < main)
+            if is_used and names.isdisjoint(block.names):
                 taken.add(index)
                 names |= block.names
                 words.update(re.findall(r"[\w'?]+", block.text))

@@ -1,7 +1,7 @@
 """Samples from folders of solutions, with their specs and tests paired by patterns."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class _Found(NamedTuple):
     fields: dict[str, str]
 
 
-def read_folders(given: Sequence[Path], chosen: Patterns) -> Dataset:
+def read_folders(given: Sequence[Path], chosen: Patterns, reports: Container[str]) -> Dataset:
     """Each of `given` is a folder or one solution. Several folders are a group each, unless there is `{group}`."""
     known = patterns.fields(chosen.id or _ANY_SOLUTION)
     for pattern in filter(None, (chosen.spec, chosen.tests)):
@@ -45,6 +45,7 @@ def read_folders(given: Sequence[Path], chosen: Patterns) -> Dataset:
     for root, folder in zip(roots, folders, strict=True):
         group = patterns.relative(root, common) if len(roots) > 1 and root != Path(common) and root == folder else None
         found, others = _solutions(root, chosen.id)
+        found = [solution for solution in found if solution.path not in reports]
         if chosen.id is None:
             # A spec whose solution is missing is not itself a solution.
             shapes = [pattern for pattern in (chosen.spec, chosen.tests) if pattern and pattern != _ANY_SOLUTION]

@@ -7,23 +7,38 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dafny_binding.audit.journal import JOURNAL
 from dafny_binding.audit.reports.documents import as_csv, as_json, as_markdown
 from dafny_binding.audit.reports.page import Page
 from dafny_binding.audit.summary import Audit
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.decoding import absolute, shown_path
 
 PAGE_NAME = "report.html"
 NAMES = ("samples.jsonl", "summary.csv", "summary.md", PAGE_NAME, "summary.json")
 """In the order in which they appear, so that a new `summary.json` means that all are new."""
 
 
+def written(out: Path) -> set[str]:
+    """The files that an audit leaves there, which a later one must not take for samples."""
+    return {absolute(out / name) for name in (*NAMES, JOURNAL)}
+
+
 def claim(out: Path) -> None:
     """Refuses a folder in which the reports would replace something else, such as a manifest named `samples.jsonl`."""
-    if not (out / "journal").is_dir() and (taken := [name for name in NAMES if os.path.lexists(out / name)]):
+    if (taken := [name for name in NAMES if os.path.lexists(out / name)]) and not _is_from_audit(out):
         raise InputError(
             f"{shown_path(out / taken[0])} is not from an audit, and would be replaced; use another folder"
         )
+
+
+def _is_from_audit(out: Path) -> bool:
+    """A run that was killed may have left no summary, and the journal of one that ended may have been deleted."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        if (out / "summary.json").is_file():
+            return "dafny-binding" in json.loads((out / "summary.json").read_bytes())["tools"]
+        return (out / JOURNAL).is_file()
+    return False
 
 
 class OutputFolder:
@@ -59,4 +74,4 @@ class OutputFolder:
                 self._draft(name).unlink()
 
     def _draft(self, name: str) -> Path:
-        return self._out / "journal" / f"{name}.draft"
+        return (self._out / JOURNAL).with_name(f"{name}.draft")
