@@ -21,8 +21,10 @@ test-editors: test-neovim test-vscode
 test-neovim: $(READY) .tools/editors/.ready
 	PATH="$(abspath $(BIN)):$$PATH" "$(REAL_EDITORS)/bin/nvim" --headless --clean -l tests/editors/neovim.lua
 
+# The workbench has a home and a PATH of its own, so it is told where Dafny is.
 test-vscode: $(READY) .tools/editors/.ready .tools/browser/.ready $(VSIX)
 	NODE_PATH="$(EDITOR_TOOLS)/browser/node_modules" REAL_EDITORS="$(REAL_EDITORS)" \
+	DAFNY="$$($(BIN)/python -c 'from dafny_binding.verifier import find_dafny; print(find_dafny().path)')" \
 	VSIX="$(abspath $(VSIX))" SERVER="$(abspath $(BIN))/dafny-binding" \
 	"$(REAL_EDITORS)/bin/node" --test-reporter=spec tests/editors/vscode.cjs
 

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,10 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Many tests change the working folder.
+if os.sep in os.environ.get("DAFNY", ""):
+    os.environ["DAFNY"] = str(Path(os.environ["DAFNY"]).expanduser().absolute())
 
 
 @pytest.fixture(autouse=True)

@@ -62,7 +62,8 @@ async function openWorkbench(test, { files, trusted = true, extension }) {
   }
 
   const PATH = folders().filter((folder) => !fs.existsSync(path.join(folder, "dafny-binding")));
-  const env = { HOME: home, PATH: PATH.join(path.delimiter), DAFNY: process.env.DAFNY, EXTENSIONS_GALLERY: "{}" };
+  const forDafny = Object.entries(process.env).filter(([name]) => /^(DAFNY|DOTNET|Z3|LD_LIBRARY_PATH)/.test(name));
+  const env = { ...Object.fromEntries(forDafny), HOME: home, PATH: PATH.join(path.delimiter), EXTENSIONS_GALLERY: "{}" };
   const common = [CODE_SERVER, "--user-data-dir", path.join(home, "data")];
   execFileSync(process.execPath, [...common, "--install-extension", process.env.VSIX], { env });
   const flags = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-telemetry", "--disable-update-check"];
