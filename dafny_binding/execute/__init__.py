@@ -11,7 +11,7 @@ Nothing here knows of files or of diagnostics. From the top down:
 | `contract`, `representation`, `printing`, `shapes` | One routine, compiled; its values as Dafny literals |
 | `statements`, `assignments` | Method bodies to closures |
 | `compiler` and the modules that it names | Expressions to closures |
-| `quantifiers`, `domains`, `intervals`, `formulas` | Quantifiers and their bounds |
+| `quantifiers`, `domains`, `intervals`, `sweeps`, `formulas` | Quantifiers and their bounds |
 | `context`, `sorts`, `machine`, `values` | Variables, types, budgets and values |
 
 To try clauses on a routine that has none, take `Inputs(contract, ...).take`, `contract.run`, `Outputs(...).mutants` and

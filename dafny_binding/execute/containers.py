@@ -68,7 +68,7 @@ def index(context: Context, node: n.Index) -> Code:
 
         return cell
     if kind == "multiset":
-        return lambda frame: target(frame).get(at(frame), 0)
+        return lambda frame: target(frame).count(at(frame))
     if kind == "map":
         return lambda frame: target(frame)[at(frame)]
     return _untyped(context, node.target)

@@ -39,6 +39,7 @@ class Port(NamedTuple):
 
     name: str
     term: Term
+    is_ghost: bool = False
 
     @property
     def sort(self) -> Sort:
@@ -85,8 +86,8 @@ class Contract:
         machine.allow(1 << 60)
         self.context = context = Context(machine, symbol, guarded=True)
         declared, this = signature(symbol), [Port("this", context.this)]
-        self.inputs = [Port(parameter.name, context.variable(parameter)) for parameter in declared.parameters]
-        self.results = [Port(result.name, context.variable(result)) for result in declared.results]
+        self.inputs = [_port(context, parameter) for parameter in declared.parameters]
+        self.results = [_port(context, result) for result in declared.results]
         if symbol.kind == "constructor":
             self.results = this
         elif not is_static(symbol):
@@ -291,6 +292,10 @@ class Contract:
         created = new_object(self.context.this.sort)
         run((created, *arguments))
         return (created,)
+
+
+def _port(context: Context, variable: n.Variable) -> Port:
+    return Port(variable.name, context.variable(variable), "ghost" in variable.modifiers)
 
 
 def _excess(symbol: Symbol) -> str | None:

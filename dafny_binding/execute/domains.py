@@ -1,19 +1,21 @@
 """Which values of its variables a quantifier has to try.
 
 Most quantifiers state their bounds outright (`0 <= i < j < |s|`, `x in s`), and get code that reads them directly. The
-others are narrowed when they run. What is still without bounds then is sampled, which can find an instance but can
-never show that there is none.
+others are narrowed when they run, or swept. What is still without bounds then is sampled, which can find an instance
+but can never show that there is none.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import chain
 from math import inf
 
 from dafny_binding.execute.context import Term, slot_of
 from dafny_binding.execute.formulas import Formula, Relation, all_of, conjuncts, type_constraints
-from dafny_binding.execute.intervals import Box, Narrower, Range, narrower
+from dafny_binding.execute.intervals import Box, Narrower, Range, Span, narrower
 from dafny_binding.execute.machine import FAULTS, Code, Frame
 from dafny_binding.execute.sorts import INTEGRAL, NUMERIC, Sort
+from dafny_binding.execute.sweeps import stretches
 from dafny_binding.execute.values import Data, Undefined, Value
 
 Domain = Callable[[Frame], tuple[Iterable[Value], bool]]
@@ -23,6 +25,8 @@ Truth = Callable[[Formula], Code]
 _Bound = tuple[Code, int]
 
 _WIDE = 200
+_VERY_WIDE = 5_000
+_FAILED_SWEEPS = 4
 _ROUNDS = 4
 _SAMPLES = 24
 _MAX_ORDERED = 8
@@ -124,9 +128,11 @@ def _bounds(
 def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: Sequence[Term], truth: Truth) -> Domain:
     narrow: Narrower | None = None
     sort, slot = variable.sort, slot_of(variable)
+    sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in ("int", "char") else 0
+    holds: Code | None = None
 
     def domain(frame: Frame) -> tuple[Iterable[Value], bool]:
-        nonlocal narrow
+        nonlocal narrow, holds, sweeps
         narrow = narrow or narrower(condition, frozenset(map(slot_of, unknown)), truth)
         box = _box(unknown, narrow, frame)
         if box is None:
@@ -134,6 +140,12 @@ def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: S
         low, high, values = box[slot]
         if values is not None:
             return values, True
+        if sweeps and (low == -inf or high > low + _VERY_WIDE):
+            holds = holds or truth(condition)
+            if (found := stretches(variable, holds, (low, high), frame)) is not None:
+                sweeps = _FAILED_SWEEPS
+                return _within(found)
+            sweeps -= 1
         if sort.kind in INTEGRAL and low != -inf and high != inf:
             return range(low, high + 1), True
         if sort.kind == "real" and low == high:
@@ -143,6 +155,18 @@ def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: S
         return _samples(sort, box[slot], nearby, frame)[: _SAMPLES * 2 // (1 + len(unknown))], False
 
     return domain
+
+
+def _within(spans: list[Span]) -> tuple[Iterable[Value], bool]:
+    """Of a span without an end, a few values stand for the rest."""
+    ranges = []
+    for low, high in spans:
+        if high == inf:
+            start = 0 if low == -inf else low
+            ranges.append(range(start, start + _SAMPLES))
+        else:
+            ranges.append(range(high, high - _SAMPLES, -1) if low == -inf else range(low, high + 1))
+    return chain.from_iterable(ranges), all(low != -inf and high != inf for low, high in spans)
 
 
 def _box(unknown: list[Term], narrow: Narrower, frame: Frame) -> Box | None:

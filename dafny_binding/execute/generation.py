@@ -18,7 +18,7 @@ from dafny_binding.execute.sorts import Sort, sort_of
 from dafny_binding.execute.texts import STYLES, Texts
 from dafny_binding.execute.values import NULL, Data, Function, Map, Reference, Undefined, Value
 from dafny_binding.semantics.modules import is_abstract, lineage
-from dafny_binding.semantics.signatures import clauses, instantiation, signature
+from dafny_binding.semantics.signatures import clauses, implementation, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
 
 _SMALL = 8
@@ -174,14 +174,16 @@ class Generator:
             return self.random.choice(earlier)
         scope = sort.shape.symbol and sort.shape.symbol.scope
         routines = [member for member in scope.symbols() if member.is_routine] if scope else []
+        self.machine.charge(len(routines))
         makers = [routine for routine in routines if routine.kind == "constructor"]
-        changers = [r for r in routines if r.kind == "method" and not r.is_static and clauses(r, "modifies")]
+        changers = [r for r in routines if r.kind == "method" and not r.is_static and _grows(r)]
         if makers and depth < 5 and self.random.random() < 0.85:
             try:
                 created = new_object(sort)
-                if any(self._call(self.random.choice(makers), created, depth) for _ in range(_CALLS)):
+                if any(self._call(self.random.choice(makers), created, depth) is not None for _ in range(_CALLS)):
                     for _ in range(self.below(min(self.size, _CALLS) + 1) if changers and depth == 0 else 0):
-                        self._call(self.random.choice(changers), created, depth)
+                        results = self._call(self.random.choice(changers), created, depth) or ()
+                        created = next((result for result in results if _is_like(result, created)), created)
                     return created
             except FAULTS:
                 pass
@@ -193,14 +195,14 @@ class Generator:
             self._objects.pop()
         return created
 
-    def _call(self, routine: Symbol, receiver: Value, depth: int) -> bool:
+    def _call(self, routine: Symbol, receiver: Value, depth: int) -> tuple[Value, ...] | None:
+        """The results, or None if the arguments that were drawn do not meet the precondition."""
         values = instantiation(receiver.sort.shape)
         sorts = [sort_of(self.machine, declared.substitute(values)) for declared in signature(routine).parameter_types]
         arguments = (receiver, *[self.value(sort, depth + 2) for sort in sorts])
         if not members.precondition(self.machine, routine)(arguments):
-            return False
-        statements.method(self.machine, routine)(arguments)
-        return True
+            return None
+        return tuple(statements.method(self.machine, routine)(arguments))
 
     def _function(self, sort: Sort, depth: int) -> Function:
         *parameters, result = sort.items
@@ -218,3 +220,13 @@ class Generator:
             return Function(apply, f"{head} => {text}")
         constant = self.value(result, depth + 1)
         return Function(lambda arguments: constant, f"{head} => {literal(result, constant)}")
+
+
+def _grows(method: Symbol) -> bool:
+    """Whether a call may lead to another state: it changes its object, or gives a new one, as a list's `Cons` does."""
+    gives_another = any(result.symbol is method.owner for result in signature(method).result_types)
+    return implementation(method) is not None and (gives_another or bool(clauses(method, "modifies")))
+
+
+def _is_like(value: Value, created: Reference) -> bool:
+    return isinstance(value, Reference) and value is not NULL and value.sort.shape.symbol is created.sort.shape.symbol

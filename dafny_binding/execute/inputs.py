@@ -88,6 +88,15 @@ class Inputs:
             self.found.append(given)
         return given
 
+    def aimed(self, goal: Formula, tries: int) -> Iterator[Input | None]:
+        """New inputs, aimed at the goal, which they may miss. None stands for one that is too large to build."""
+        places = self._repair.places
+        for _ in range(tries):
+            places.fell_short = False
+            given = self.next(goal)
+            if given or places.fell_short:
+                yield None if places.fell_short else given
+
     def _admitted(self, values: tuple[Value, ...]) -> Input | None:
         """The input, if it is new and meets the precondition."""
         given = self.contract.input(values)

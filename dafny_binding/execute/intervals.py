@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from itertools import combinations
-from math import ceil, floor, inf, isqrt
+from itertools import combinations, permutations
+from math import ceil, factorial, floor, inf, isqrt
 from typing import Any, NamedTuple
 
 from dafny_binding.execute.context import Term
@@ -37,6 +37,7 @@ Narrower = Callable[[Box, Frame], bool]
 ANYTHING = Range()
 _EVERYWHERE: Span = (-inf, inf)
 _MAX_SUBSET_BASE = 14
+_MAX_PERMUTED = 6
 _MAX_DEPTH = 8
 _STEPS = 25
 
@@ -159,6 +160,17 @@ def _offer(term: Term, values: Iterable[Value], box: Box, unknown: frozenset[int
         return True
     if term.sort.kind in NUMERIC:
         return _quantity(term, unknown).limit(box, None, min(values), max(values))
+    if isinstance(node, n.Binary) and node.operator == "+" and term.sort.kind == "seq":
+        context.machine.charge(sum([len(value) ** 2 for value in values]) >> 1)
+        cuts = [(value[:at], value[at:]) for value in values for at in range(len(value) + 1)]
+        sides = zip((node.left, node.right), zip(*cuts, strict=True), strict=True)
+        return all(_offer(context.term(side), pieces, box, unknown) for side, pieces in sides)
+    if isinstance(node, n.Builtin) and node.name == "multiset" and context.sort(node.operands[0]).kind == "seq":
+        lists = [value.elements() for value in values]
+        if len(lists) > 1 or len(lists[0]) > _MAX_PERMUTED:
+            return True
+        context.machine.charge(factorial(len(lists[0])))
+        return _offer(context.term(node.operands[0]), permutations(lists[0]), box, unknown)
     parts: tuple[n.Expr, ...] = ()
     rows: list[tuple[Value, ...]] = []
     if (isinstance(node, n.TupleDisplay) and not node.names) or (isinstance(node, n.Display) and node.kind == "seq"):
@@ -223,8 +235,8 @@ class _Variable(_Quantity):
 
 
 class _Arithmetic(_Quantity):
-    def __init__(self, sign: str, left: _Quantity, right: _Quantity) -> None:
-        self.sign, self.left, self.right = sign, left, right
+    def __init__(self, sign: str, left: _Quantity, right: _Quantity, *, integral: bool = False) -> None:
+        self.sign, self.left, self.right, self.integral = sign, left, right, integral
 
     def span(self, box: Box, frame: Frame | None) -> Span:
         (a, b), (c, d) = self.left.span(box, frame), self.right.span(box, frame)
@@ -247,6 +259,11 @@ class _Arithmetic(_Quantity):
         if left is right:
             root = inf if high == inf else isqrt(max(ceil(high), 0)) + 1
             return bool(high >= 0) and left.limit(box, frame, -root, root)
+        if self.integral and not low <= 0 <= high:
+            # Neither factor is zero, so neither is larger than the product.
+            size = max(abs(low), abs(high))
+            if not (left.limit(box, frame, -size, size) and right.limit(box, frame, -size, size)):
+                return False
         return _limit_factor(left, (c, d), (low, high), box, frame) and _limit_factor(
             right, left.span(box, frame), (low, high), box, frame
         )
@@ -299,4 +316,6 @@ def _quantity(term: Term, unknown: frozenset[int], depth: int = 0) -> _Quantity:
     second = first if left is right else _quantity(right, unknown, depth + 1)
     if node.operator == "%":
         return _Remainder(first, second)
-    return _Arithmetic(node.operator, first, second) if node.operator in ("+", "-", "*", "/") else _Quantity()
+    if node.operator not in ("+", "-", "*", "/"):
+        return _Quantity()
+    return _Arithmetic(node.operator, first, second, integral=kind == "int")

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from dafny_binding.execute.contract import Contract, Input, Output, Refusal, Truth
 from dafny_binding.execute.evidence import Ambiguity, Evidence, Failure, Shortcut, Tally, Verdict
 from dafny_binding.execute.examples import Example, as_plain
-from dafny_binding.execute.formulas import Formula, negated
+from dafny_binding.execute.formulas import Formula, all_of, negated
 from dafny_binding.execute.inputs import Inputs
 from dafny_binding.execute.machine import FAULTS, Unknown
 from dafny_binding.execute.outputs import Outputs
-from dafny_binding.execute.trivial import TrivialBody, guards, is_definition, trivial_bodies
+from dafny_binding.execute.trivial import TrivialBody, guards, is_definition, objections, trivial_bodies
 from dafny_binding.execute.values import MAX_WEIGHT
 
 # Steps at the default budget. A million take about a tenth of a second.
@@ -34,6 +35,7 @@ _MUTANTS_OF_DEFINITION = 3
 _MUTANTS_OF_FEW = 80
 _INPUTS_PER_RIVAL = 6
 _TRIES_PER_GUARD = 4
+_RIVAL_BODIES = 4
 _SHRINKS = 30
 _HOPELESS = 12
 _MAX_SAVED = 1_000
@@ -235,19 +237,11 @@ class _Trial:
         found = machine.attempt(guards, contract, machine.left)
         unreached = self._unreached(found, _TRIES_PER_GUARD) if not isinstance(found, Unknown) else None
         if not isinstance(found, Unknown) and not self.pair:
-            # Where a guard fails, the contract may say nothing at all.
-            self._unreached([negated(guard) for guard in found], _TRIES_PER_GUARD // 2)
-        machine.left = self.scaled(_CONFIRMATION_STEPS)
-        bodies = self._meeting(trivial_bodies(contract), self.tried)
-        if bodies and self.pair:
-            self.inputs.grow()
-            more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
-            bodies = self._confirmed(bodies, more)
-        if bodies and self.pair and unreached:
-            machine.left, known = self.scaled(_CONFIRMATION_STEPS // 2), len(self.tried)
-            unreached = self._unreached(unreached, 5 * _TRIES_PER_GUARD)
-            bodies = self._meeting(bodies, self.tried[known:])
-        body = bodies[0] if bodies and self.pair and unreached == [] else None
+            # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
+            failures = [negated(guard) for guard in found]
+            self._unreached(failures, _TRIES_PER_GUARD // 2)
+            self._unreached([all_of(failures)] * (len(failures) > 1), 2 * _TRIES_PER_GUARD)
+        body = self._trivial_body(unreached)
         machine.left = self.scaled(_SHRINKING_STEPS)
         if body:
             self._show_off(body)
@@ -255,13 +249,35 @@ class _Trial:
             self.pair = self._shrunk(self.pair, body)
         return body and Shortcut(body.returns, contract.modifies, len(self.tried))
 
+    def _trivial_body(self, unreached: list[Formula] | None) -> TrivialBody | None:
+        """One that meets the contract on all the inputs tried, which must come to reach the `unreached` guards."""
+        machine = self.machine
+        machine.left = self.scaled(_CONFIRMATION_STEPS)
+        bodies = self._meeting(trivial_bodies(self.contract), self.tried)
+        if not bodies or not self.pair or unreached is None:
+            return None
+        self.inputs.grow()
+        more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
+        bodies, known = self._confirmed(bodies, more), len(self.tried)
+        machine.left = self.scaled(_CONFIRMATION_STEPS // 2)
+        if not bodies or self._unreached(unreached, 5 * _TRIES_PER_GUARD):
+            return None
+        for body in bodies[:_RIVAL_BODIES]:
+            if self._meeting([body], self.tried[known:]):
+                machine.left = max(machine.left, self.scaled(_CONFIRMATION_STEPS // 4))
+                if self._withstands(body):
+                    return body
+            # Only the first has been tried on the inputs that confirmed it.
+            known = 0
+        return None
+
     def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
         """Aims inputs at the guards that none has met, and gives those that are left."""
         left = []
         for goal in goals:
             if any(self.inputs.holds(goal, given) for given, _ in reversed(self.tried)):
                 continue
-            aimed = (self.inputs.next(goal) for _ in range(self.scaled(tries)))
+            aimed = self.inputs.aimed(goal, self.scaled(tries))
             given = next((given for given in aimed if given and self.inputs.holds(goal, given)), None)
             if given is None:
                 left.append(goal)
@@ -280,6 +296,17 @@ class _Trial:
 
     def _meets(self, body: TrivialBody, given: Input) -> bool:
         return self.contract.accepts(given, body.output(given), self.outputs.steps) is True
+
+    def _withstands(self, body: TrivialBody) -> bool:
+        """Whether it meets the contract on inputs that are aimed at its own failure."""
+        goals = self.machine.attempt(partial(objections, self.contract), body, self.outputs.steps)
+        if isinstance(goals, Unknown):
+            return False
+        for given in (given for goal in goals for given in self.inputs.aimed(goal, self.scaled(_TRIES_PER_GUARD))):
+            verdict = given is not None and self.contract.accepts(given, body.output(given), self.outputs.steps)
+            if verdict is not True and not (isinstance(verdict, Unknown) and verdict.costly):
+                return False
+        return True
 
     def _confirmed(self, bodies: list[TrivialBody], more: Iterable[Input]) -> list[TrivialBody]:
         for given in more:

@@ -196,7 +196,11 @@ def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[C
             key = None if machine.heap or twostate else (name, arguments)
         for index, shift in hashed:
             machine.fuel -= len(arguments[index]) >> shift
-        value = memo.get(key)
+        try:
+            value = memo.get(key)
+        except TypeError:
+            # The probe of a sweep has no hash.
+            key = value = None
         if value is not None:
             return value
         if body is None:

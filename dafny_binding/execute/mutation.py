@@ -18,6 +18,8 @@ def neighbours(sort: Sort, value: Value) -> list[Value]:
     kind = sort.kind
     if kind == "bool":
         return [not value]
+    if kind == "bv" and sort.width:
+        return [value + 1, value - 1, value ^ 1 << sort.width - 1]
     if kind in NUMERIC or (kind == "abstract" and isinstance(value, int)):
         return [value + 1, value - 1]
     if kind in ("seq", "set", "multiset", "map") or (sort.rank == 1 and value is not NULL):
@@ -82,7 +84,9 @@ def rearranged(
     generator.machine.reserve(len(items))
     first = generator.random.choice((0, len(items) - 1, generator.below(len(items)), generator.below(len(items))))
     second = generator.below(len(items))
-    if chance < 0.6 or len(items) == 1:
+    if chance < 0.08 and sort.element.kind in ("int", "real") and first != second:
+        items[first], items[second] = items[first] - 1, items[second] + 1
+    elif chance < 0.6 or len(items) == 1:
         items[first] = mutant(generator, sort.element, items[first], hints, depth + 1)
     elif chance < 0.78:
         items[first], items[second] = items[second], items[first]
@@ -93,6 +97,20 @@ def rearranged(
     else:
         items = [items[first]] * len(items)
     return items
+
+
+def substituted(sort: Sort, value: Value, target: Sort, old: Value, new: Value, depth: int = 0) -> Value:
+    """With `new` wherever `old`, of the type `target`, was. It does not look into arrays and objects."""
+    kind = sort.kind
+    sort.machine.charge(4)
+    if sort.type == target.type:
+        return new if value == old else value
+    if value is None or depth > _MAX_DEPTH or kind not in ("seq", "set", "map", "tuple", "datatype"):
+        return value
+    parts = [substituted(*part, target, old, new, depth + 1) for part in sort.parts(value)]
+    if kind == "map":
+        return Map(zip(parts[: len(value)], parts[len(value) :], strict=True))
+    return Data(value.tag, tuple(parts)) if kind == "datatype" else frozenset(parts) if kind == "set" else tuple(parts)
 
 
 def simpler(sort: Sort, value: Value, depth: int = 0) -> Iterator[Value]:
@@ -130,6 +148,8 @@ def _rank(number: Value) -> tuple[bool, Value, bool]:
 
 def _number(generator: Generator, sort: Sort, value: Value, hints: Sequence[Value]) -> Value:
     random, chance = generator.random, generator.random.random()
+    if sort.kind == "bv" and chance > 0.5:
+        return value ^ 1 << generator.below(sort.width)
     if chance < 0.3:
         if sort.kind == "real" and chance < 0.2:
             return whole_if_possible(value + random.choice(_NUDGES) * random.choice((1, -1)))

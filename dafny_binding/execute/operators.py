@@ -12,6 +12,16 @@ Operation = Callable[[Value, Value], Value]
 
 _WORD_BITS = 256
 _FRACTION_STEPS = 25
+
+
+def _contains(element: Value, collection: Value) -> bool:
+    try:
+        return element in collection
+    except TypeError:
+        # The probe of a sweep has no hash.
+        return element in tuple(collection)
+
+
 _RELATIONS: dict[str, Operation] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -19,8 +29,8 @@ _RELATIONS: dict[str, Operation] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "in": lambda element, collection: element in collection,
-    "!in": lambda element, collection: element not in collection,
+    "in": _contains,
+    "!in": lambda element, collection: not _contains(element, collection),
     "!!": lambda left, right: not any(element in right for element in left),
 }
 _PREFIXES: dict[str, Operation] = {

@@ -1,6 +1,7 @@
 """Outputs for an input: one that the contract accepts, and others to set against it."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from dafny_binding.execute import formulas
 from dafny_binding.execute.containers import Region
@@ -9,15 +10,16 @@ from dafny_binding.execute.contract import Contract, Input, Output
 from dafny_binding.execute.formulas import Formula
 from dafny_binding.execute.generation import Generator
 from dafny_binding.execute.machine import Unknown
-from dafny_binding.execute.mutation import mutant, neighbours, rearranged
+from dafny_binding.execute.mutation import mutant, neighbours, rearranged, substituted
 from dafny_binding.execute.places import Places
 from dafny_binding.execute.repair import Repair
 from dafny_binding.execute.sorts import NUMERIC, Sort
-from dafny_binding.execute.values import Heap, Reference, Value, references
+from dafny_binding.execute.values import Data, Heap, Reference, Value, references
 
 _SEARCHES = 5
 _SCANNED = 40
 _MAX_HINTS = 40
+_SUBSTITUTIONS = 3
 
 _Site = tuple[Reference, int | None]
 """An array, or one field of an object."""
@@ -34,6 +36,7 @@ class Outputs:
         self._repairs: dict[int | None, Repair] = {}
         self._postcondition: Formula | None = None
         self._region: Region = []
+        self._ran_out = False
 
     def accepted(self, given: Input) -> Output | Unknown:
         """The body's output if the contract accepts it, and otherwise one that is found by search."""
@@ -44,7 +47,7 @@ class Outputs:
             if verdict is not False:
                 return verdict if isinstance(verdict, Unknown) else output
         doubt = output if isinstance(output, Unknown) and output.costly else None
-        spent = contract.machine.spent
+        spent, self._ran_out = contract.machine.spent, False
         for candidate in self._candidates(given):
             verdict = contract.accepts(given, candidate, self.steps)
             if verdict is True:
@@ -53,12 +56,17 @@ class Outputs:
             if contract.machine.spent - spent > 2 * self.steps:
                 doubt = Unknown("the budget is spent", costly=True) if doubt is None else doubt
                 break
-        return Unknown("no output was found that meets the postcondition") if doubt is None else doubt
+        return Unknown("no output was found that meets the postcondition", self._ran_out) if doubt is None else doubt
 
     def mutants(self, given: Input, right: Output, count: int) -> list[Output]:
         """About `count` outputs that differ a little from this one. They have its types, subset types included."""
-        sites = self._sites(given, right)
-        found = self.contract.machine.attempt(lambda _: self._mutants(given, right, sites, count), None, 4 * self.steps)
+        writable = self._sites(given, right)
+        sites = self._visible(given, right, writable)
+
+        def both(_: None) -> list[Output]:
+            return self._mutants(given, right, sites, count) + self._substitutes(given, right, sites, writable)
+
+        found = self.contract.machine.attempt(both, None, 4 * self.steps)
         return [] if isinstance(found, Unknown) else found
 
     def rivals(self, given: Input, right: Output) -> Iterator[Output]:
@@ -75,9 +83,15 @@ class Outputs:
         for attempt in range(_SEARCHES):
             if (solved := self._solved(given, None, None, blank=attempt == 0)) is not None:
                 yield solved
-        if len(self._slots) == 1 and self.contract.results[0].sort.kind in NUMERIC:
-            numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(_SCANNED)])
+        if len(self._slots) != 1:
+            return
+        sort = self.contract.results[0].sort
+        numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(_SCANNED)])
+        if sort.kind in NUMERIC:
             yield from (Output((number,)) for number in numbers)
+        for tag, case in enumerate(sort.cases[:_SEARCHES]):
+            if len(case.sorts) <= 1 and all(part.kind in NUMERIC for part in case.sorts):
+                yield from (Output((Data(tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
 
     def _solved(self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False) -> Output | None:
         contract, machine = self.contract, self.contract.machine
@@ -104,6 +118,7 @@ class Outputs:
             return Output(tuple([frame[slot] for slot in self._slots]), machine.settle(shared))
 
         solved = machine.attempt(solve, self._repairs[kept], self.steps)
+        self._ran_out |= isinstance(solved, Unknown) and solved.costly
         return solved if isinstance(solved, Output) and contract.is_well_shaped(given, solved) else None
 
     def _start(self, sort: Sort, blank: bool) -> Value:
@@ -119,29 +134,51 @@ class Outputs:
         named: Region = [] if isinstance(region, Unknown) else region
         roots = [*right.values, *[reference for reference, _ in named]]
         made = [r for r in references(roots, right.changes) if r not in given.reachable and r.sort.kind == "object"]
-        if not named and not made:
-            return []
-        visible = self._visible([*given.values, *right.values], right.changes)
         sites: list[_Site] = []
         for reference, field in [*named, *[(reference, None) for reference in made]]:
-            if reference not in visible:
-                continue
             if reference.sort.kind == "array":
                 sites += [(reference, None)] if reference.cells else []
             for position, (symbol, _) in enumerate(reference.sort.fields):
                 is_fixed = symbol.kind == "const" and reference in given.reachable
-                if field in (None, symbol.name) and not is_fixed and symbol.qualified_name not in self.contract.hidden:
+                if field in (None, symbol.name) and not is_fixed:
                     sites.append((reference, position))
         return sites
 
-    def _visible(self, roots: list[Value], heap: Heap) -> set[Reference]:
-        """What can be reached without going through a representation."""
+    def _visible(self, given: Input, right: Output, sites: list[_Site]) -> list[_Site]:
+        """Those that can be reached without going through a representation."""
+        if not sites:
+            return []
+        roots, heap, hidden = [*given.values, *right.values], right.changes, self.contract.hidden
         masked = dict(heap)
-        for reference in references(roots, heap) if self.contract.hidden else ():
+        for reference in references(roots, heap) if hidden else ():
             if reference.sort.kind == "object":
                 cells = zip(reference.sort.fields, heap.get(reference) or reference.cells, strict=True)
-                masked[reference] = [0 if f.qualified_name in self.contract.hidden else cell for (f, _), cell in cells]
-        return set(references(roots, masked))
+                masked[reference] = [0 if field.qualified_name in hidden else cell for (field, _), cell in cells]
+        reached = set(references(roots, masked))
+        return [
+            (reference, at)
+            for reference, at in sites
+            if reference in reached and (at is None or reference.sort.fields[at][0].qualified_name not in hidden)
+        ]
+
+    def _substitutes(self, given: Input, right: Output, visible: list[_Site], sites: list[_Site]) -> list[Output]:
+        """One element is replaced wherever it is held, so that an object and its representation still agree."""
+        if not self.contract.hidden:
+            return []
+        cells = {reference: right.changes.get(reference) or list(reference.cells) for reference, _ in sites}
+        fields = [(reference.sort.fields[at][1], cells[reference][at]) for reference, at in visible if at is not None]
+        held = [part for sort, value in fields if value is not None for part in sort.parts(value) or [(sort, value)]]
+        held = [(sort, value) for sort, value in held if sort.kind in (*NUMERIC, "abstract")]
+        found = []
+        for target, old in self.generator.random.sample(held, min(len(held), _SUBSTITUTIONS)):
+            new, changes = mutant(self.generator, target, old, ()), _copied(cells)
+            for reference, at in sites:
+                row = changes[reference]
+                for position in range(len(row)) if at is None else (at,):
+                    sort = reference.sort.element if at is None else reference.sort.fields[at][1]
+                    row[position] = substituted(sort, row[position], target, old, new)
+            found += [Output(right.values, right.changes | changes)] * (new != old)
+        return found
 
     def _mutants(self, given: Input, right: Output, sites: list[_Site], count: int) -> list[Output]:
         ports, generator, hints = self.contract.results, self.generator, self._hints(given)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import prod
+from itertools import islice
+from math import isqrt, prod
 
 from dafny_binding.execute import containers
 from dafny_binding.execute.context import HEAP, Term
@@ -19,7 +20,7 @@ from dafny_binding.syntax import nodes as n
 Setter = Callable[[Frame, Value], None]
 """Changes the unknowns so that the term has this value. It may raise, as compiled code does."""
 
-_MAX_LENGTH = 130
+_MAX_LENGTH = 1_100
 _MAX_DEPTH = 12
 
 
@@ -33,6 +34,8 @@ class Places:
         self.machine = generator.machine
         self.unknown = unknown
         self.may_write = may_write
+        self.fell_short = False
+        """Whether a length was asked for that is more than it builds."""
         self._setters: dict[object, Setter | None] = {}
 
     def setter(self, term: Term, depth: int = 0) -> Setter | None:
@@ -64,6 +67,8 @@ class Places:
                 return inner and (lambda frame, value: inner(frame, containers.COLLECT[kind](value.elements())))
             case n.Binary() if term.sort.kind in ("int", "real"):
                 return self._inverse(term, node, depth)
+            case n.Binary(operator="+") if term.sort.kind == "seq":
+                return self._concatenation(context.term(node.left), context.term(node.right), depth)
         return None
 
     def _write(self, reference: Reference, field: str | None, position: int, value: Value) -> None:
@@ -107,11 +112,14 @@ class Places:
 
         def resize(frame: Frame, length: Value) -> None:
             if not 0 <= length <= _MAX_LENGTH:
+                self.fell_short |= length > 0
                 raise Undefined("a length is out of reach")
             whole = target.code(frame)
             lengths = (*whole.lengths[:axis], length, *whole.lengths[axis + 1 :]) if sort.rank else (length,)
             items = list(self._items(target, whole))[: prod(lengths)]
             items += generator.elements(sort, prod(lengths) - len(items))
+            if sort.kind in ("set", "map") and sort.element.kind in ("int", "abstract"):
+                items = list(islice(dict.fromkeys([*items, *range(length)]), length))
             if sort.kind == "array":
                 inner(frame, self.machine.allocate(sort, items, lengths))
             elif sort.kind == "map":
@@ -152,6 +160,17 @@ class Places:
 
         return replace
 
+    def _concatenation(self, left: Term, right: Term, depth: int) -> Setter | None:
+        first, second = self.setter(left, depth), self.setter(right, depth)
+
+        def cut(frame: Frame, whole: Value) -> None:
+            at = len(left.code(frame)) if second else max(len(whole) - len(right.code(frame)), 0)
+            for setter, piece in ((first, whole[:at]), (second, whole[at:])):
+                if setter:
+                    setter(frame, piece)
+
+        return cut if first or second else None
+
     def _inverse(self, term: Term, node: n.Binary, depth: int) -> Setter | None:
         left, right, sign = term.context.term(node.left), term.context.term(node.right), node.operator
         sides = [(self.setter(left, depth), True), (self.setter(right, depth) if sign in "+-*" else None, False)]
@@ -167,6 +186,9 @@ class Places:
                 inner(frame, wanted - other)
             elif sign == "-":
                 inner(frame, wanted + other if is_left else other - wanted)
+            elif sign == "*" and left is right:
+                root = Fraction(isqrt(wanted.numerator), isqrt(wanted.denominator))
+                inner(frame, whole_if_possible(root * self.generator.random.choice((1, 1, -1))))
             elif sign == "*":
                 inner(frame, whole_if_possible(Fraction(wanted, other)) if is_real else wanted // other)
             elif sign == "/":

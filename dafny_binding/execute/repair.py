@@ -140,11 +140,9 @@ class Repair:
 
     def _every_element(self, variable: Term, within: Formula, wanted: Formula) -> Code | None:
         """For `forall x :: x in s ==> P(x)`: mends each element as if it were `x`."""
-        ranges = [p for p in conjuncts(within) if isinstance(p, Relation) and p.sign == "in" and p.left is variable]
-        collection = ranges[0].right if ranges else None
-        setter = collection and self.places.setter(collection)
-        if not collection or not setter or collection.sort.kind not in COLLECT:
+        if not (found := self._source_of(variable, within)):
             return None
+        collection, setter = found
         inner, slot = Repair(Places(self.generator, variable.slots, self.places.may_write)), slot_of(variable)
 
         def visit(frame: Frame) -> None:
@@ -158,6 +156,27 @@ class Repair:
 
         return visit
 
+    def _some_element(self, variable: Term, body: Formula) -> Code | None:
+        """For `exists x :: x in s && P(x)`: mends a value as if it were `x`, and puts it into `s`."""
+        if not (found := self._source_of(variable, body)):
+            return None
+        collection, setter = found
+        wanted = all_of([part for part in conjuncts(body) if not _is_range(part, variable)])
+        inner, slot = Repair(Places(self.generator, variable.slots, self.places.may_write)), slot_of(variable)
+
+        def visit(frame: Frame) -> None:
+            frame[slot] = self.generator.value(variable.sort, 1)
+            inner.solve(wanted, frame)
+            setter(frame, self._including(collection, collection.code(frame), frame[slot]))
+
+        return visit
+
+    def _source_of(self, variable: Term, within: Formula) -> tuple[Term, Setter] | None:
+        """The collection that the variable ranges over, if it can be changed."""
+        sources = [p.right for p in conjuncts(within) if isinstance(p, Relation) and _is_range(p, variable)]
+        setter = self.places.setter(sources[0]) if sources and sources[0].sort.kind in COLLECT else None
+        return setter and (sources[0], setter)
+
     def _some_instance(self, whole: Quantified) -> Code:
         slots = [slot_of(variable) for variable in whole.variables]
         parts = [part for part in conjuncts(whole.body) if isinstance(part, Relation) and part.sign != "=="]
@@ -170,8 +189,12 @@ class Repair:
             return len(found) >= _MAX_INSTANCES
 
         scan = search(whole.variables, lambda: within, note, 10)
+        add = self._some_element(whole.variables[0], whole.body) if len(slots) == 1 else None
 
         def visit(frame: Frame) -> None:
+            if add and self.random.random() < 0.5:
+                add(frame)
+                return
             found.clear()
             try:
                 scan(frame)
@@ -281,6 +304,10 @@ class Repair:
             elif node and not self.places.unknown.isdisjoint(term.slots) and getattr(node, "name", "") != "old":
                 pending += [term.context.term(child) for child in children(node) if isinstance(child, n.Expr)]
         return found
+
+
+def _is_range(part: Formula, variable: Term) -> bool:
+    return isinstance(part, Relation) and part.sign == "in" and part.left is variable
 
 
 def _is_length(term: Term) -> bool:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
+from attrs import evolve
+
 from dafny_binding.execute import formulas
-from dafny_binding.execute.context import HEAP, slot_of
+from dafny_binding.execute.context import HEAP, Term, slot_of
 from dafny_binding.execute.contract import Contract, Input, Output, Port
 from dafny_binding.execute.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.printing import literal
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.sorts import EMPTY, Sort
 from dafny_binding.execute.values import NULL, Data, Value
+from dafny_binding.semantics.signatures import signature
 
 _MAX_BODIES = 150
 _MAX_LITERALS = 12
@@ -19,14 +22,16 @@ _MAX_GUARDS = 40
 
 
 class TrivialBody(NamedTuple):
-    """`returns` has the source of each result. It modifies nothing."""
+    """`returns` has the source of each result, and `terms` its meaning. It modifies nothing."""
 
     returns: tuple[str, ...]
+    terms: tuple[Term, ...]
     output: Callable[[Input], Output]
 
 
 class _Choice(NamedTuple):
     text: str
+    term: Term
     value: Callable[[Input], Value]
 
 
@@ -34,6 +39,9 @@ def trivial_bodies(contract: Contract) -> list[TrivialBody]:
     if contract.symbol.kind == "constructor":
         return []
     literals = constants(contract.symbol, "ensures")
+    if not contract.inputs:
+        # It names a real number, such as pi, within a tolerance, and its right body is that literal.
+        literals = evolve(literals, reals=())
     choices = [_choices(contract, port, literals) for port in contract.results]
     if len(choices) > 1:
         choices = [options[: max(2, round(_MAX_BODIES ** (1 / len(choices))))] for options in choices]
@@ -48,6 +56,17 @@ def guards(contract: Contract) -> list[Formula]:
     outputs = frozenset([slot_of(port.term) for port in contract.results] + [HEAP] * contract.modifies)
     broken = [formulas.negated(formulas.formula(condition.term)) for condition in contract.ensures]
     return list(islice((guard for part in broken for guard in _guards(part, outputs)), _MAX_GUARDS))
+
+
+def objections(contract: Contract, body: TrivialBody) -> list[Formula]:
+    """For each part of the postcondition, what the input must satisfy for this body to fail it.
+
+    Call it inside an attempt.
+    """
+    context = contract.context.with_aliases(dict(zip(signature(contract.symbol).results, body.terms, strict=False)))
+    context.result = context.result and body.terms[0]
+    claims = [formulas.formula(context.term(condition.placed.clause.expressions[0])) for condition in contract.ensures]
+    return [formulas.negated(part) for part in islice(formulas.conjuncts(all_of(claims)), _MAX_GUARDS) if part.slots]
 
 
 def is_definition(contract: Contract) -> bool:
@@ -85,24 +104,25 @@ def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
 
 
 def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
-    return TrivialBody(
-        tuple([choice.text for choice in chosen]), lambda given: Output(tuple([c.value(given) for c in chosen]))
-    )
+    returns, terms = tuple([choice.text for choice in chosen]), tuple([choice.term for choice in chosen])
+    return TrivialBody(returns, terms, lambda given: Output(tuple([choice.value(given) for choice in chosen])))
 
 
 def _choices(contract: Contract, result: Port, literals: Constants) -> list[_Choice]:
     sort = result.sort
-    fixed = [_constant(sort, value) for value in dict.fromkeys(_constants(sort, literals))]
-    same = [_input(port, index) for index, port in enumerate(contract.inputs) if port.sort.shape == sort.shape]
+    fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
+    usable = [(index, port) for index, port in enumerate(contract.inputs) if result.is_ghost or not port.is_ghost]
+    same = [_input(port, index) for index, port in usable if port.sort.shape == sort.shape]
     return fixed[:1] + same + fixed[1:]
 
 
-def _constant(sort: Sort, value: Value) -> _Choice:
-    return _Choice(literal(sort, value), lambda given: value)
+def _constant(result: Port, value: Value) -> _Choice:
+    term = Term.derived(result.term.context, result.sort, lambda frame: value, frozenset())
+    return _Choice(literal(result.sort, value), term, lambda given: value)
 
 
 def _input(port: Port, index: int) -> _Choice:
-    return _Choice(port.name, lambda given: given.values[index])
+    return _Choice(port.name, port.term, lambda given: given.values[index])
 
 
 def _constants(sort: Sort, literals: Constants) -> list[Value]:

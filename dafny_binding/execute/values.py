@@ -90,6 +90,13 @@ class Multiset(dict[Value, int]):
             counts[element] = counts.get(element, 0) + 1
         return counts
 
+    def count(self, element: Value) -> int:
+        try:
+            return self.get(element, 0)
+        except TypeError:
+            # The probe of a sweep has no hash.
+            return sum([count for other, count in self.items() if other == element])
+
     def elements(self) -> tuple[Value, ...]:
         if sum(self.values()) > MAX_WEIGHT:
             raise Undefined("a multiset is too large to list")

@@ -10,6 +10,7 @@ from dafny_binding.semantics.signatures import PlacedClause, postconditions
 from dafny_binding.semantics.symbols import Symbol
 
 _MAX_SHOWN = 6
+_MAX_WIDTH = 60
 
 
 @frozen
@@ -35,7 +36,8 @@ def both_accepted(ambiguity: Ambiguity) -> str:
     """Of many outputs, only those that differ are named."""
     first, second = ambiguity.first, ambiguity.second
     names = [name for name in first if len(first) <= 2 or first[name] != second.get(name)]
-    pair = [values({name: output[name] for name in names}) for output in (first, second)]
+    starts = {name: _first_difference(first[name], second.get(name, "")) for name in names}
+    pair = [values({name: _from(starts[name], output[name]) for name in names}) for output in (first, second)]
     return f"accepts both {pair[0]} and {pair[1]}{for_input(ambiguity.input)}"
 
 
@@ -71,4 +73,14 @@ def clause_text(placed: PlacedClause) -> str:
 
 
 def _clipped(value: str) -> str:
-    return value if len(value) <= 60 else value[:57] + "..."
+    return value if len(value) <= _MAX_WIDTH else value[: _MAX_WIDTH - 3] + "..."
+
+
+def _first_difference(one: str, other: str) -> int:
+    """Zero where it shows without help."""
+    at = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    return at if one != other and at > _MAX_WIDTH - 10 and max(len(one), len(other)) > _MAX_WIDTH else 0
+
+
+def _from(start: int, value: str) -> str:
+    return "..." + value[start - _MAX_WIDTH // 2 :] if start else value

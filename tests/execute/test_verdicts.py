@@ -29,6 +29,8 @@ SORTED = "predicate Sorted(s: seq<int>) { forall i, j :: 0 <= i < j < |s| ==> s[
         "|t| >= 7 && t[0] == '#' && forall c <- t[1..] :: 'A' <= c <= 'F'",
         "exists i :: 0 <= i < |s| && s[i] == n + 4242",
         "n > 5000 && n % 97 == 13",
+        "|s| == 256",
+        "exists x <- s :: x > n * n + 5000",
         "Lines(t) == 3 && '1' <= t[0] <= '9' && \" \" <= t[1..]",
     ],
 )
@@ -62,12 +64,51 @@ def test_inputs_are_found_for_a_narrow_precondition(requires):
         ("(s: seq<int>) returns (r: int) ensures |s| / 10 <= r <= |s| / 10 + 1", "loose"),
         ("(n: int) returns (r: nat) ensures n / 256 / 256 <= r", "loose"),
         ("(n: int) returns (r: int) ensures r >= Rare(n)", "loose"),
-        ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> r > x", "loose"),
+        ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> r > 2 * x", "loose"),
+        ("(s: seq<int>) returns (r: int) ensures |s| < 30 ==> r == 1 ensures |s| > 30 ==> r == 2", "loose"),
+        ("(a: bv32) returns (r: bv32) ensures r << 1 == a << 1 && r != a + 2 { r := a; }", "weak"),
+        ("(s: string) returns (p: string, q: string) ensures p + q == s && |p| == |s| / 2", "tight"),
+        ("(x: real, y: real) returns (r: real) requires x == y * y ensures r >= 0.0 && r * r == x", "tight"),
     ],
 )
 def test_a_contract_is_judged_without_a_body(contract, expected):
-    rare = "function Rare(n: int): int { if n * n == 1522756 then n * n else 0 }"
+    rare = "function Rare(n: int): int { if n * n == 1522756 then n * n + 1 else 0 }"
     assert verdict(f"{SORTED} {rare} method M{contract}") == expected
+
+
+@pytest.mark.parametrize(
+    "contract",
+    [
+        "(s: string) returns (r: string) ensures r <= s && |r| <= 140 && (s != [] ==> r != [])",
+        "(s: string) returns (r: string) ensures r <= s && |r| <= 65535 && (s != [] ==> r != [])",
+        "(s: string) returns (r: string) ensures |r| == |s| && forall i | 0 <= i < |r| :: r[i] as int < 128",
+        "(s: string) returns (r: string) ensures |r| == |s| && forall c <- r :: c <= '~'",
+        "(s: set<int>) returns (r: set<int>) ensures r <= s && |r| <= 64 && (s != {} ==> r != {})",
+        "(s: seq<int>, ghost k: int) returns (r: int) requires k in s ensures r in s",
+        "() returns (pi: real) ensures 3.14159 <= pi <= 3.1416",
+    ],
+)
+def test_a_trivial_body_that_would_not_do_is_not_blamed(contract):
+    assert verdict(f"method M{contract}") == "loose"
+
+
+def test_an_option_is_found_without_a_body():
+    text = """
+        datatype Option = None | Some(at: nat)
+        method M(s: seq<int>, x: int) returns (r: Option)
+          ensures match r case None => x !in s case Some(i) => i < |s| && s[i] == x && x !in s[..i]"""
+    assert verdict(text) == "tight"
+
+
+def test_elements_are_changed_in_step():
+    total = "function Sum(s: seq<int>): int { if s == [] then 0 else s[0] + Sum(s[1..]) }"
+    contract = "ensures Sorted(a[..]) && Sum(a[..]) == old(Sum(a[..]))"
+    assert verdict(f"{SORTED} {total} method M(a: array<int>) modifies a {contract}") == "loose"
+
+
+def test_long_outputs_are_shown_where_they_differ():
+    [finding] = judged("method M() returns (s: seq<int>) ensures |s| == 50 && s[..49] == seq(49, i => i)").findings
+    assert finding.message.count("`s = ...") == finding.message.count("47, 48, ") == 2
 
 
 def test_a_guard_that_no_input_reaches_prevents_a_warning():
@@ -139,6 +180,42 @@ class Counter {
 )
 def test_a_representation_is_free_by_design(ensures, expected):
     assert verdict(COUNTER % ensures, name="Counter.Up") == expected
+
+
+STACK = """
+class Stack {
+  ghost var Items: seq<int>
+  var cells: seq<int>
+  ghost predicate Valid() reads this { multiset(Items) - multiset(cells) == multiset{} }
+  constructor () { Items, cells := [], []; }
+  method Push(x: int) requires Valid() modifies this ensures Valid() && %s { Items, cells := Items + [x], cells + [x]; }
+}"""
+
+
+def test_an_element_is_changed_in_an_object_and_in_its_representation_at_once():
+    assert verdict(STACK % "Items == old(Items) + [x]", name="Stack.Push") == "tight"
+    assert verdict(STACK % "|Items| == |old(Items)| + 1 && old(Items) < Items", name="Stack.Push") == "loose"
+
+
+def test_objects_are_also_built_by_methods_that_return_another():
+    text = """
+        class List {
+          var next: List?
+          ghost var Items: seq<int>
+          ghost var Repr: set<object>
+          ghost predicate Valid() reads this, Repr {
+            this in Repr && if next == null then Items == [0] else
+              next in Repr && Repr == next.Repr + {this} && this !in next.Repr &&
+              Items == [7] + next.Items && next.Valid()
+          }
+          constructor () { next, Items, Repr := null, [0], {this}; }
+          method Longer() returns (r: List) {
+            r := new List();
+            r.next, r.Items, r.Repr := this, [7] + Items, Repr + {r};
+          }
+          method Length() returns (n: nat) requires Valid() ensures 1 <= n <= |Items|
+        }"""
+    assert verdict(text, name="List.Length") == "weak"
 
 
 def test_a_constant_of_a_new_object_is_an_output():
