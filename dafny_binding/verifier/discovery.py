@@ -21,6 +21,8 @@ _EDITOR_FOLDERS = (
     ".cursor",
     ".local/share/code-server",
 )
+# Each is used by the versions of Dafny before this one.
+_BUNDLED_SOLVERS = (((3, 13), "z3"), ((4, 0), "z3-4.8.5"), ((4, 12), "z3-4.12.1"))
 
 _probing = threading.Lock()
 
@@ -57,7 +59,9 @@ def find_dafny(setting: str | os.PathLike[str] | None = None) -> Dafny:
 
 def find_solver(dafny: Dafny) -> Path | None:
     """The Z3 beside Dafny, or else on PATH, which is where Dafny looks. A wrapper script can hide the former."""
-    bundled = sorted((dafny.path.resolve().parent / "z3" / "bin").glob("z3*"), key=_numbers)
+    # A release brings two, and uses the one that it knows by name, which need not be the newer.
+    name = next((name for before, name in _BUNDLED_SOLVERS if dafny.version < before), "z3")
+    bundled = sorted((dafny.path.resolve().parent / "z3" / "bin").glob(f"{name}*"), key=_numbers)
     return bundled[-1] if bundled else next(_on_path("z3"), None)
 
 

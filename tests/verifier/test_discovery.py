@@ -105,5 +105,10 @@ def test_the_bundled_solver_comes_before_the_one_on_path(machine):
     dafny = find_dafny(install_fake(machine / "release"))
     assert find_solver(dafny) is None
     assert install_fake(machine / "bin", name="z3") == find_solver(dafny)
-    install_fake(machine / "release/z3/bin", name="z3-4.8.5")
     assert install_fake(machine / "release/z3/bin", name="z3-4.12.1") == find_solver(dafny)
+
+
+@pytest.mark.parametrize(("version", "used"), [("3.13.1", "4.8.5"), ("4.11.0", "4.12.1")])
+def test_of_the_bundled_solvers_the_one_that_dafny_uses_is_named(machine, version, used):
+    solvers = {z3: install_fake(machine / "z3/bin", name=f"z3-{z3}") for z3 in ("4.8.5", "4.12.1", "4.14.1")}
+    assert find_solver(find_dafny(install_fake(machine, version))) == solvers[used]
