@@ -1,6 +1,6 @@
 """What Dafny is given: the solution, with the spec's declarations that it lacks and the options that it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from dafny_binding import verifier
@@ -9,7 +9,6 @@ from dafny_binding.semantics.modules import imported
 from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.semantics.world import World
 from dafny_binding.sources.loader import Loaded, included_path
-from dafny_binding.sources.patterns import is_dafny
 from dafny_binding.sources.project import PROJECT_NAME
 from dafny_binding.syntax import File
 from dafny_binding.syntax import declarations as d
@@ -29,12 +28,8 @@ def request_for(
     text = world.root.source.text
     for offset, addition in reversed(additions(world)):
         text = text[:offset] + addition + text[offset:]
-    project_options = dict(project.options) if project else {}
-    if isinstance(libraries := project_options.pop("library", []), list):
-        # Libraries in source form are among the program's files already.
-        compiled = [name for name in libraries if not is_dafny(str(name))]
-        project_options |= {"library": compiled} if compiled else {}
-    standard = [unit for unit in world.units[1:] if _is_standard(unit) and not (project and unit.path in project.files)]
+    project_options = _without_source_libraries(project.options) if project else {}
+    standard = _standard_units(loaded, world)
     others = [unit for unit in world.units[1:] if unit.path and unit not in standard and not _is_merged(unit)]
     sources = tuple(_source(File(unit.path, unit.source), unit.source.text, None) for unit in others)
     options: dict[str, object] = {}
@@ -79,6 +74,14 @@ def original_offset(offset: int, inserted: list[tuple[int, str]]) -> int | None:
             return None
         offset -= len(addition)
     return offset
+
+
+def _without_source_libraries(options: Mapping[str, object]) -> dict[str, object]:
+    """Those, whether files or folders, are among the program's files already, and Dafny would see them twice."""
+    kept = dict(options)
+    names = kept.pop("library", [])
+    built = [name for name in (names if isinstance(names, list) else [names]) if str(name).endswith((".doo", ".toml"))]
+    return kept | {"library": built} if built else kept
 
 
 def _source(file: File, text: str, folder: str | None) -> verifier.Source:
@@ -139,8 +142,17 @@ def _insertion_point(symbol: Symbol, world: World) -> int | None:
     return header.offset + header.piece.text.index("{", header.declaration.end) + 1 if opens else None
 
 
+def _standard_units(loaded: Loaded, world: World) -> list[Unit]:
+    """Dafny has its own compiled copy of these, which would clash with one that the program holds or includes."""
+    own = loaded.project.files if loaded.project else ()
+    standard = [unit for unit in world.units[1:] if _is_standard(unit) and unit.path not in own]
+    paths = {Path(unit.path) for unit in standard if unit.path}
+    users = [File(unit.path, unit.source) for unit in world.units if paths and unit not in standard]
+    includes = [include for file in users for include in _source(file, file.source.text, loaded.folder).includes]
+    return [] if any(include.path in paths for include in includes) else standard
+
+
 def _is_standard(unit: Unit) -> bool:
-    """Dafny has its own compiled copy of these."""
     modules = [symbol for symbol in unit.symbols.values() if symbol.kind == "module"]
     return bool(modules) and all(module.qualified_name.startswith("Std.") for module in modules)
 

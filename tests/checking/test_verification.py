@@ -75,6 +75,19 @@ def test_dafny_gets_the_options_that_the_text_needs(project, text, options):
     assert request_for(*analysed(project, {"a.dfy": text})).options == options
 
 
+@pytest.mark.parametrize(("start", "options"), [("", {"standard-libraries": True}), ('include "std/Math.dfy"', {})])
+def test_dafnys_standard_library_stands_in_for_a_copy_unless_that_is_included(project, start, options):
+    files = {"std/Math.dfy": "module Std.Math { }", "dafny-binding.toml": 'libraries = ["std"]'}
+    request = request_for(*analysed(project, files | {"a.dfy": f"{start} import opened Std.Math"}))
+    assert (request.options, len(request.files)) == (options, 0 if options else 1)
+
+
+@pytest.mark.parametrize("value", ['"lib.doo"', '["lib.doo", "vendor", "vendor/v.dfy"]'])
+def test_only_built_libraries_are_left_to_dafny(project, value):
+    files = {"a.dfy": "", "vendor/v.dfy": "", "dfyconfig.toml": f"[options]\nlibrary = {value}"}
+    assert request_for(*analysed(project, files)).project.options == {"library": ["lib.doo"]}
+
+
 SPEC = "module A { predicate P(r: int) { r > 0 } method M() returns (r: int) ensures P(r) } module B { class C { } }"
 SOLUTION = "module A {\n  import B\n  method M() returns (r: int)\n    ensures P(r)\n  { r := VALUE; }\n}"
 
