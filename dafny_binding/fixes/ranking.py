@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf
@@ -14,6 +13,7 @@ from dafny_binding.fixes import expressions as x
 from dafny_binding.fixes.advice import Advice, Suggestion
 from dafny_binding.fixes.callees import MOST_VARIABLES, is_invariant, is_too_wide
 from dafny_binding.fixes.guards import Guards, resolved
+from dafny_binding.fixes.naming import variable_names
 from dafny_binding.fixes.proposing import candidates
 from dafny_binding.fixes.shapes import Candidate
 from dafny_binding.fixes.terms import vocabulary
@@ -162,6 +162,8 @@ class _Contest:
         if measure.failed and not is_own:
             self._note_broken(candidate, measure)
             return None
+        if measure.passed and bare and guarded.text != candidate.text and bench.applies_seldom(bare):
+            measure = evolve(measure, passed=False)
         if self.is_bound and not (is_own or measure.rejected):
             return None
         return self._weighed(guarded, measure, bench)._replace(candidate=candidate)
@@ -233,11 +235,13 @@ def _together(ranked: list[_Ranked], bench: Bench | None) -> list[_Ranked]:
         left -= helpful.rejected
     if any(len(bench.uncaught - entry.rejected) <= len(left) for entry in tested):
         chosen = tested[:1]
-    chosen += [entry for entry in tested if entry not in chosen and _keeps_invariant(entry.candidate)]
+    invariants = [entry for entry in tested if _keeps_invariant(entry, bench.symbol)]
+    chosen += [e for e in invariants if not any(c.suggestion.ensures.startswith(e.suggestion.ensures) for c in chosen)]
     return chosen if len(chosen) > 1 else []
 
 
-def _keeps_invariant(candidate: Candidate) -> bool:
-    functions = candidate.functions
-    is_plain = len(functions) == 1 and re.fullmatch(r"[\w'.]+\(\)", candidate.text) is not None
+def _keeps_invariant(entry: _Ranked, symbol: Symbol) -> bool:
+    """`Valid()` or `other.Valid()`, but not that of a field, which is the object's own business."""
+    functions, (receiver, _, call) = entry.candidate.functions, entry.suggestion.ensures.rpartition(".")
+    is_plain = len(functions) == 1 and call == f"{functions[0].name}()" and receiver in {"", *variable_names(symbol)}
     return is_plain and is_invariant(functions[0])

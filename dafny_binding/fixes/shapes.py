@@ -117,8 +117,10 @@ def _definitions(vocabulary: Vocabulary, found: list[Term]) -> Iterator[Term]:
             continue
         fitting = {kind: comparable(result.type, kind) for kind in {call.type for call in found}}
         for call in found:
-            if fitting[call.type] and not call.outputs & result.outputs:
-                value = evolve(call, outputs=frozenset())
+            # Only a method that does nothing else is likely to tell whether an invariant holds.
+            is_idle = vocabulary.outputs != {result.text} and is_invariant(call.functions[0])
+            if fitting[call.type] and not (is_idle or call.outputs & result.outputs):
+                value = evolve(call, inputs=call.inputs | (call.outputs & vocabulary.inputs), outputs=frozenset())
                 yield _joined(result, "<==>" if _is_boolean(call) else "==", value, _EQUATION)
                 if _is_boolean(call) and call.name:
                     yield _joined(result, "<==>", _negated(value), 0)
@@ -163,7 +165,7 @@ def _relations(given: list[Term], of_inputs: list[Term], of_outputs: list[Term])
             if right.inputs and not right.inputs & left.inputs and comparable(left.type, right.type):
                 yield _joined(left, "==", right, _PROPERTY_OF_OUTPUT)
         for right in of_inputs:
-            if right.inputs and right.functions == left.functions and comparable(left.type, right.type):
+            if left.inputs < right.inputs and right.functions == left.functions and comparable(left.type, right.type):
                 # A sum or a count survives a rearrangement, but few functions give two numbers the same value.
                 yield _joined(left, "==", right, _PRESERVED if _summarises(left) else 2 * _PROPERTY_OF_OUTPUT)
 

@@ -36,6 +36,7 @@ _MUTANTS = 5
 _TRIVIAL_BODIES = 3
 _HOPELESS = 10
 _TOO_COSTLY = 4
+_SELDOM = 0.2
 
 _Clause = Callable[[Input, Output, int], Truth]
 
@@ -72,6 +73,7 @@ class Bench:
     def __init__(
         self, symbol: Symbol, cases: Sequence[Case], inputs: int, seed: int, budget: float, *, news_only: bool
     ) -> None:
+        self.symbol = symbol
         self._budget, self._steps = budget, max(1, int(_QUESTION_STEPS * budget))
         self._contract = contract = Contract(symbol)
         self.runs: list[_Run] = []
@@ -96,6 +98,10 @@ class Bench:
     def screen(self, clause: Resolved) -> Measure:
         """A quick look, on the smallest inputs, which is enough to be rid of most candidates."""
         return self._on_runs(self._compiled(clause), self.runs[:_SCREENED], self._steps >> 2)
+
+    def applies_seldom(self, bare: Resolved) -> bool:
+        """Whether a clause is defined on so few inputs that, with its guard, it would hold on most for nothing."""
+        return self._on_runs(self._compiled(bare), self.runs, self._steps).held < _SELDOM * len(self.runs)
 
     def measure(self, clause: Resolved) -> Measure:
         holds = self._compiled(clause)

@@ -67,6 +67,13 @@ def test_the_funnel_is_drawn_and_a_sample_opens_with_its_witness(report):
     assert (listed(page), page.inner_text("#count")) == ([], "No sample matches")
 
 
+def test_ids_stay_readable_on_a_phone(report):
+    page = report(EXAMPLE, static=True)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.locator("#samples tbody th").first.bounding_box()["width"] > 100
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
 def test_users_text_stays_text(report, project):
     markup = "</script><img src=x id=injected>"
     project({"m.jsonl": manifest({"id": markup, "group": markup, "solution": f"{TIGHT}// {markup}"})})

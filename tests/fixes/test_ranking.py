@@ -78,6 +78,12 @@ def test_a_lesser_clause_is_not_added_because_the_best_cannot_be_run():
     assert ([s.evidence for s in found.suggestions if s.ensures == "Other(r)"], found.safe) == (["tested"], ())
 
 
+def test_a_guard_that_hardly_ever_holds_is_no_evidence():
+    text = "function F(x: int): int requires x == 0 { 0 }  method M(x: int) returns (r: int) { r := x; }"
+    found = advice(text)
+    assert (found.suggestions[0].ensures, found.safe) == ("x == 0 ==> r == F(x)", ())
+
+
 def test_a_precondition_on_inputs_is_not_claimed_of_a_result():
     text = (
         "predicate ValidInput(n: int) { n > 0 }  method M(n: int) returns (r: int) requires ValidInput(n) { r := n; }"
@@ -99,6 +105,9 @@ WRITTEN = {
     "Valid() ; Empty()": STACK + "constructor (n: nat) { items := []; capacity := n; } }",
     "Valid() ; Has(x)": STACK
     + "method Push(x: int) requires Valid() && !Full() modifies this { items := items + [x]; } }",
+    "b <==> Empty() ; Valid()": STACK
+    + "method Pop() returns (b: bool) requires Valid() && |items| > 0 modifies this"
+    + "{ items := items[1..]; b := items == []; } }",
     "b <==> forall i :: 0 <= i < |s| ==> Even(s[i])": EVEN
     + "method M(s: seq<int>) returns (b: bool) { b := forall x :: x in s ==> x % 2 == 0; }",
     "b <==> exists i :: 0 <= i < a.Length && Even(a[i])": EVEN
@@ -121,7 +130,7 @@ WRITTEN = {
 @pytest.mark.parametrize("wanted", WRITTEN)
 def test_what_is_added_is_what_an_author_would_write(wanted):
     added = {s.ensures for s in advice(WRITTEN[wanted]).safe}
-    assert added - {"!Empty()"} == set(wanted.split(" ; "))
+    assert added - {"!Empty()", "!Full()"} == set(wanted.split(" ; "))
 
 
 def test_the_clause_that_rejects_most_comes_first():
