@@ -260,7 +260,10 @@ def _subject(analysis: Analysis, case: Case, where: str) -> Symbol | None:
         named = [f for f in analysis.components if f".{f.symbol.qualified_name}".endswith(f".{case.method}")]
         options = [facts for facts in named if facts.symbol.qualified_name == case.method][:1] or named
     elif len(options) > 1:
-        fitting = [facts for facts in options if _takes(facts.symbol, case)] or options
+        fitting = [facts for facts in options if _takes(facts.symbol, case)]
+        if not fitting and not analysis.world.root.source.faults:
+            names = listed(list(case.input)[:6], "and") or "no names"
+            raise InputError(f"{where}: `input` has {names}, and no method has just those parameters")
         options = [facts for facts in fitting if not facts.is_helper] or fitting
     if len(options) == 1:
         return options[0].symbol

@@ -128,7 +128,7 @@ def _bounds(
 def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: Sequence[Term], truth: Truth) -> Domain:
     narrow: Narrower | None = None
     sort, slot = variable.sort, slot_of(variable)
-    sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in ("int", "char") else 0
+    sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in ("int", "char", "abstract") else 0
     holds: Code | None = None
 
     def domain(frame: Frame) -> tuple[Iterable[Value], bool]:

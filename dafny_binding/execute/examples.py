@@ -9,7 +9,7 @@ from dafny_binding.execute.context import slot_of
 from dafny_binding.execute.contract import STEPS, Contract, Input, Output
 from dafny_binding.execute.machine import Unknown
 from dafny_binding.execute.plain import Mismatch, check_names, from_plain, to_plain
-from dafny_binding.execute.values import Heap, Reference, Value, bulk, references
+from dafny_binding.execute.values import NULL, Heap, Reference, Value, bulk, references
 from dafny_binding.semantics.signatures import signature
 
 ABSENT = object()
@@ -95,7 +95,9 @@ def _overlay(first: Value, final: Value, changes: Heap, name: str) -> None:
             if len(before) != len(later) or (not before and old != new):
                 raise Mismatch(f"`after` changes `{name}`, which is a value and cannot be modified")
             pairs += zip(before, later, strict=True)
-        elif hasattr(old, "cells") and hasattr(new, "cells"):
+        elif (old is NULL) != (new is NULL):
+            raise Mismatch(f"`after` changes whether `{name}` is null, and only its contents can be modified")
+        elif old is not NULL:
             if old.lengths != new.lengths:
                 raise Mismatch(f"`after` gives `{name}` another length, and an array cannot change its length")
             cells = list(new.cells)

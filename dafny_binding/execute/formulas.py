@@ -26,6 +26,8 @@ from dafny_binding.syntax.traversal import children, walk
 _SIZE = 300
 _MAX_UNFOLDINGS = 5
 _MAX_BRANCHES = 12
+_SMALL_FUNCTION = 60
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 _OPPOSITE = {"==": "!=", "!=": "==", "in": "!in", "!in": "in"}
 
 
@@ -221,7 +223,23 @@ class _Unfolder:
             return same if sign == "==" else negated(same)
         if self.size > 0 and isinstance(right.node, n.IfExpr) and (cases := self._cases(right)):
             return all_of([_implied(premises, self._relation(sign, left, value)) for premises, value in cases])
+        if self.size > 0 and left.sort.kind in NUMERIC and (opened := self._opened(sign, left, right)):
+            return opened
         return Relation(sign.replace(">", "<"), right, left) if ">" in sign else Relation(sign, left, right)
+
+    def _opened(self, sign: str, left: Term, right: Term) -> Formula | None:
+        """With a small function on one side put in, so that `Abs(x - y) < d` bounds `x`."""
+        if sign not in _MIRRORED:
+            return None
+        for way, other, side in ((sign, left, right), (_MIRRORED[sign], right, left)):
+            unfolded = self._unfolded(side.context, side.node) if isinstance(side.node, n.Call) else None
+            body = unfolded and unfolded[1].node
+            if unfolded and body and body.end - body.start <= _SMALL_FUNCTION:
+                self.within.append(unfolded[0])
+                found = self._relation(way, other, unfolded[1])
+                self.within.pop()
+                return found
+        return None
 
     def branches(self, term: Term) -> list[list[Formula]]:
         node, context = term.node, term.context

@@ -118,6 +118,10 @@ class Inputs:
         """From now on some inputs are large, as a body that does no work often fails only on those."""
         self._is_bold = True
 
+    def calm(self) -> None:
+        """From now on a number is large only where a goal asks for that."""
+        self._magnitude = min(self._magnitude, _MODEST)
+
     def back_off(self) -> None:
         """The last input cost too much, so later ones are to be smaller."""
         if self.generator.size > max(_SIZES):

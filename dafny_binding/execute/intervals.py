@@ -16,7 +16,7 @@ from dafny_binding.execute.formulas import Fact, Formula, Junction, Quantified, 
 from dafny_binding.execute.machine import FAULTS, Code, Frame
 from dafny_binding.execute.members import tag_of
 from dafny_binding.execute.sorts import INTEGRAL, NUMERIC
-from dafny_binding.execute.values import Value
+from dafny_binding.execute.values import Multiset, Value
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
@@ -112,7 +112,7 @@ def _relation(relation: Relation, unknown: frozenset[int]) -> Narrower | None:
     if sign == "==" and (left_known or right_known):
         known, other = (left, right) if left_known else (right, left)
         return lambda box, frame: _offer(other, [known.code(frame)], box, unknown)
-    if sign in ("<", "<=") and right_known and right.sort.kind in ("set", "seq"):
+    if sign in ("<", "<=") and right_known and right.sort.kind in ("set", "multiset", "seq"):
         return lambda box, frame: _offer(left, _parts_of(right, right.code(frame)), box, unknown)
     return None
 
@@ -133,14 +133,15 @@ def _counts(relation: Relation, unknown: frozenset[int]) -> tuple[Term, list[Ter
 
 
 def _parts_of(term: Term, whole: Value) -> list[Value]:
-    """The prefixes of a sequence, or the subsets of a set."""
+    """The prefixes of a sequence, or the subsets of a set or a multiset."""
     if isinstance(whole, tuple):
         term.context.machine.charge(len(whole) ** 2 >> 2)
         return [whole[:end] for end in range(len(whole) + 1)]
-    if len(whole) > _MAX_SUBSET_BASE:
+    elements, collect = (whole.elements(), Multiset.of) if isinstance(whole, Multiset) else (whole, frozenset)
+    if len(elements) > _MAX_SUBSET_BASE:
         raise OverflowError
-    term.context.machine.charge(4 << len(whole))
-    return [frozenset(part) for size in range(len(whole) + 1) for part in combinations(whole, size)]
+    term.context.machine.charge(4 << len(elements))
+    return [collect(part) for size in range(len(elements) + 1) for part in combinations(elements, size)]
 
 
 def _offer(term: Term, values: Iterable[Value], box: Box, unknown: frozenset[int] | None = None) -> bool:

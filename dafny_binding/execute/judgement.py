@@ -98,7 +98,8 @@ class _Trial:
         self.is_definition = self.machine.attempt(is_definition, self.contract, _TEST_STEPS) is True
         checked = [(example, self._check(example)) for example in examples]
         right = [(example, passed) for example, passed in checked if example.valid and passed is not False]
-        right = [pair for pair in right if pair[0].size <= _MODEST_TEST] or right[:1]
+        costly = [pair for pair in right if pair[1] is True and pair[0].size > _MODEST_TEST]
+        right = [pair for pair in right if pair[1] is not True or pair[0].size <= _MODEST_TEST] + costly[:1]
         sample = right[:: 1 + len(right) // self.scaled(_MUTATED_TESTS)] if not self.rejected else []
         for example, passed in sample:
             if isinstance(passed, Unknown):
@@ -110,7 +111,7 @@ class _Trial:
         self.outputs.steps = self.scaled(_QUESTION_STEPS)
         if not self.rejected and not self.accepted:
             shortcut = self._search(shrinks=not from_tests)
-        score = self.tested if self.tested.tried else self.generated
+        score = self._score()
         verdict = self._verdict(shortcut, score)
         return Evidence(
             verdict=verdict,
@@ -126,6 +127,16 @@ class _Trial:
             mutants=self.mutants,
             inputs=len(self.tried),
         )
+
+    def _score(self) -> _Score:
+        """The tests decide, unless a few of them are left in doubt; then the generated inputs count with them."""
+        tested, both = self.tested, _Score()
+        if not tested.tried:
+            return self.generated
+        if tested.is_tight or 2 * tested.pinned < tested.tried:
+            return tested
+        both.pinned, both.doubts = tested.pinned + self.generated.pinned, tested.doubts + self.generated.doubts
+        return both
 
     def _verdict(self, shortcut: Shortcut | None, score: _Score) -> Verdict:
         if self.rejected:
@@ -262,6 +273,7 @@ class _Trial:
         machine.left = self.scaled(_CONFIRMATION_STEPS // 2)
         if not bodies or self._unreached(unreached, 5 * _TRIES_PER_GUARD):
             return None
+        self.inputs.calm()
         for body in bodies[:_RIVAL_BODIES]:
             if self._meeting([body], self.tried[known:]):
                 machine.left = max(machine.left, self.scaled(_CONFIRMATION_STEPS // 4))

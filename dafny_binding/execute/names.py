@@ -106,17 +106,18 @@ def function_literal(context: Context, node: n.Lambda) -> Code:
 
 
 def field_update(context: Context, node: n.FieldUpdate) -> Code:
-    target, values, cases = context.code(node.target), context.codes(node.values), context.sort(node.target).cases
+    target, values, sort = context.code(node.target), context.codes(node.values), context.sort(node.target)
+    positions = tuple(map(str, range(len(sort.items)))) if sort.kind == "tuple" else ()
 
-    def update(frame: Frame) -> Data:
+    def update(frame: Frame) -> Value:
         old = target(frame)
-        fields, names = list(old.fields), cases[old.tag].names
+        fields, names = (list(old), positions) if positions else (list(old.fields), sort.cases[old.tag].names)
         for field, value in zip(node.names, values, strict=True):
             if field not in names:
                 raise Undefined(f"this value has no `{field}`")
             fields[names.index(field)] = value(frame)
         context.machine.charge(20 + len(fields))
-        return _bounded(Data(old.tag, tuple(fields)))
+        return context.machine.weighed(tuple(fields)) if positions else _bounded(Data(old.tag, tuple(fields)))
 
     return update
 

@@ -40,7 +40,10 @@ def from_plain(sort: Sort, data: object, path: str) -> Value:
         return tuple([from_plain(part, data[i], f"{path}.{i}") for i, part in enumerate(sort.items)])
     elif kind == "map" and (entries := _entries(sort, data)) is not None:
         key, item = sort.items
-        return Map([(from_plain(key, k, f"a key of {path}"), from_plain(item, v, f"{path}[{k}]")) for k, v in entries])
+        found = Map([(from_plain(key, k, f"a key of {path}"), from_plain(item, v, f"{path}[{k}]")) for k, v in entries])
+        if len(found) < len(entries):
+            raise Mismatch(f"`{path}` gives a key twice")
+        return found
     elif kind == "datatype":
         return _datatype(sort, data, path)
     elif kind in ("array", "object") and data is None:
@@ -173,7 +176,8 @@ def _datatype(sort: Sort, data: object, path: str) -> Data:
         case = sort.cases[filled[0]]
         if len(case.sorts) > 1 or (isinstance(data, Mapping) and tuple(data) == case.names):
             return Data(filled[0], _arguments(case, data, path))
-        if case.sorts[0].shape.symbol is not sort.shape.symbol:
+        could_be_its_value = not isinstance(data, Mapping) or case.sorts[0].kind in ("map", "datatype", "object")
+        if could_be_its_value and case.sorts[0].shape.symbol is not sort.shape.symbol:
             return Data(filled[0], (from_plain(case.sorts[0], data, path),))
     raise Mismatch(f"{_mismatch(sort, data, path)}; its constructors are {', '.join(tags)}")
 

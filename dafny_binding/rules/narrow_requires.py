@@ -12,10 +12,9 @@ def narrow_requires(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     if not evidence.excluded:
         return
     test = evidence.excluded[0]
-    cause = f"{w.clause_text(test.clause)} is false" if test.clause else "`{}` is a `{}`".format(*test.typed or "??")
     message = (
         f"The precondition of {display_name(symbol)} rejects {w.values(test.input) + ', ' if test.input else ''}"
-        f"the input of {w.the_test(test)}: {cause}.{w.and_others(evidence.excluded)} "
+        f"the input of {w.the_test(test)}: {w.cause(test)}.{w.and_others(evidence.excluded)} "
         "Dafny proves nothing about that call, so widen the precondition or drop the test."
     )
     notes = w.test_notes(evidence.excluded, "The precondition rejects this input.")

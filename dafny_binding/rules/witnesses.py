@@ -68,8 +68,10 @@ def postcondition_place(symbol: Symbol) -> Place:
     return place_of(symbol, next((placed for placed in postconditions(symbol) if placed.owner is symbol), None))
 
 
-def clause_text(placed: PlacedClause) -> str:
-    return f"`{excerpt(placed.owner.text(placed.clause.expressions[0]))}`"
+def cause(failure: Failure) -> str:
+    if placed := failure.clause:
+        return f"`{excerpt(placed.owner.text(placed.clause.expressions[0]))}` is false"
+    return "`{}` must be of type `{}`".format(*failure.typed) if failure.typed else "its type has no such value"
 
 
 def _clipped(value: str) -> str:

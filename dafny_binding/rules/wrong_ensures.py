@@ -12,13 +12,10 @@ def wrong_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     if not evidence.rejected:
         return
     test = evidence.rejected[0]
-    if test.clause:
-        cause = f"{w.clause_text(test.clause)} is false"
-    else:
-        cause = f"`{test.typed[0]}` is a `{test.typed[1]}`" if test.typed else "its type has no such value"
     message = (
         f"The postcondition of {display_name(symbol)} rejects {w.values(test.output or {})}{w.for_input(test.input)}, "
-        f"which {w.the_test(test)} expects: {cause}.{w.and_others(evidence.rejected)} Correct the contract or the test."
+        f"which {w.the_test(test)} expects: {w.cause(test)}.{w.and_others(evidence.rejected)} "
+        "Correct the contract or the test."
     )
     notes = w.test_notes(evidence.rejected, "The postcondition rejects what this test expects.")
     witness = {"input": test.input, "rejected": [test.output]}

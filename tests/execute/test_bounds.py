@@ -10,7 +10,7 @@ DECLARATIONS = """
 function Count<T(==)>(s: seq<T>, x: T): nat { if s == [] then 0 else Count(s[1..], x) + if s[0] == x then 1 else 0 }
 ghost predicate Has(s: seq<int>, x: int) { exists i :: 0 <= i < |s| && s[i] + 1 == x }
 ghost predicate Divides(d: int, n: int) { exists k :: d * k == n }
-type Odd = n: int | n % 2 == 1 witness 1
+function Abs(n: int): int { if n < 0 then -n else n }
 """
 
 
@@ -29,6 +29,8 @@ type Odd = n: int | n % 2 == 1 witness 1
         ("forall x: nat :: Count([-4], x) == 0", True),
         ("forall x: int :: Count([0.5], x as real) == 0", True),
         ("forall d :: d > 0 && Divides(d, 12) && Divides(d, 18) ==> d <= 6", True),
+        ("|set x | Abs(x - 700) <= 2| == 5", True),
+        ("|set m: multiset<int> | m <= multiset{1, 1, 2}| == 6", True),
         ("exists a :: a * a * a == 26", False),
         ("exists a :: a * a * a == -27000", True),
         ('exists p, q :: "abcd" == p + "bc" + q', True),

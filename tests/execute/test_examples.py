@@ -59,7 +59,7 @@ def test_an_accepted_negative_is_weak_and_an_accepted_mutant_only_loose():
     ("header", "cause"),
     [
         ("(a: int) returns (r: int) requires a >= 0", "`a >= 0` is false"),
-        ("(a: nat) returns (r: int)", "`a` is a `nat`"),
+        ("(a: nat) returns (r: int)", "`a` must be of type `nat`"),
     ],
 )
 def test_an_excluded_input_says_nothing_of_the_postcondition(header, cause):
@@ -254,3 +254,31 @@ def test_a_file_of_fixtures_has_its_own_helpers_and_its_own_main():
 def test_a_useless_file_of_fixtures_is_refused(fixtures, cause):
     with pytest.raises(InputError, match=cause):
         judged(MAX, fixtures)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ({"input": {"a": [1]}, "after": {"a": None}}, "changes whether `a` is null"),
+        ({"input": {"m": [[1, 2], [1, 3]]}}, "`m` gives a key twice"),
+        ({"input": {"m": []}, "output": {"Sum": 1}}, "its constructors are None, Some"),
+        ({"input": {"b": 1}}, "`input` has `b`, and no method has just those parameters"),
+    ],
+)
+def test_a_slip_in_a_value_is_not_read_as_something_else(line, cause):
+    text = """
+        datatype Option = None | Some(value: int)
+        method M(a: array<int>) modifies a ensures a[..] == old(a[..])
+        method N(m: map<int, int>) returns (r: Option) ensures r == Some(|m|)"""
+    with pytest.raises(InputError, match=cause):
+        judged(text, [line])
+
+
+def test_generated_inputs_make_up_for_a_few_tests_that_cost_too_much():
+    text = """
+        function Sum(n: nat): nat { if n == 0 then 0 else n + Sum(n - 1) }
+        method M(n: nat) returns (r: int) ensures r == Sum(n)"""
+    cheap, costly = case(6, n=3), case(5000050000, n=100000)
+    found = judged(text, [cheap, cheap, costly])
+    assert (found.verdict, found.from_tests, found.counts()["correctness"]["unknown"]) == ("tight", False, 1)
+    assert verdict(text, [cheap, costly, costly]) == "unknown"

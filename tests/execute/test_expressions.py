@@ -18,6 +18,7 @@ def test_an_expression_has_the_value_that_dafny_gives_it(expression, value):
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [
+        ("(1, 2).(0 := 5) == (5, 2) || Open(1)", True),
         ("Open(1) && false", False),
         ("false && Open(1)", False),
         ("Open(1) || true", True),
