@@ -69,9 +69,10 @@ def run(
     _running.add(supervisor)
     try:
         talk.start()
-        while not supervisor.done.wait(_POLL_SECONDS):
+        while not supervisor.done:
             if supervisor.stopped or _exiting.is_set() or (cancel is not None and cancel.is_set()):
                 raise Cancelled
+            time.sleep(_POLL_SECONDS)
         if supervisor.stopped:
             raise Cancelled
     finally:
@@ -154,7 +155,8 @@ class _Supervisor:
     folder: Path
     stopped: bool = False
     answer: dict[str, Any] = Factory(lambda: {"failure": "the process that supervises it ended early"})
-    done: threading.Event = Factory(threading.Event)
+    done: bool = False
+    """It is polled. A signal in the middle of `Event.wait` can find its lock held, or turn Ctrl-C into an error."""
 
     def exchange(self, job: Mapping[str, object]) -> None:
         assert self.process.stdout is not None
@@ -170,21 +172,20 @@ class _Supervisor:
                 _kill_family(replies[0])
             shutil.rmtree(self.folder, ignore_errors=True)
         finally:
-            self.done.set()
+            self.done = True
 
     def stop(self) -> None:
         self.stopped = True
         self._send(b"\n")
 
     def wait(self) -> None:
-        # This polls because the code that a signal interrupted may hold the event's lock.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not self._is_gone() and time.monotonic() < deadline:
             time.sleep(0.002)
 
     def _is_gone(self) -> bool:
         # A supervisor that exits normally has cleaned up after itself.
-        return self.done.is_set() or self.process.poll() == 0
+        return self.done or self.process.poll() == 0
 
     def _send(self, data: bytes) -> None:
         assert self.process.stdin is not None
