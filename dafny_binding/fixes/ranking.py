@@ -29,6 +29,7 @@ _WEAKNESS, _UNTESTED, _REJECTS_NOTHING = 3.0, 0.5, 2.0
 _NEAR_TIE, _FAR_FETCHED = 0.25, 2.0
 _NEARLY_ALL = 0.9
 _LARGEST_SET = 3
+_MOST_CLAUSES = 300
 
 
 @frozen
@@ -87,6 +88,8 @@ def obstacle(symbol: Symbol) -> str | None:
     """Why no clause is looked for."""
     if symbol.declaration.damage == "header":
         return "its header does not parse"
+    if len(symbol.routine.clauses) > _MOST_CLAUSES:
+        return f"it has more than {_MOST_CLAUSES} clauses"
     return f"it has more than {MOST_VARIABLES} parameters and results" if is_too_wide(symbol) else None
 
 

@@ -115,6 +115,11 @@ def test_a_routine_that_is_too_wide_is_refused(project, command):
     assert "No function of the spec describes it" in command("suggest", "a.dfy")[1]
 
 
+def test_a_routine_with_too_many_clauses_is_refused(project, command):
+    project({"a.dfy": TEXT + "".join(f"  ensures r != {number}\n" for number in range(301))})
+    assert "No clause was looked for, since it has more than 300 clauses" in command("suggest", "a.dfy")[1]
+
+
 RARE = """\
 function Small(s: string): int { if s == "open" + " " + "sesame" then 0 else |s| }
 function Length(s: string): int { |s| }
