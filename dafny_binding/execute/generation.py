@@ -46,6 +46,7 @@ class Generator:
         """Whether numbers are drawn from so few that they are bound to repeat."""
         self._objects: list[Reference] = []
         """Those whose fields are being filled in, which may therefore be pointed back to."""
+        self._routines: dict[Sort, tuple[list[Symbol], list[Symbol]]] = {}
         self._extents: dict[Sort, tuple[Value, Value]] = {}
 
     def vary(self, size: int, style: str | None = None) -> None:
@@ -172,11 +173,7 @@ class Generator:
         earlier = [made for made in self._objects if made.sort.shape.symbol is sort.shape.symbol]
         if earlier and depth > 1 and (depth > 3 or self.random.random() < 0.3):
             return self.random.choice(earlier)
-        scope = sort.shape.symbol and sort.shape.symbol.scope
-        routines = [member for member in scope.symbols() if member.is_routine] if scope else []
-        self.machine.charge(len(routines))
-        makers = [routine for routine in routines if routine.kind == "constructor"]
-        changers = [r for r in routines if r.kind == "method" and not r.is_static and _grows(r)]
+        makers, changers = self._builders(sort)
         if makers and depth < 5 and self.random.random() < 0.85:
             try:
                 created = new_object(sort)
@@ -194,6 +191,17 @@ class Generator:
         finally:
             self._objects.pop()
         return created
+
+    def _builders(self, sort: Sort) -> tuple[list[Symbol], list[Symbol]]:
+        """A class's constructors, and the methods that take an object further."""
+        if sort not in self._routines:
+            scope = sort.shape.symbol and sort.shape.symbol.scope
+            routines = [member for member in scope.symbols() if member.is_routine] if scope else []
+            self._routines[sort] = (
+                [routine for routine in routines if routine.kind == "constructor"],
+                [r for r in routines if r.kind == "method" and not r.is_static and _grows(r)],
+            )
+        return self._routines[sort]
 
     def _call(self, routine: Symbol, receiver: Value, depth: int) -> tuple[Value, ...] | None:
         """The results, or None if the arguments that were drawn do not meet the precondition."""

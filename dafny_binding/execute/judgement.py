@@ -244,15 +244,9 @@ class _Trial:
                 break
         if not self.tried or (self.is_definition and not self.pair):
             return None
-        machine.left = self.scaled(_SEARCH_STEPS // 4)
-        found = machine.attempt(guards, contract, machine.left)
-        unreached = self._unreached(found, _TRIES_PER_GUARD) if not isinstance(found, Unknown) else None
-        if not isinstance(found, Unknown) and not self.pair:
-            # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
-            failures = [negated(guard) for guard in found]
-            self._unreached(failures, _TRIES_PER_GUARD // 2)
-            self._unreached([all_of(failures)] * (len(failures) > 1), 2 * _TRIES_PER_GUARD)
-        body = self._trivial_body(unreached)
+        machine.left = self.scaled(_CONFIRMATION_STEPS)
+        bodies = self._meeting(trivial_bodies(contract), self.tried)
+        body = self._trivial_body(bodies) if bodies or not self.pair else None
         machine.left = self.scaled(_SHRINKING_STEPS)
         if body:
             self._show_off(body)
@@ -260,11 +254,26 @@ class _Trial:
             self.pair = self._shrunk(self.pair, body)
         return body and Shortcut(body.returns, contract.modifies, len(self.tried))
 
-    def _trivial_body(self, unreached: list[Formula] | None) -> TrivialBody | None:
-        """One that meets the contract on all the inputs tried, which must come to reach the `unreached` guards."""
-        machine = self.machine
+    def _explore_guards(self) -> list[Formula] | None:
+        """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""
+        self.machine.left = self.scaled(_SEARCH_STEPS // 4)
+        found = self.machine.attempt(guards, self.contract, self.machine.left)
+        if isinstance(found, Unknown):
+            return None
+        unreached = self._unreached(found, _TRIES_PER_GUARD)
+        if not self.pair:
+            # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
+            failures = [negated(guard) for guard in found]
+            self._unreached(failures, _TRIES_PER_GUARD // 2)
+            self._unreached([all_of(failures)] * (len(failures) > 1), _TRIES_PER_GUARD)
+        return unreached
+
+    def _trivial_body(self, bodies: list[TrivialBody]) -> TrivialBody | None:
+        """One of these, which have met the contract so far, that meets it at every guard and on many more inputs."""
+        machine, known = self.machine, len(self.tried)
+        unreached = self._explore_guards()
         machine.left = self.scaled(_CONFIRMATION_STEPS)
-        bodies = self._meeting(trivial_bodies(self.contract), self.tried)
+        bodies = self._meeting(bodies, self.tried[known:])
         if not bodies or not self.pair or unreached is None:
             return None
         self.inputs.grow()

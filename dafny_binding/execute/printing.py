@@ -9,6 +9,7 @@ from dafny_binding.execute.values import NULL, Heap, Reference, Value
 _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}
 _MAX_DECIMAL_BITS = 10_000
 _MAX_PLACES = 40
+_MAX_BITS_IN_ALL = 1 << 23
 
 
 def literal(sort: Sort, value: Value, heap: Heap | None = None, hidden: Collection[str] = ()) -> str:
@@ -32,6 +33,8 @@ class _Printer:
         self.heap = heap
         self.hidden = hidden
         self.seen: set[Reference] = set()
+        self.bits_left = _MAX_BITS_IN_ALL
+        """One large number may be held many times over at little cost, but not written out."""
 
     def literal(self, sort: Sort, value: Value) -> str:
         kind = sort.kind
@@ -39,6 +42,10 @@ class _Printer:
             return "*"
         if kind == "char":
             return f"'{_character(value, 39)}'"
+        if kind in ("int", "bv", "real"):
+            self.bits_left -= value.numerator.bit_length() + value.denominator.bit_length() - 1
+            if self.bits_left < 0:
+                return "..."
         if kind == "real":
             return _real(Fraction(value))
         if sort.is_string:

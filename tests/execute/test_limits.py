@@ -160,3 +160,8 @@ def test_too_many_tests_are_refused(monkeypatch):
     monkeypatch.setattr(examples, "_MAX_CASES", 2)
     with pytest.raises(InputError, match="tests:3: a file may have at most 2 tests"):
         judged("method M() returns (r: int) ensures r == 0", [{"input": {}}] * 3)
+
+
+def test_a_large_number_that_is_held_many_times_is_not_written_out_each_time():
+    shown = result(f"method M() returns (r: seq<int>) {{ r := seq(5000, _ => {'9' * 2900}); }}")
+    assert shown.endswith(", ...]")
