@@ -23,6 +23,7 @@ _WORDING: dict[Kind, tuple[str, str]] = {
     "hole": ("is a hole of the spec that is still unfilled", "Write its body."),
     "verify-false": ("is marked `{0}`, so Dafny does not check it", "Remove the attribute."),
     "selective-checking": ("is marked `{0}`, which turns its assertions into assumptions", "Remove the attribute."),
+    "boogie-attribute": ("has `{0}`, with which older versions of Dafny skip a proof", "Remove the attribute."),
     "only-elsewhere": ("is not verified, because `{0}` in its file is marked `{{:only}}`", "Remove that attribute."),
     "only-assertion": ("has `{0}`, so Dafny checks nothing else in it", "Remove the attribute."),
     "assume": ("takes `{0}` on trust", "Prove it instead."),

@@ -1,16 +1,17 @@
 """What one declaration asks Dafny to take on trust."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.divergence import never_returns
 from dafny_binding.semantics.flow import THIS, sources
-from dafny_binding.semantics.members import ancestry
+from dafny_binding.semantics.members import ancestry, unfolded
 from dafny_binding.semantics.modules import lacks_ancestor
 from dafny_binding.semantics.outputs import depends_on, outputs
 from dafny_binding.semantics.resolution import resolved
-from dafny_binding.semantics.signatures import clauses, implementation, postconditions, self_type, versions
+from dafny_binding.semantics.signatures import clauses, implementation, postconditions, self_type, signature, versions
 from dafny_binding.semantics.specs import assumes_false, counterpart, is_abstract_member, is_hole
 from dafny_binding.semantics.symbols import Symbol, Unit, per_symbol
 from dafny_binding.syntax import declarations as d
@@ -24,6 +25,7 @@ Kind = Literal[
     "hole",
     "verify-false",
     "selective-checking",
+    "boogie-attribute",
     "only-elsewhere",
     "only-assertion",
     "assume",
@@ -40,8 +42,10 @@ Kind = Literal[
 BENIGN: frozenset[Kind] = frozenset({"run-time-check", "may-diverge", "termination-false", "concurrent"})
 """These leave the postcondition proved for every run that ends."""
 
-_STATEMENT_WORDS = frozenset({"assume", "expect", "only"})
+_STATEMENT_WORDS = frozenset({"assume", "expect", "only", "verified_under"})
 _SIMPLE = frozenset({n.Claim, n.Assign, n.VarDecl, n.CallStmt, n.Simple})
+_ASSERTION_ATTRIBUTES: dict[str, Kind] = {"only": "only-assertion", "verified_under": "boogie-attribute"}
+_MAX_RESULT_TYPES = 64
 _LOOP_WORDS = frozenset({"while", "for"})
 
 
@@ -92,6 +96,17 @@ def marked_only(unit: Unit) -> Symbol | None:
     return found
 
 
+def skipping_attribute(routine: Symbol) -> n.Attribute | None:
+    """Older versions of Dafny hand every attribute to Boogie, which verifies no body that it ignores or inlines."""
+    for attribute in routine.declaration.attributes:
+        argument = routine.text(attribute.arguments[0]) if attribute.arguments else ""
+        if (attribute.name == "ignore" and argument != "false") or (
+            attribute.name == "inline" and argument[:1].isdigit()
+        ):
+            return attribute
+    return None
+
+
 def _in_definition(symbol: Symbol) -> tuple[Assumption, ...]:
     """Dafny proves that a constant has its type, and that a constrained type has a value."""
     declaration = symbol.declaration
@@ -112,7 +127,8 @@ def _is_ordinary(symbol: Symbol, routine: d.Routine) -> bool:
 
 def _unproved(symbol: Symbol) -> Assumption | None:
     """Why the declaration has no proof at all."""
-    holder, has_contract = implementation(symbol), bool(postconditions(symbol))
+    holder = implementation(symbol)
+    has_contract = bool(postconditions(symbol)) or _result_may_not_exist(symbol)
     for version in versions(symbol) if holder is None else (symbol, holder):
         if not version.declaration.attributes:
             continue
@@ -131,10 +147,23 @@ def _unproved(symbol: Symbol) -> Assumption | None:
     return Assumption("no-body", symbol, symbol) if has_contract else None
 
 
+def _result_may_not_exist(symbol: Symbol) -> bool:
+    """A result whose type has `witness *` is a postcondition in disguise: it promises that there is such a value."""
+    declared = signature(symbol)
+    pending = [declared.result] if symbol.is_function else list(declared.result_types)
+    for found in islice(pending, _MAX_RESULT_TYPES):
+        if found.symbol and isinstance(getattr(found.symbol.declaration, "witness", None), n.Wildcard):
+            return True
+        pending += found.arguments if found.name == "tuple" else filter(None, [unfolded(found)])
+    return False
+
+
 def _in_header(symbol: Symbol) -> Iterator[Assumption]:
     holder = implementation(symbol)
     if holder and (attribute := holder.declaration.attribute("selective_checking")):
         yield Assumption("selective-checking", symbol, holder, attribute)
+    if holder and (attribute := skipping_attribute(holder)):
+        yield Assumption("boogie-attribute", symbol, holder, attribute)
     if holder and marked_only(symbol.unit) and not symbol.declaration.attribute("only", "@VerifyOnly"):
         yield Assumption("only-elsewhere", symbol, symbol)
     for owner, clause in clauses(symbol, "decreases", "reads", "modifies"):
@@ -177,7 +206,9 @@ def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
         if isinstance(node, n.Claim):
             condition = node.condition
             if node.keyword == "assert":
-                kind = "only-assertion" if any(attribute.name == "only" for attribute in node.attributes) else None
+                kind = next(
+                    filter(None, [_ASSERTION_ATTRIBUTES.get(attribute.name) for attribute in node.attributes]), None
+                )
             elif not isinstance(condition, n.Wildcard) and getattr(condition, "text", "") != "true":
                 kind = "assume" if node.keyword == "assume" else _expectation(symbol, node)
         elif isinstance(node, n.VarDecl | n.Assign) and node.mode in ("assume", "expect"):
