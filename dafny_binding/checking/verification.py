@@ -11,6 +11,7 @@ from dafny_binding.checking.report import Verdict
 from dafny_binding.checking.submission import additions, original_offset, request_for
 from dafny_binding.codes import UNBOUND
 from dafny_binding.rules.findings import Finding, Note, Place, display_name
+from dafny_binding.semantics.assumptions import skipping_attribute
 from dafny_binding.semantics.resolution import uses
 from dafny_binding.semantics.signatures import implementation
 from dafny_binding.semantics.symbols import Symbol
@@ -90,6 +91,8 @@ def _passed_over(symbol: Symbol, selected: set[Symbol], result: verifier.Result)
         attribute = holder.declaration.attribute("verify", "@Verify")
         if attribute and [holder.text(argument) for argument in attribute.arguments] == ["false"]:
             return f"`{holder.text(attribute)}` turns its proof off"
+    if (attribute := skipping_attribute(symbol)) and result.outcome(symbol.qualified_name) != verifier.Outcome.PROVED:
+        return f"`{symbol.text(attribute)}` turns its proof off"
     if selected and selected.isdisjoint(holders):
         return f"`{{:only}}` on `{min(s.qualified_name for s in selected)}` turns its proof off"
     if implementation(symbol) is None:

@@ -52,6 +52,7 @@ def test_an_unfinished_run_proves_nothing(project, verdict, each):
         ("lemma L", "lemma {:only} L"),
         ("lemma L", "@VerifyOnly lemma L"),
         ("method Alone", "method {:verify false} Alone"),
+        ("method Alone", "method {:ignore} Alone"),
         ("r := 0;", "assert {:only} true;"),
         ("{ r := 0; }", ""),
     ],
