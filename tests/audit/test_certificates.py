@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.audit.support import DEFINITIONS, HOLLOW, INLINE, LOOSE, SPEC, TESTS, TIGHT, WEAK, install_fake, jsonl
+from tests.dafny import DATA
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -104,3 +105,8 @@ def test_a_damaged_certificate_is_an_error(certified, project, command):
 def test_with_the_real_dafny(project, command, dafny):
     project(FILES)
     assert (command("certify", "d/abs.dfy")[0], command("certify", "--check", CERTIFICATE)[0]) == (0, 0)
+
+
+def test_a_stored_certificate_of_version_1_still_holds(command, fake):
+    status, out, _ = command("certify", "--check", DATA / "certificate-1" / "abs.cert.json")
+    assert (status, " holds: A, " in out) == (0, True)
