@@ -12,10 +12,10 @@ from math import inf
 
 from dafny_binding.execute.context import Term, slot_of
 from dafny_binding.execute.formulas import Formula, Relation, all_of, conjuncts, type_constraints
-from dafny_binding.execute.intervals import Box, Narrower, Range, Span, narrower
+from dafny_binding.execute.intervals import Box, Narrower, Range, Span, length_of, narrower
 from dafny_binding.execute.machine import FAULTS, Code, Frame
 from dafny_binding.execute.sorts import INTEGRAL, NUMERIC, Sort
-from dafny_binding.execute.sweeps import stretches
+from dafny_binding.execute.sweeps import SWEPT, rows, stretches
 from dafny_binding.execute.values import Data, Undefined, Value
 
 Domain = Callable[[Frame], tuple[Iterable[Value], bool]]
@@ -27,6 +27,7 @@ _Bound = tuple[Code, int]
 _WIDE = 200
 _VERY_WIDE = 5_000
 _FAILED_SWEEPS = 4
+_MAX_LISTED_LENGTH = 12
 _ROUNDS = 4
 _SAMPLES = 24
 _MAX_ORDERED = 8
@@ -128,7 +129,7 @@ def _bounds(
 def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: Sequence[Term], truth: Truth) -> Domain:
     narrow: Narrower | None = None
     sort, slot = variable.sort, slot_of(variable)
-    sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in ("int", "char", "abstract") else 0
+    sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in (*SWEPT, "tuple", "seq") else 0
     holds: Code | None = None
 
     def domain(frame: Frame) -> tuple[Iterable[Value], bool]:
@@ -142,9 +143,9 @@ def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: S
             return values, True
         if sweeps and (low == -inf or high > low + _VERY_WIDE):
             holds = holds or truth(condition)
-            if (found := stretches(variable, holds, (low, high), frame)) is not None:
+            if (found := _swept(variable, holds, box, frame)) is not None:
                 sweeps = _FAILED_SWEEPS
-                return _within(found)
+                return found
             sweeps -= 1
         if sort.kind in INTEGRAL and low != -inf and high != inf:
             return range(low, high + 1), True
@@ -155,6 +156,25 @@ def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: S
         return _samples(sort, box[slot], nearby, frame)[: _SAMPLES * 2 // (1 + len(unknown))], False
 
     return domain
+
+
+def _swept(variable: Term, holds: Code, box: Box, frame: Frame) -> tuple[Iterable[Value], bool] | None:
+    sort, slot = variable.sort, slot_of(variable)
+    if sort.kind in SWEPT:
+        spans = stretches(variable, holds, box[slot][:2], frame)
+        return None if spans is None else _within(spans)
+    shortest, longest, _ = box.get(length_of(slot), Range())
+    if sort.kind == "seq" and longest > _MAX_LISTED_LENGTH:
+        return None
+    shapes = (
+        [sort.items] if sort.kind == "tuple" else [(sort.element,) * n for n in range(max(shortest, 0), longest + 1)]
+    )
+    found: list[Value] = []
+    for parts in shapes:
+        if (more := rows(variable, parts, holds, frame)) is None:
+            return None
+        found += more
+    return found, True
 
 
 def _within(spans: list[Span]) -> tuple[Iterable[Value], bool]:

@@ -63,6 +63,11 @@ def narrower(whole: Formula, unknown: frozenset[int], truth: Callable[[Formula],
     return lambda box, frame: True
 
 
+def length_of(slot: int) -> int:
+    """Where a box keeps the size of the collection in a slot."""
+    return ~slot
+
+
 def _tolerant(narrow: Narrower) -> Narrower:
     """A bound may have no value where the guard before it is false. It then says nothing."""
 
@@ -304,6 +309,8 @@ def _quantity(term: Term, unknown: frozenset[int], depth: int = 0) -> _Quantity:
         return _Known(term.code)
     if term.slot is not None:
         return _Variable(term.slot, kind in INTEGRAL)
+    if isinstance(node, n.Cardinality) and (slot := context.term(node.operand).slot) is not None:
+        return _Variable(length_of(slot), True)
     if depth > _MAX_DEPTH or kind not in ("int", "real", "char"):
         return _Quantity()
     if isinstance(node, n.Cast):

@@ -49,6 +49,8 @@ class Data:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
+        if other.__class__ is not Data:
+            return NotImplemented
         # A list of thousands of cells would overflow the C stack if this recursed.
         pending: list[tuple[Value, Value]] = [(self, other)]
         while pending:

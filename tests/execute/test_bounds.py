@@ -10,6 +10,7 @@ DECLARATIONS = """
 function Count<T(==)>(s: seq<T>, x: T): nat { if s == [] then 0 else Count(s[1..], x) + if s[0] == x then 1 else 0 }
 ghost predicate Has(s: seq<int>, x: int) { exists i :: 0 <= i < |s| && s[i] + 1 == x }
 ghost predicate Divides(d: int, n: int) { exists k :: d * k == n }
+datatype Colour = Red | Green
 function Abs(n: int): int { if n < 0 then -n else n }
 """
 
@@ -31,6 +32,11 @@ function Abs(n: int): int { if n < 0 then -n else n }
         ("forall d :: d > 0 && Divides(d, 12) && Divides(d, 18) ==> d <= 6", True),
         ("|set x | Abs(x - 700) <= 2| == 5", True),
         ("|set m: multiset<int> | m <= multiset{1, 1, 2}| == 6", True),
+        ("|set p: (int, int) | 0 <= p.1 < p.0 < 4 && 0 <= p.0| == 6", True),
+        ("|set s: seq<bool> | |s| <= 3| == 15", True),
+        ("|set s: seq<nat> | |s| == 2 && (forall i | 0 <= i < |s| :: s[i] < 4) && s[0] + s[1] == 3| == 4", True),
+        ("exists s: string :: |s| == 2 && (forall c <- s :: c in \"ab\") && Count(s, 'a') == 3", False),
+        ("|set s: seq<Colour> | |s| == 3 && [Red] == s[2..]| == 4", True),
         ("exists a :: a * a * a == 26", False),
         ("exists a :: a * a * a == -27000", True),
         ('exists p, q :: "abcd" == p + "bc" + q', True),
@@ -49,6 +55,7 @@ def test_it_is_decided(condition, expected):
         "forall x :: Count([{1}], {x}) <= 1",
         "forall x, y :: Count([x], y) <= 1",
         "|set x | Count([1], x) == 0| > 0",
+        "forall s: seq<int> :: |s| == 2 && 0 <= s[0] < 3 ==> s[1] * s[1] >= 0",
     ],
 )
 def test_a_variable_that_is_more_than_compared_is_only_sampled(condition):
