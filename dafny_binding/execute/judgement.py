@@ -28,7 +28,7 @@ _MUTATED_TESTS = 100
 _MODEST_TEST = 2_000
 _INPUTS = 20
 _INPUTS_IF_CHEAP = 60
-_CHEAP_STEPS = 130_000
+_CHEAP_STEPS = 100_000
 _CONFIRMING_INPUTS = 200
 _MUTANTS = 10
 _MUTANTS_OF_DEFINITION = 3
@@ -274,6 +274,8 @@ class _Trial:
         unreached = self._explore_guards()
         machine.left = self.scaled(_CONFIRMATION_STEPS)
         bodies = self._meeting(bodies, self.tried[known:])
+        if bodies and not self.pair:
+            bodies = self._look_further(bodies)
         if not bodies or not self.pair or unreached is None:
             return None
         self.inputs.grow()
@@ -291,6 +293,22 @@ class _Trial:
             # Only the first has been tried on the inputs that confirmed it.
             known = 0
         return None
+
+    def _look_further(self, bodies: list[TrivialBody]) -> list[TrivialBody]:
+        """Where every output so far was trivial, as for a filter that little passes, the inputs were too dull."""
+        self.machine.left = self.scaled(_SEARCH_STEPS // 3)
+        self.inputs.grow()
+        for given in self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), self.machine.left // 2):
+            doubt = self._examine(given, None, _Score(), _INPUTS)
+            if doubt is not None and doubt.costly:
+                self.tried.pop()
+                self.inputs.back_off()
+            else:
+                bodies = self._meeting(bodies, self.tried[-1:])
+            if self.pair or not bodies:
+                break
+        self.machine.left = self.scaled(_CONFIRMATION_STEPS)
+        return bodies
 
     def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
         """Aims inputs at the guards that none has met, and gives those that are left."""

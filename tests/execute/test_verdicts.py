@@ -92,6 +92,14 @@ def test_a_trivial_body_that_would_not_do_is_not_blamed(contract):
     assert verdict(f"method M{contract}") == "loose"
 
 
+def test_a_filter_that_little_passes_is_not_taken_for_tight():
+    text = """
+        function Digits(n: int): nat { if n <= 0 then 0 else n % 10 + Digits(n / 10) }
+        method M(s: seq<int>) returns (r: set<int>) ensures forall x <- r :: x in s && Digits(x) > 3 * 3 * 3
+        { r := set x <- s | Digits(x) > 3 * 3 * 3; }"""
+    assert verdict(text) == "weak"
+
+
 def test_an_option_is_found_without_a_body():
     text = """
         datatype Option = None | Some(at: nat)
