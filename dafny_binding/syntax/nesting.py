@@ -10,7 +10,6 @@ from dafny_binding.syntax.pieces import Piece
 
 _MEMBERS = frozenset({"", "var", "const", "method", "lemma", "constructor", "function", "predicate"})
 _NEEDS_CARE = frozenset({"var", "constructor", "include", "export"})
-_PLAIN = _MEMBERS - _NEEDS_CARE
 _HOMES = {
     "var": ("class", "trait", "datatype", "codatatype", "newtype", "type"),
     "constructor": ("class", "trait"),
@@ -48,18 +47,15 @@ def nest(text: str, pieces: Sequence[Piece], offsets: Sequence[int]) -> tuple[li
     top = _Open(None, [], -1)
     stack, too_deep, new = [top], 0, tuple.__new__
     for piece, offset in zip(pieces, offsets, strict=True):
+        # Most pieces are one member, and no missing `}` can come before them. This runs at every keystroke.
+        if (lone := piece.lone) is not None and not too_deep:
+            is_inside = not missing or (top.members and (not top.indented or piece.indents[0] > top.indent))
+            if is_inside:
+                top.members.append(new(Entry, (offset, piece, lone, ())))
+                continue
         if piece.faults:
             faults += [fault._replace(start=fault.start + offset, end=fault.end + offset) for fault in piece.faults]
-        items = piece.items
-        # Most pieces are one member of a container that has others, and no missing `}` can come before them.
-        if len(items) == 1 and top.members and not too_deep:
-            item = items[0]
-            declaration = item.declaration
-            is_plain = declaration is not None and not item.opens and declaration.kind in _PLAIN
-            if is_plain and (missing <= 0 or piece.indents[0] > top.indent or not top.indented):
-                top.members.append(new(Entry, (offset, piece, declaration, ())))
-                continue
-        for (start, declaration, opens), indent in zip(items, piece.indents, strict=True):
+        for (start, declaration, opens), indent in zip(piece.items, piece.indents, strict=True):
             if missing:
                 if start == 0 and offset and text[offset - 1] not in "\r\n":
                     indent = -1
@@ -102,7 +98,7 @@ def nest(text: str, pieces: Sequence[Piece], offsets: Sequence[int]) -> tuple[li
 def _unclosed(pieces: Sequence[Piece]) -> set[Declaration]:
     stack: list[Declaration] = []
     for piece in pieces:
-        if piece.balance or len(piece.items) > 1:
+        if piece.lone is None:
             for _, declaration, opens in piece.items:
                 if opens and declaration:
                     stack.append(declaration)

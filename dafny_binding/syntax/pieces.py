@@ -5,18 +5,23 @@ from bisect import bisect_right
 
 from attrs import frozen
 
+from dafny_binding.syntax.declarations import Declaration
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.grammar.declarations import DeclarationGrammar, Item
 from dafny_binding.syntax.lexer import Run
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _MAX_FAULTS = 20
+_AT_HOME_ANYWHERE = frozenset({"const", "method", "lemma", "function", "predicate"})
 
 
 @frozen(eq=False)
 class Piece:
     """`words` holds every token's text. `line_starts` has the offset after each line break. `indents` has, for each
-    item, the width of the blanks before it, or -1 if it is not the first thing on its line."""
+    item, the width of the blanks before it, or -1 if it is not the first thing on its line.
+
+    `lone` is the declaration, if the piece is nothing but one faultless constant or routine that may stand anywhere.
+    """
 
     text: str
     items: tuple[Item, ...]
@@ -26,6 +31,7 @@ class Piece:
     line_starts: tuple[int, ...]
     indents: tuple[int, ...]
     balance: int
+    lone: Declaration | None
 
 
 def parse_piece(text: str, run: Run) -> Piece:
@@ -37,6 +43,7 @@ def parse_piece(text: str, run: Run) -> Piece:
         if not older.faults:
             parser, items = older, older_items
     line_starts = tuple([match.end() for match in _LINE_BREAK.finditer(text)])
+    only = items[0].declaration if len(items) == 1 and not parser.faults else None
     return Piece(
         text=text,
         items=tuple(items),
@@ -46,6 +53,7 @@ def parse_piece(text: str, run: Run) -> Piece:
         line_starts=line_starts,
         indents=tuple([_indent(text, line_starts, item.start) for item in items]),
         balance=sum([item.opens - (item.declaration is None) for item in items]),
+        lone=only if only and only.kind in _AT_HOME_ANYWHERE else None,
     )
 
 

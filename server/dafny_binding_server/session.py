@@ -131,13 +131,17 @@ class Session:
         self.client.refresh_lenses()
 
     def _publish(self, document: Document) -> None:
-        self.update(document)
-        if timer := self._timers.pop((document, self._publish.__name__), None):
-            timer.cancel()
-        found = diagnostics(self.workspace, document)
-        if self._published.get(document) != (document.version, found):
-            self._published[document] = document.version, found
-            self.client.publish(document.uri, document.version, found)
+        # Freeing the last analysis and collecting garbage take a tenth of a keystroke, and can wait until it is sent.
+        last = document.checked
+        with collector_paused():
+            self.update(document)
+            if timer := self._timers.pop((document, self._publish.__name__), None):
+                timer.cancel()
+            found = diagnostics(self.workspace, document)
+            if self._published.get(document) != (document.version, found):
+                self._published[document] = document.version, found
+                self.client.publish(document.uri, document.version, found)
+            del last
         if self.client.wants_status:
             self.client.show_status(document.uri, status(document))
 
