@@ -15,9 +15,11 @@ def serve() -> int:
     import gc
 
     from dafny_binding.syntax import collector_paused
+    from dafny_binding_server.preloading import preload_protocol_types
 
     # The worker imports this package too, and must not pay for pygls.
     with collector_paused():
+        preload_protocol_types()
         from dafny_binding_server.connection import run
         from dafny_binding_server.handlers import create_server
 
