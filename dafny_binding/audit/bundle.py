@@ -149,7 +149,13 @@ class Packer:
 
 def unpack(bundle: Bundle) -> Loaded:
     """Parses a bundle. It reads no file."""
-    parsed = {text: File(text.path, parse_source(text.text)) for role, text in bundle.texts() if role != "tests"}
+    own = bundle.solution.root
+    parsed = {own: File(own.path, parse_source(own.text))}
+    for role, text in bundle.texts():
+        if role != "tests" and text not in parsed:
+            # Most solutions start as a copy of their spec, and that part need not be parsed twice.
+            model = parsed[own].source if role == "spec" and text.text != own.text else None
+            parsed[text] = File(text.path, parse_source(text.text, model))
 
     def program(files: Files, root: File) -> Program:
         return Program(root, tuple(parsed[text] for text in files.others), files.problems)

@@ -7,11 +7,13 @@ import gc
 import os
 import pickle
 import threading
+from contextlib import nullcontext
 from queue import SimpleQueue
 from typing import IO
 
 from dafny_binding.audit.measurement import Job, Measurement, bug_report, cut_short
 from dafny_binding.audit.measuring import measure
+from dafny_binding.syntax import collector_paused
 
 
 def serve() -> None:
@@ -22,7 +24,10 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     _send(results, Measurement(), True)
     while True:
-        _answer(results, jobs.get())
+        job = jobs.get()
+        # What a static job builds is all garbage at its end, when one collection can free it.
+        with collector_paused() if job.settings.static else nullcontext():
+            _answer(results, job)
 
 
 def _private(descriptor: int, mode: str) -> IO[bytes]:

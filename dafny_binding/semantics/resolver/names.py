@@ -172,4 +172,5 @@ def _constructor(datatype: Symbol, name: str) -> Symbol | None:
     if not cases:
         return None
     namesakes = cases[0].parent.module.constructors.get(name, ())
-    return next((case for case in namesakes if case.parent is cases[0].parent and case.piece is cases[0].piece), None)
+    home = (cases[0].parent, cases[0].unit, cases[0].piece)
+    return next((case for case in namesakes if (case.parent, case.unit, case.piece) == home), None)
