@@ -78,11 +78,18 @@ class World:
         )
 
     def _place(
-        self, unit: Unit, entries: Sequence[Entry], scope: Scope, old: dict[d.Declaration, Symbol], added: list[Symbol]
+        self,
+        unit: Unit,
+        entries: Sequence[Entry],
+        scope: Scope,
+        old: dict[d.Declaration, Symbol],
+        added: list[Symbol],
+        base: int = 0,
     ) -> None:
         """Moves the symbols that last out of `old`, and adds the others to `added`."""
         symbols = unit.symbols
         for offset, piece, declaration, members in entries:
+            offset += base
             symbol = old.get(declaration)
             if symbol is not None and symbol.parent is (scope if symbol.scope is None else _home(scope, declaration)):
                 del old[declaration]
@@ -95,7 +102,7 @@ class World:
                 added.append(symbol)
             symbols[declaration] = symbol
             if members:
-                self._place(unit, members, symbol.scope or scope, old, added)
+                self._place(unit, members, symbol.scope or scope, old, added, offset)
 
 
 def _layout(program: Program, spec: Program | None) -> list[tuple[File, tuple[int, bool, bool]]]:

@@ -1,6 +1,6 @@
 """Puts the pieces' declarations into their modules and types. Where braces do not balance, indentation decides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dafny_binding.syntax.declarations import Declaration
@@ -19,7 +19,7 @@ _HOMES = {
 
 
 class Entry(NamedTuple):
-    """A declaration in its place. Add `offset` to the spans of its nodes to get offsets in the file."""
+    """A declaration in its place. `offset` is its piece's, from the piece of its container or the start of the file."""
 
     offset: int
     piece: Piece
@@ -27,72 +27,142 @@ class Entry(NamedTuple):
     members: Sequence["Entry"]
 
 
+class _Block(NamedTuple):
+    """A faultless module or type at the top level, which has these pieces to itself."""
+
+    pieces: Sequence[Piece]
+    entry: Entry
+
+
+Blocks = Mapping[int, Mapping[Piece, _Block]]
+"""By the sign of the count of missing braces, on which their nesting can depend, and then by their first piece."""
+
+
 class _Open:
-    __slots__ = ("entry", "indent", "indented", "kind", "members")
+    """Here `entry.offset` counts from the start of the file."""
+
+    __slots__ = ("entry", "indent", "indented", "kind", "members", "offset")
 
     def __init__(self, entry: Entry | None, members: list[Entry], indent: int) -> None:
         self.entry = entry
         self.kind = entry.declaration.kind if entry else ""
+        self.offset = entry.offset if entry else 0
         self.members = members
         self.indent = indent
         self.indented = False
 
 
-def nest(text: str, pieces: Sequence[Piece], offsets: Sequence[int]) -> tuple[list[Entry], list[Fault]]:
-    """The top-level entries, and every fault of the file in order."""
-    missing = sum([piece.balance for piece in pieces])
-    unclosed = _unclosed(pieces) if missing > 0 else set()
-    faults: list[Fault] = []
-    brace_faults: list[Fault] = []
-    top = _Open(None, [], -1)
-    stack, too_deep, new = [top], 0, tuple.__new__
-    for piece, offset in zip(pieces, offsets, strict=True):
-        # Most pieces are one member, and no missing `}` can come before them. This runs at every keystroke.
-        if (lone := piece.lone) is not None and not too_deep:
-            is_inside = not missing or (top.members and (not top.indented or piece.indents[0] > top.indent))
-            if is_inside:
-                top.members.append(new(Entry, (offset, piece, lone, ())))
-                continue
-        if piece.faults:
-            faults += [fault._replace(start=fault.start + offset, end=fault.end + offset) for fault in piece.faults]
+def nest(
+    text: str, pieces: Sequence[Piece], offsets: Sequence[int], known: Blocks
+) -> tuple[list[Entry], list[Fault], Blocks]:
+    """The top-level entries, every fault of the file in order, and what the next version of the text can reuse."""
+    nesting = _Nesting(text, pieces)
+    root, blocks = nesting.top, dict[int, dict[Piece, _Block]]()
+    index = 0
+    while index < len(pieces):
+        first, offset, sign = pieces[index], offsets[index], (nesting.missing > 0) - (nesting.missing < 0)
+        starts_line = not offset or text[offset - 1] in "\r\n"
+        block = known[sign].get(first) if sign in known and starts_line else None
+        if block and pieces[index : index + len(block.pieces)] == block.pieces:
+            root.members.append(Entry(offset, *block.entry[1:]))
+            end = index + len(block.pieces)
+        else:
+            entries, faults = len(root.members), nesting.count_faults()
+            end = nesting.add(pieces, offsets, index)
+            is_whole = nesting.top is root and len(root.members) == entries + 1 and nesting.count_faults() == faults
+            is_block = is_whole and starts_line and first.balance > 0
+            block = _Block(pieces[index:end], root.members[-1]) if is_block else None
+        if block:
+            blocks.setdefault(sign, {})[first] = block
+        index = end
+    return root.members, nesting.finish(pieces), {**known, **blocks}
+
+
+class _Nesting:
+    def __init__(self, text: str, pieces: Sequence[Piece]) -> None:
+        self.missing = sum([piece.balance for piece in pieces])
+        self.top = _Open(None, [], -1)
+        self._text = text
+        self._unclosed = _unclosed(pieces) if self.missing > 0 else set()
+        self._stack = [self.top]
+        self._too_deep = 0
+        self._faults: list[Fault] = []
+        self._brace_faults: list[Fault] = []
+
+    def count_faults(self) -> int:
+        return len(self._faults) + len(self._brace_faults)
+
+    def add(self, pieces: Sequence[Piece], offsets: Sequence[int], first: int) -> int:
+        """Takes pieces until one that is not a lone member ends at the top level, and gives the index of the next."""
+        new = tuple.__new__
+        for index in range(first, len(pieces)):
+            piece, top = pieces[index], self.top
+            if (lone := piece.lone) is not None and not self._too_deep:
+                # Most pieces are one member, and no missing `}` can come before them.
+                if not self.missing or (top.members and (not top.indented or piece.indents[0] > top.indent)):
+                    top.members.append(new(Entry, (offsets[index] - top.offset, piece, lone, ())))
+                    continue
+            elif index > first and top.entry is None:
+                return index
+            self._add_items(piece, offsets[index])
+            if self.top.entry is None:
+                return index + 1
+        return len(pieces)
+
+    def finish(self, pieces: Sequence[Piece]) -> list[Fault]:
+        self._brace_faults += [_never_closed(container.entry) for container in self._stack if container.entry]
+        # After a broken declaration the braces are a guess, and what follows from a guess is not worth a second error.
+        is_guess = bool(self._brace_faults) and any(piece.damaged for piece in pieces)
+        return sorted(self._faults if is_guess else self._faults + self._brace_faults)
+
+    def _add_items(self, piece: Piece, offset: int) -> None:
+        self._faults += [fault._replace(start=fault.start + offset, end=fault.end + offset) for fault in piece.faults]
         for (start, declaration, opens), indent in zip(piece.items, piece.indents, strict=True):
-            if missing:
-                if start == 0 and offset and text[offset - 1] not in "\r\n":
+            if self.missing:
+                if start == 0 and offset and self._text[offset - 1] not in "\r\n":
                     indent = -1
-                while missing > 0 and top.entry and _ends_before(top, declaration, indent, unclosed):
-                    brace_faults.append(_never_closed(top.entry))
-                    missing -= 1
-                    stack.pop()
-                    top = stack[-1]
-                if not top.members:
-                    top.indented = indent > top.indent >= 0 and declaration is not None
-            if too_deep:
-                too_deep += opens - (declaration is None)
+                self._close_before(declaration, indent)
+            if self._too_deep:
+                self._too_deep += opens - (declaration is None)
             elif declaration is None:
-                if top.entry is None or (missing < 0 and top.indented and not 0 <= indent <= top.indent):
-                    brace_faults.append(Fault(offset + start, offset + start + 1, "this `}` closes nothing"))
-                    missing += missing < 0
-                else:
-                    stack.pop()
-                    top = stack[-1]
+                self._close(offset + start, indent)
             else:
-                members: list[Entry] | None = [] if opens else None
-                entry = new(Entry, (offset, piece, declaration, () if members is None else members))
-                kind = declaration.kind
-                if kind in _NEEDS_CARE or (kind not in _MEMBERS and top.entry and top.kind != "module"):
-                    brace_faults += _misplaced(entry, top)
-                top.members.append(entry)
-                if members is not None and len(stack) > MAX_CONTAINER_DEPTH:
-                    too_deep = 1
-                    faults.append(_at_name(entry, f"modules nest more than {MAX_CONTAINER_DEPTH} levels deep", True))
-                elif members is not None:
-                    top = _Open(entry, members, indent)
-                    stack.append(top)
-    brace_faults += [_never_closed(container.entry) for container in stack if container.entry]
-    # After a broken declaration the braces are a guess, and what follows from a guess is not worth a second error.
-    if brace_faults and not any(piece.damaged for piece in pieces):
-        faults += brace_faults
-    return stack[0].members, sorted(faults)
+                self._declare(piece, offset, declaration, [] if opens else None, indent)
+
+    def _close_before(self, declaration: Declaration | None, indent: int) -> None:
+        while self.missing > 0 and self.top.entry and _ends_before(self.top, declaration, indent, self._unclosed):
+            self._brace_faults.append(_never_closed(self.top.entry))
+            self.missing -= 1
+            self._pop()
+        if not self.top.members:
+            self.top.indented = indent > self.top.indent >= 0 and declaration is not None
+
+    def _close(self, at: int, indent: int) -> None:
+        top = self.top
+        if top.entry is None or (self.missing < 0 and top.indented and not 0 <= indent <= top.indent):
+            self._brace_faults.append(Fault(at, at + 1, "this `}` closes nothing"))
+            self.missing += self.missing < 0
+        else:
+            self._pop()
+
+    def _declare(
+        self, piece: Piece, offset: int, declaration: Declaration, members: list[Entry] | None, indent: int
+    ) -> None:
+        top, kind = self.top, declaration.kind
+        entry = Entry(offset, piece, declaration, () if members is None else members)
+        if kind in _NEEDS_CARE or (kind not in _MEMBERS and top.entry and top.kind != "module"):
+            self._brace_faults += _misplaced(entry, top)
+        top.members.append(Entry(offset - top.offset, *entry[1:]))
+        if members is not None and len(self._stack) > MAX_CONTAINER_DEPTH:
+            self._too_deep = 1
+            self._faults.append(_at_name(entry, f"modules nest more than {MAX_CONTAINER_DEPTH} levels deep", True))
+        elif members is not None:
+            self.top = _Open(entry, members, indent)
+            self._stack.append(self.top)
+
+    def _pop(self) -> None:
+        self._stack.pop()
+        self.top = self._stack[-1]
 
 
 def _unclosed(pieces: Sequence[Piece]) -> set[Declaration]:

@@ -11,7 +11,7 @@ from attrs import field, frozen
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.lexer import runs
 from dafny_binding.syntax.limits import reserve_stack
-from dafny_binding.syntax.nesting import Entry, nest
+from dafny_binding.syntax.nesting import Blocks, Entry, nest
 from dafny_binding.syntax.pieces import Piece, parse_piece
 
 
@@ -25,6 +25,7 @@ class Source:
     pieces: Sequence[Piece] = field(repr=False)
     offsets: Sequence[int] = field(repr=False)
     first_lines: Sequence[int] = field(repr=False)
+    blocks: Blocks = field(repr=False)
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, in code points, both from 0."""
@@ -56,14 +57,14 @@ def parse_source(text: str, previous: Source | None = None) -> Source:
     with collector_paused():
         if previous is None:
             first, changed, last = 0, [parse_piece(text[run.start : run.end], run) for run in runs(text)], 0
-            previous = Source("", (), (), (), (), ())
+            previous = Source("", (), (), (), (), (), {})
         else:
             first, changed, last = _reparse(text, previous)
         pieces = [*previous.pieces[:first], *changed, *previous.pieces[last:]]
         offsets = _spliced(previous.offsets, first, [len(piece.text) for piece in changed], last)
         first_lines = _spliced(previous.first_lines, first, [len(piece.line_starts) for piece in changed], last)
-        entries, faults = nest(text, pieces, offsets)
-    return Source(text, entries, faults, pieces, offsets, first_lines)
+        entries, faults, blocks = nest(text, pieces, offsets, previous.blocks)
+    return Source(text, entries, faults, pieces, offsets, first_lines, blocks)
 
 
 @contextmanager

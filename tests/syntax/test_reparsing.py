@@ -9,6 +9,9 @@ from tests.edits import edits, versions
 
 TOUR = (DATA / "tour.dfy").read_text(encoding="utf-8")
 DENSE = 'ghost const a := 1 @A(1) least lemma L() { } class C { var x: int function method F(): int { "}" } }\n' * 3
+MODULES = (
+    "module A {\n  class C {\n    const x := 1\n  }\n const y := 2\n}\nmodule B {\nlemma L() { }\n} trait T {\n}\n" * 3
+)
 
 
 def dump(source):
@@ -18,8 +21,8 @@ def dump(source):
     return entries(source.entries), source.faults, [piece.text for piece in source.pieces], source.first_lines
 
 
-@settings(max_examples=200)
-@given(st.sampled_from([TOUR, DENSE, DENSE]), edits)
+@settings(max_examples=400)
+@given(st.sampled_from([TOUR, DENSE, DENSE, MODULES, MODULES]), edits)
 def test_reparsing_equals_a_fresh_parse(text, chosen):
     source = parse_source(text)
     for edited in versions(text, chosen):
@@ -32,6 +35,12 @@ def test_reparsing_reuses_every_untouched_declaration():
     after = parse_source(TOUR.replace("Even(n - 2)", "Even(n -\n 22)"), before)
     (changed,) = set(after.pieces) - set(before.pieces)
     assert changed.items[0].declaration.name == "Even"
+
+
+def test_reparsing_reuses_the_members_of_untouched_modules():
+    before = parse_source(MODULES)
+    after = parse_source("// A comment.\nconst first := 0\n" + MODULES, before)
+    assert after.entries[-3].members is before.entries[-3].members
 
 
 @settings(max_examples=200)
