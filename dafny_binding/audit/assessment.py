@@ -17,8 +17,9 @@ from dafny_binding.audit.inputs.samples import Document, Sample
 from dafny_binding.audit.measurement import DEFAULT_TIME_LIMIT, Job, Measurement, SampleBinding, Settings
 from dafny_binding.audit.policy import Policy, failures
 from dafny_binding.audit.toolchain import find_toolchain
-from dafny_binding.audit.workers import shared_workers, usable_cores
+from dafny_binding.audit.workers import shared_workers
 from dafny_binding.checking.report import Behaviour, Diagnostic, Related, Verdict
+from dafny_binding.cores import usable_cores
 
 TextOrFile = str | os.PathLike[str]
 Tests = TextOrFile | Sequence[Mapping[str, Any]]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from attrs import evolve
 
 from dafny_binding.audit.measurement import Job, Measurement, cut_short
-from dafny_binding.audit.workers import Workers, shared_workers, usable_cores
+from dafny_binding.audit.workers import Workers, shared_workers
+from dafny_binding.cores import usable_cores
 from dafny_binding.errors import InputError
 from dafny_binding.version import __version__
 

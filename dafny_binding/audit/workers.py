@@ -16,6 +16,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from dafny_binding.audit.measurement import Job, Measurement, cut_short
+from dafny_binding.cores import usable_cores
 from dafny_binding.errors import InputError
 
 _PROGRAM = (
@@ -28,11 +29,6 @@ _POLL_SECONDS = 0.05
 
 class Stopped(Exception):
     """The job was cancelled, or its pool was closed."""
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class Workers:

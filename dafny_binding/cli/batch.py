@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from dafny_binding.checking.pipeline import CheckOptions, FileResult, check_file
+from dafny_binding.cores import usable_cores
 from dafny_binding.errors import InputError
 from dafny_binding.sources.loader import Loader
 
@@ -33,11 +34,6 @@ def check_files(loader: Loader, paths: list[str], options: CheckOptions, jobs: i
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def _is_worth_workers(paths: list[str], options: CheckOptions) -> bool:

@@ -79,7 +79,7 @@ def _search(args: argparse.Namespace, loaded: Loaded, problems: dict[str, None])
 def _prover(args: argparse.Namespace, problems: dict[str, None]) -> Callable[[Loaded, Analysis, Advice], Advice]:
     from concurrent.futures import ThreadPoolExecutor
 
-    from dafny_binding.cli.batch import usable_cores
+    from dafny_binding.cores import usable_cores
     from dafny_binding.fixes.proving import trials, with_proofs
     from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_all, stop_on_signals, verify
 

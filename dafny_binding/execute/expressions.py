@@ -7,7 +7,7 @@ from dafny_binding.execute import logic, operators
 from dafny_binding.execute.context import Context
 from dafny_binding.execute.machine import Code, Frame, undefined
 from dafny_binding.execute.members import Callee, function, tuple_of
-from dafny_binding.execute.patterns import matcher, value_of
+from dafny_binding.execute.patterns import first_fitting, matcher, value_of
 from dafny_binding.execute.quantifiers import such_that
 from dafny_binding.execute.sorts import INTEGRAL, Sort
 from dafny_binding.execute.values import Undefined, Value
@@ -122,15 +122,7 @@ def conditional(context: Context, node: n.IfExpr) -> Code:
 def match(context: Context, node: n.MatchExpr | n.Match) -> Code:
     subject = context.code(node.subject)
     cases = [(matcher(context, case.pattern), context.code(case.body)) for case in node.cases]
-
-    def choose(frame: Frame) -> Value:
-        value = subject(frame)
-        for fits, then in cases:
-            if fits(value, frame):
-                return then(frame)
-        raise Undefined("no case of a `match` fits")
-
-    return choose
+    return first_fitting(subject, cases)
 
 
 def binding_guard(context: Context, node: n.BindingGuard) -> Code:

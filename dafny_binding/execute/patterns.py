@@ -1,10 +1,10 @@
 """Literals and patterns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from dafny_binding.execute.context import Context
-from dafny_binding.execute.machine import Frame
+from dafny_binding.execute.machine import Code, Frame
 from dafny_binding.execute.members import constant, tag_of
 from dafny_binding.execute.operators import whole_if_possible
 from dafny_binding.execute.values import NULL, Undefined, Value
@@ -21,6 +21,19 @@ def value_of(literal: n.Literal) -> Value:
     if isinstance(value, str):
         return ord(value[0]) if literal.kind == "char" else tuple(map(ord, value))
     return NULL if value is None else whole_if_possible(value) if isinstance(value, Fraction) else value
+
+
+def first_fitting(subject: Code, cases: Sequence[tuple[Matcher, Code]]) -> Code:
+    """A `match`, as an expression or as a statement."""
+
+    def choose(frame: Frame) -> Value:
+        value = subject(frame)
+        for fits, body in cases:
+            if fits(value, frame):
+                return body(frame)
+        raise Undefined("no case of a `match` fits")
+
+    return choose
 
 
 def matcher(context: Context, pattern: n.Pattern) -> Matcher:

@@ -11,7 +11,7 @@ from dafny_binding.execute.assignments import Assignments, Jump, blank
 from dafny_binding.execute.context import Context, slot_of
 from dafny_binding.execute.machine import FAULTS, MAX_CALL_DEPTH, Code, Exhausted, Frame, Machine, undefined
 from dafny_binding.execute.members import Callee
-from dafny_binding.execute.patterns import matcher
+from dafny_binding.execute.patterns import first_fitting, matcher
 from dafny_binding.execute.quantifiers import instances
 from dafny_binding.execute.values import Undefined, Value
 from dafny_binding.semantics.signatures import implementation, signature
@@ -165,15 +165,7 @@ class Statements(Assignments):
             return None
         subject = self.context.code(node.subject)
         cases = [(matcher(self.context, c.pattern), b or _nothing) for c, b in zip(node.cases, bodies, strict=True)]
-
-        def choose(frame: Frame) -> Value:
-            value = subject(frame)
-            for fits, body in cases:
-                if fits(value, frame):
-                    return body(frame)
-            raise Undefined("no case of a `match` fits")
-
-        return choose
+        return first_fitting(subject, cases)
 
     def _while(self, node: n.While | n.WhileCases) -> Code:
         machine, (leave, again) = self.machine, self._loops[-1]

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,13 +10,14 @@ from attrs import evolve
 from cachetools import LRUCache
 
 from dafny_binding.checking.verification import request_for, verification
+from dafny_binding.cores import usable_cores
 from dafny_binding.verifier import Cancelled, Dafny, DafnyUnavailable, Request, Result, find_dafny, verify_async
 from dafny_binding_server.client import Client
 from dafny_binding_server.document import Checked, Document, Proofs, VerifierState
 from dafny_binding_server.settings import Settings
 
 PAUSE_SECONDS = 0.75
-MOST_RUNS = min(max((os.cpu_count() or 1) // 2, 1), 4)
+MOST_RUNS = min(max(usable_cores() // 2, 1), 4)
 
 _RECALL_SECONDS = 0.15
 _CACHED_CHARACTERS = 20_000_000
