@@ -12,11 +12,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.behaviour import behaviours
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.behaviour import behaviours
 from dafny_binding.errors import InputError
-from dafny_binding.sources.examples import read_examples, sibling_examples
 from dafny_binding.sources.loader import Loader
+from dafny_binding.testcases.files import read_examples, sibling_examples
 
 
 def timed(path, seed, budget):

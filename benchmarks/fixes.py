@@ -13,14 +13,16 @@ from pathlib import Path
 
 from programs import COSTLY, typical
 
-from dafny_binding import fixes, parse
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.fixes.edits import edited
-from dafny_binding.fixes.expressions import canonical
+from dafny_binding import parse
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.fixes.actions import addition, fixes_for
 from dafny_binding.fixes.layout import apart, remove
 from dafny_binding.semantics.components import Component
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.patterns import dafny_files
+from dafny_binding.suggestions.expressions import canonical
+from dafny_binding.suggestions.rank import QUICK, THOROUGH, Effort, advise
+from dafny_binding.syntax.edits import edited
 
 _ARGUMENT = r"(?:[\w']+|[\w']+\[\.\.\]|old\([\w']+\[\.\.\]\)|\|[\w']+\|)"
 _CALL = rf"[\w'.]+\((?:{_ARGUMENT}(?:,{_ARGUMENT})*)?\)"
@@ -43,20 +45,20 @@ def stripped(folders: list[Path]) -> Iterator[tuple[str, str]]:
             yield edited(text, apart([remove(facts.symbol, p.placed.clause) for p in facts.postconditions])), wanted
 
 
-def quality(tasks: list[tuple[str, str]], name: str, effort: fixes.Effort) -> None:
+def quality(tasks: list[tuple[str, str]], name: str, effort: Effort) -> None:
     counts, times = Counter[str](), []
     for text, wanted in tasks:
         facts = last_method(text)
         assert facts is not None
         started = time.process_time()
-        advice = fixes.advise(facts.symbol, effort)
+        advice = advise(facts.symbol, effort)
         times.append(1000 * (time.process_time() - started))
         offered = [canonical(suggestion.ensures) for suggestion in advice.suggestions]
         counts["first"] += canonical(wanted) in offered[:1]
         counts["in the first three"] += canonical(wanted) in offered[:3]
         counts["with evidence to apply"] += bool(advice.safe)
         for chosen in filter(None, [advice.together, *[(suggestion,) for suggestion in advice.suggestions]]):
-            after = last_method(fixes.addition(facts.symbol, chosen).apply(text))
+            after = last_method(addition(facts.symbol, chosen).apply(text))
             counts["fixes"] += 1
             counts["fixes that parse and bind"] += after is not None and after.binding == "bound"
     figures = "; ".join(f"{what} {count}" for what, count in counts.items())
@@ -70,7 +72,7 @@ def menus(lines: int) -> None:
     analysis, times = Checker().update(parse(typical(lines))), []
     for finding in analysis.findings:
         started = time.process_time()
-        fixes.fixes_for(analysis, finding)
+        fixes_for(analysis, finding)
         times.append(1000 * (time.process_time() - started))
     print(f"menu, {lines:,} lines: median {statistics.median(times):.0f} ms, most of {len(times)} {max(times):.0f} ms")
 
@@ -82,7 +84,7 @@ def costly(size: int) -> None:
         analysis = Checker().update(parse(program(size) + "\nmethod Last(a: int, b: int) returns (r: int) { r := a; }"))
         for facts in [facts for facts in analysis.components if facts.binding != "exempt"][-2:]:
             started = time.process_time()
-            fixes.advise(facts.symbol)
+            advise(facts.symbol)
             times[name, facts.symbol.name] = time.process_time() - started
     name, seconds = max(times.items(), key=lambda entry: entry[1])
     print(f"slowest of {len(times)} costly declarations: {seconds:.2f} s ({name[0]})")
@@ -92,8 +94,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
     if tasks := list(stripped(parser.parse_args().folders)):
-        quality(tasks, "quick", fixes.QUICK)
-        quality(tasks, "thorough", fixes.THOROUGH)
+        quality(tasks, "quick", QUICK)
+        quality(tasks, "thorough", THOROUGH)
     else:
         menus(2_000)
         menus(20_000)

@@ -15,32 +15,32 @@ from typing import TYPE_CHECKING
 from dafny_binding.version import __version__
 
 if TYPE_CHECKING:
-    from dafny_binding.audit.assessment import Assessment, assess, assess_async
+    from dafny_binding.assessment.api import Assessment, assess, assess_async
+    from dafny_binding.assessment.policy import Policy
     from dafny_binding.audit.dataset import audit_dataset
     from dafny_binding.audit.funnel import Funnel
-    from dafny_binding.audit.policy import Policy
     from dafny_binding.audit.rates import Rate
     from dafny_binding.audit.summary import Audit
-    from dafny_binding.checking.report import Component, Diagnostic, Related, Report
     from dafny_binding.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
+    from dafny_binding.engine.advice import suggest
+    from dafny_binding.engine.report import Component, Diagnostic, Related, Report
     from dafny_binding.errors import InputError
-    from dafny_binding.fixes.advice import Suggestion
-    from dafny_binding.fixes.files import suggest
     from dafny_binding.gate import check_binding, parse, parse_file
+    from dafny_binding.suggestions.advice import Suggestion
     from dafny_binding.syntax import Program
 
 _HOMES = {
-    "audit.assessment": ("Assessment", "assess", "assess_async"),
+    "assessment.api": ("Assessment", "assess", "assess_async"),
     "audit.dataset": ("audit_dataset",),
     "audit.funnel": ("Funnel",),
-    "audit.policy": ("Policy",),
+    "assessment.policy": ("Policy",),
     "audit.rates": ("Rate",),
     "audit.summary": ("Audit",),
-    "checking.report": ("Component", "Diagnostic", "Related", "Report"),
+    "engine.report": ("Component", "Diagnostic", "Related", "Report"),
     "contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
-    "fixes.advice": ("Suggestion",),
-    "fixes.files": ("suggest",),
+    "suggestions.advice": ("Suggestion",),
+    "engine.advice": ("suggest",),
     "gate": ("check_binding", "parse", "parse_file"),
     "syntax": ("Program",),
 }

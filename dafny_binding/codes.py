@@ -35,3 +35,10 @@ HOLLOW = frozenset(
 )
 BEHAVIOURAL = frozenset({"weak-ensures", "loose-ensures", "wrong-ensures", "narrow-requires"})
 FROM_VERIFIER = frozenset({"verified-but-unbound", "verification-error"})
+
+
+def answers_to(code: str, message: str) -> tuple[str, ...]:
+    """`verified-but-unbound` also answers to the code of the finding that it replaces."""
+    if code != "verified-but-unbound":
+        return (code,)
+    return code, "unbound-ensures" if "references no spec predicate" in message else "missing-ensures"

@@ -15,17 +15,17 @@ from math import isfinite
 
 from attrs import frozen
 
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.behaviour import behaviours
-from dafny_binding.checking.report import Behaviour, Diagnostic, diagnostic
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.behaviour import behaviours
+from dafny_binding.engine.report import Behaviour, Diagnostic, diagnostic
 from dafny_binding.errors import InputError
 from dafny_binding.execute import contract as compiled
 from dafny_binding.execute.examples import plain_input, plain_output
-from dafny_binding.execute.machine import Unknown
-from dafny_binding.execute.plain import Mismatch
+from dafny_binding.execute.runtime.json_values import Mismatch
+from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.semantics.world import World
-from dafny_binding.sources.examples import read_examples
 from dafny_binding.syntax import Program
+from dafny_binding.testcases.files import read_examples
 
 
 class Contract:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Collection
 
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.report import Report, report
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.report import Report, report
+from dafny_binding.host import collector_paused
 from dafny_binding.sources.loader import Loader
-from dafny_binding.syntax import File, Program, collector_paused, parse_source
+from dafny_binding.syntax import File, Program, parse_source
 
 
 def parse(text: str) -> Program:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Settings
+from dafny_binding.assessment.samples import Dataset
 from dafny_binding.audit.inputs.folders import Patterns, read_folders
 from dafny_binding.audit.inputs.manifest import read_manifest
-from dafny_binding.audit.inputs.samples import Dataset
-from dafny_binding.audit.measurement import DEFAULT_TIME_LIMIT, Settings
 from dafny_binding.audit.reports.folder import written
-from dafny_binding.audit.running import Plan, Progress, run_audit
+from dafny_binding.audit.run import Plan, Progress, run_audit
 from dafny_binding.audit.summary import Audit
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path

@@ -11,7 +11,7 @@ from typing import IO
 
 from attrs import asdict
 
-from dafny_binding.audit.measurement import Measurement
+from dafny_binding.assessment.measurement import Measurement
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import shown_path
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import asdict, frozen
 
+from dafny_binding.assessment.measurement import Settings
 from dafny_binding.audit.funnel import Funnel, Outcome, funnel
-from dafny_binding.audit.measurement import Settings
 from dafny_binding.codes import RANK
 
 SCHEMA = 1

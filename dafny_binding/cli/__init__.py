@@ -1,7 +1,6 @@
 """The `dafny-binding` command. Each subcommand is a module with `add_arguments` and `run`, imported only when used."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -10,6 +9,7 @@ from importlib import import_module
 
 from dafny_binding.cli.terminal import COULD_NOT_RUN, complain
 from dafny_binding.errors import InputError
+from dafny_binding.host import collector_paused, freeze_heap, own_process
 from dafny_binding.version import __version__
 
 _COMMANDS = {
@@ -25,7 +25,9 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 0 clean, 1 findings, 2 could not run."""
+    """Returns the exit status: 0 clean, 1 findings, 2 could not run. Without `argv`, it is the program itself."""
+    if argv is None:
+        own_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -56,10 +58,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         # An abbreviated flag that works today would break when a later release adds a similar one.
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
         if arguments[:1] == [name]:
-            gc.disable()
-            module = import_module(f"dafny_binding.cli.{name}")
-            gc.freeze()
-            gc.enable()
+            with collector_paused():
+                module = import_module(f"dafny_binding.cli.{name}")
+                freeze_heap()
             module.add_arguments(command)
             command.set_defaults(run=module.run)
             return command.parse_intermixed_args(arguments[1:])

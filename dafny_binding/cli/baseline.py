@@ -8,9 +8,9 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from dafny_binding.checking.pipeline import FileResult
-from dafny_binding.checking.report import Diagnostic
-from dafny_binding.checking.suppression import answers_to
+from dafny_binding.codes import answers_to
+from dafny_binding.engine.pipeline import FileResult
+from dafny_binding.engine.report import Diagnostic
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, read_text
 from dafny_binding.sources.patterns import relative

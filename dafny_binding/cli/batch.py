@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from dafny_binding.checking.pipeline import CheckOptions, FileResult, check_file
 from dafny_binding.cores import usable_cores
+from dafny_binding.engine.pipeline import CheckOptions, FileResult, check_file
 from dafny_binding.errors import InputError
+from dafny_binding.host import own_process
 from dafny_binding.sources.loader import Loader
 
 # Starting workers takes about as long as checking this much text, statically and with the contracts run.
@@ -56,6 +57,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    own_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=follow_parent, daemon=True).start()

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from attrs import evolve
 
-from dafny_binding.audit import certificate
-from dafny_binding.audit.inputs.samples import Sample
-from dafny_binding.audit.measurement import DEFAULT_TIME_LIMIT, Settings
-from dafny_binding.audit.policy import Policy
-from dafny_binding.audit.toolchain import find_toolchain
+from dafny_binding.assessment import certificate
+from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Settings
+from dafny_binding.assessment.policy import Policy
+from dafny_binding.assessment.samples import Sample
+from dafny_binding.assessment.toolchain import find_toolchain
 from dafny_binding.cli import arguments
 from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable
 from dafny_binding.errors import InputError

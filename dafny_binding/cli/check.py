@@ -8,13 +8,13 @@ from pathlib import Path
 
 from attrs import evolve
 
-from dafny_binding.checking.pipeline import CheckOptions, FileResult, check_file
 from dafny_binding.cli import arguments
 from dafny_binding.cli.baseline import Baseline, read_baseline
 from dafny_binding.cli.batch import check_files
 from dafny_binding.cli.formats import FORMATS, writer
 from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain, counted
 from dafny_binding.codes import RANK, SEVERITIES
+from dafny_binding.engine.pipeline import CheckOptions, FileResult, check_file
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, decode
 from dafny_binding.sources.loader import Loader

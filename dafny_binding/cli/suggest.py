@@ -6,18 +6,18 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from dafny_binding.checking.analysis import Analysis
 from dafny_binding.cli import arguments
 from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, counted, printable
+from dafny_binding.engine.advice import Advised, Application, Search, advise_file, application
+from dafny_binding.engine.analysis import Analysis
 from dafny_binding.errors import InputError
-from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts
-from dafny_binding.fixes.edits import Edit, edited, unified_diff
-from dafny_binding.fixes.files import Advised, Application, Search, advise_file, application
-from dafny_binding.fixes.ranking import obstacle
 from dafny_binding.sources.decoding import Decoded, read_decoded
-from dafny_binding.sources.examples import read_examples, sibling_examples
 from dafny_binding.sources.loader import Loaded, Loader
 from dafny_binding.sources.writing import write_atomically
+from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts
+from dafny_binding.suggestions.rank import obstacle
+from dafny_binding.syntax.edits import Edit, edited, unified_diff
+from dafny_binding.testcases.files import read_examples, sibling_examples
 
 _SCHEMA = 1
 _SHOWN = 3
@@ -80,7 +80,7 @@ def _prover(args: argparse.Namespace, problems: dict[str, None]) -> Callable[[Lo
     from concurrent.futures import ThreadPoolExecutor
 
     from dafny_binding.cores import usable_cores
-    from dafny_binding.fixes.proving import trials, with_proofs
+    from dafny_binding.engine.proofs import trials, with_proofs
     from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_all, stop_on_signals, verify
 
     try:

@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
-from dafny_binding.execute import containers, members, statements
-from dafny_binding.execute.assignments import new_object
-from dafny_binding.execute.compiler import new_machine
-from dafny_binding.execute.containers import Region
-from dafny_binding.execute.context import Context, Term, is_static, slot_of
-from dafny_binding.execute.machine import MAX_SOURCE, Code, Frame, Unknown
-from dafny_binding.execute.printing import literal
+from dafny_binding.execute.compiler import containers, members, statements
+from dafny_binding.execute.compiler.assignments import new_object
+from dafny_binding.execute.compiler.containers import Region
+from dafny_binding.execute.compiler.context import Context, Term, is_static, slot_of
+from dafny_binding.execute.compiler.dispatch import new_machine
 from dafny_binding.execute.representation import representation_fields
-from dafny_binding.execute.shapes import well_shaped
-from dafny_binding.execute.sorts import Sort, sort_of
-from dafny_binding.execute.values import NULL, Heap, Reference, Value, references
+from dafny_binding.execute.runtime.literals import literal
+from dafny_binding.execute.runtime.machine import MAX_SOURCE, Code, Frame, Unknown
+from dafny_binding.execute.runtime.sorts import Sort, sort_of
+from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value, references
+from dafny_binding.execute.runtime.well_typed import well_shaped
 from dafny_binding.semantics.components import automatic_invariant
-from dafny_binding.semantics.resolution import Resolution
-from dafny_binding.semantics.signatures import PlacedClause, clauses, signature
+from dafny_binding.semantics.names.resolution import Resolution
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 

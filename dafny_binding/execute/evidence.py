@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import define, field, frozen
 
-from dafny_binding.semantics.signatures import PlacedClause
+from dafny_binding.semantics.names.signatures import PlacedClause
 
 Verdict = Literal["wrong", "weak", "loose", "tight", "unknown"]
 

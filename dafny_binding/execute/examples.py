@@ -1,16 +1,16 @@
 """Tests, as values of a contract."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from attrs import field, frozen
 
-from dafny_binding.execute import members
-from dafny_binding.execute.context import slot_of
+from dafny_binding.execute.compiler import members
+from dafny_binding.execute.compiler.context import slot_of
 from dafny_binding.execute.contract import STEPS, Contract, Input, Output
-from dafny_binding.execute.machine import Unknown
-from dafny_binding.execute.plain import Mismatch, check_names, from_plain, to_plain
-from dafny_binding.execute.values import NULL, Heap, Reference, Value, bulk, references
-from dafny_binding.semantics.signatures import signature
+from dafny_binding.execute.runtime.json_values import Mismatch, check_names, from_plain, to_plain
+from dafny_binding.execute.runtime.machine import Unknown
+from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value, bulk, references
+from dafny_binding.semantics.names.signatures import signature
 
 ABSENT = object()
 """In place of an output that a test does not give."""
@@ -30,6 +30,10 @@ class Example:
     @size.default
     def _size(self) -> int:
         return max(bulk(self.given.values, {}), bulk(self.output.values, self.output.changes) if self.output else 0)
+
+
+Tests = Callable[[Contract], Iterable[Example]]
+"""A routine's tests, which become values once its contract is compiled."""
 
 
 def plain_input(contract: Contract, data: Mapping[str, object]) -> Input:

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from dafny_binding.execute.machine import MAX_SOURCE
-from dafny_binding.execute.patterns import value_of
-from dafny_binding.execute.values import Value
-from dafny_binding.semantics.resolution import parts, resolution
-from dafny_binding.semantics.signatures import clauses, implementation
+from dafny_binding.execute.compiler.patterns import value_of
+from dafny_binding.execute.runtime.machine import MAX_SOURCE
+from dafny_binding.execute.runtime.values import Value
+from dafny_binding.semantics.names.resolution import parts, resolution
+from dafny_binding.semantics.names.signatures import clauses, implementation
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk

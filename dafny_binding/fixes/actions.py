@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from dafny_binding.checking.analysis import Analysis
-from dafny_binding.checking.suppression import answers_to
-from dafny_binding.codes import UNBOUND
+from dafny_binding.codes import UNBOUND, answers_to
+from dafny_binding.engine.analysis import Analysis
 from dafny_binding.fixes import layout
-from dafny_binding.fixes.advice import Advice, Suggestion, clause_texts, joint_support
-from dafny_binding.fixes.edits import Change, Fix
-from dafny_binding.fixes.extracting import extract_fix
-from dafny_binding.fixes.ignoring import ignore_fix
-from dafny_binding.fixes.ranking import QUICK, advise
-from dafny_binding.fixes.restoring import restore_fixes
+from dafny_binding.fixes.add_ignore import ignore_fix
+from dafny_binding.fixes.extract_predicate import extract_fix
+from dafny_binding.fixes.restore_spec import restore_fixes
 from dafny_binding.rules.findings import Finding, excerpt
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts, joint_support
+from dafny_binding.suggestions.rank import QUICK, advise
+from dafny_binding.syntax.edits import Change, Fix
 
 WANTS_CLAUSES = UNBOUND | {
     "verified-but-unbound",
@@ -43,7 +42,7 @@ def fixes_for(
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
     if finding.witness:
         # It imports the evaluator, which a menu for any other finding should not wait for.
-        from dafny_binding.fixes.recording import record_fix
+        from dafny_binding.fixes.save_witness import record_fix
 
         fixes += filter(None, [record_fix(analysis.world.root.path, finding, read)])
     if finding.code == "spec-altered":

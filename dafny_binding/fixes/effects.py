@@ -5,15 +5,15 @@ Each answer errs on the side that Dafny accepts. The nodes are resolved parts of
 
 from collections.abc import Iterator
 
-from dafny_binding.fixes import expressions as x
-from dafny_binding.fixes.matching import may_hold_references
-from dafny_binding.fixes.naming import Quotation, transplant
-from dafny_binding.fixes.obligations import bindings, obligations
-from dafny_binding.semantics.members import Selector, representation
-from dafny_binding.semantics.resolution import Resolution, resolution
-from dafny_binding.semantics.signatures import clauses
+from dafny_binding.semantics.names.members import Selector, representation
+from dafny_binding.semantics.names.resolution import Resolution, resolution
+from dafny_binding.semantics.names.signatures import clauses
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import Type
+from dafny_binding.semantics.types.assignability import may_hold_references
+from dafny_binding.semantics.types.model import Type
+from dafny_binding.suggestions import expressions as x
+from dafny_binding.suggestions.spellings import Quotation, transplant
+from dafny_binding.suggestions.well_formedness import bindings, obligations
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from dafny_binding.fixes.edits import Change, Edit
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts
+from dafny_binding.syntax.edits import Change, Edit
 
 _BREAK = re.compile(r"\r\n?|\n")
 _INDENT = re.compile(r"[\r\n]([ \t]*)[^\s/*]")

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from dafny_binding.fixes import effects, layout
-from dafny_binding.fixes import expressions as x
-from dafny_binding.fixes.edits import Edit, edited
-from dafny_binding.fixes.guards import resolved
-from dafny_binding.fixes.matching import may_hold_references
-from dafny_binding.fixes.naming import unused_name
-from dafny_binding.fixes.obligations import obligations
-from dafny_binding.fixes.terms import own_call, root_name
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.reasoner import Contract
-from dafny_binding.semantics.resolution import resolution
-from dafny_binding.semantics.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.assignability import may_hold_references
+from dafny_binding.suggestions import expressions as x
+from dafny_binding.suggestions.guards import resolved
+from dafny_binding.suggestions.spellings import unused_name
+from dafny_binding.suggestions.vocabulary import own_call, root_name
+from dafny_binding.suggestions.well_formedness import obligations
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
+from dafny_binding.syntax.edits import Edit, edited
 
 _MOST_OBLIGATIONS = 16
 

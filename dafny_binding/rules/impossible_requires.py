@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.signatures import PlacedClause
+from dafny_binding.semantics.names.signatures import PlacedClause
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity import vacuity
+from dafny_binding.semantics.vacuity.contracts import vacuity
 from dafny_binding.syntax import nodes as n
 
 _MAX_QUOTED = 4

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, listed
 from dafny_binding.rules.spec_altered import chain
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.departures import ALTERING, departures
+from dafny_binding.semantics.pairing.departures import ALTERING, departures
 
 _MAX_NAMED = 3
 

@@ -5,13 +5,13 @@ from itertools import islice
 
 from dafny_binding.codes import Severity
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
-from dafny_binding.semantics.assumptions import Assumption, Kind, marked_only
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.reach import Route
-from dafny_binding.semantics.reliance import relied_on
-from dafny_binding.semantics.specs import is_declared_axiom
+from dafny_binding.semantics.names.reach import Route
+from dafny_binding.semantics.pairing.spec import is_declared_axiom
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity import is_lemma
+from dafny_binding.semantics.trust.assumptions import Assumption, Kind, marked_only
+from dafny_binding.semantics.trust.reliance import relied_on
+from dafny_binding.semantics.vacuity.contracts import is_lemma
 
 _MAX_STEPS = 8
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, excerpt
-from dafny_binding.semantics.comparison import Difference, differences
 from dafny_binding.semantics.components import Component, component
-from dafny_binding.semantics.departures import ALTERING, Departure, departures
-from dafny_binding.semantics.reach import Route
-from dafny_binding.semantics.specs import counterpart, is_abstract_member, is_hole, spec_is_incomplete
+from dafny_binding.semantics.names.reach import Route
+from dafny_binding.semantics.pairing.departures import ALTERING, Departure, departures
+from dafny_binding.semantics.pairing.differences import Difference, differences
+from dafny_binding.semantics.pairing.spec import counterpart, is_abstract_member, is_hole, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity import is_lemma
+from dafny_binding.semantics.vacuity.contracts import is_lemma
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.members import representation
+from dafny_binding.semantics.names.members import representation
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.reasoner import Triviality
-from dafny_binding.semantics.resolution import resolution
-from dafny_binding.semantics.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity import vacuity
+from dafny_binding.semantics.vacuity.contracts import vacuity
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 

@@ -3,11 +3,11 @@
 from dafny_binding.codes import Severity
 from dafny_binding.rules.findings import Finding, Place, clause_place, display_name, excerpt, listed
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.fitting import fitting_functions
-from dafny_binding.semantics.resolution import resolution
-from dafny_binding.semantics.signatures import clauses, signature
-from dafny_binding.semantics.specs import counterpart
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import clauses, signature
+from dafny_binding.semantics.pairing.spec import counterpart
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.fits import fitting_functions
 
 
 def unbound(component: Component) -> Finding:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Place, RuleOptions, clause_place, display_name, excerpt
 from dafny_binding.semantics.components import Component
-from dafny_binding.semantics.outputs import Output
-from dafny_binding.semantics.resolution import resolution
+from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity import vacuity
+from dafny_binding.semantics.vacuity.contracts import vacuity
+from dafny_binding.semantics.vacuity.outputs import Output
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 

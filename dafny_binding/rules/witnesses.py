@@ -6,7 +6,7 @@ from attrs import frozen
 
 from dafny_binding.execute.evidence import Ambiguity, Failure, Shown
 from dafny_binding.rules.findings import Note, Place, clause_place, excerpt
-from dafny_binding.semantics.signatures import PlacedClause, postconditions
+from dafny_binding.semantics.names.signatures import PlacedClause, postconditions
 from dafny_binding.semantics.symbols import Symbol
 
 _MAX_SHOWN = 6

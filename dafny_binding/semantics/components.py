@@ -4,11 +4,11 @@ from typing import Literal
 
 from attrs import frozen
 
-from dafny_binding.semantics.members import fields, find_member
-from dafny_binding.semantics.modules import lacks_ancestor
-from dafny_binding.semantics.reach import Edge, Mark, routes
-from dafny_binding.semantics.resolution import Part, Use, resolution
-from dafny_binding.semantics.signatures import (
+from dafny_binding.semantics.names.members import fields, find_member
+from dafny_binding.semantics.names.modules import lacks_ancestor
+from dafny_binding.semantics.names.reach import Edge, Mark, routes
+from dafny_binding.semantics.names.resolution import Part, Use, resolution
+from dafny_binding.semantics.names.signatures import (
     PlacedClause,
     clauses,
     implementation,
@@ -17,7 +17,7 @@ from dafny_binding.semantics.signatures import (
     signature,
     versions,
 )
-from dafny_binding.semantics.specs import counterpart, fills_hole, is_spec_function, spec_is_incomplete
+from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_spec_function, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n

@@ -6,7 +6,7 @@ from dafny_binding.syntax.literals import literal_value
 from dafny_binding.syntax.nesting import Entry
 from dafny_binding.syntax.pieces import Piece
 from dafny_binding.syntax.program import File, Problem, Program
-from dafny_binding.syntax.source import Source, collector_paused, parse_source
+from dafny_binding.syntax.source import Source, parse_source
 from dafny_binding.syntax.traversal import children, walk
 
 __all__ = [
@@ -19,7 +19,6 @@ __all__ = [
     "Program",
     "Source",
     "children",
-    "collector_paused",
     "line_comments",
     "literal_value",
     "parse_source",

@@ -1,13 +1,12 @@
 """A whole text, parsed afresh or from its last version."""
 
-import gc
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import accumulate
 
 from attrs import field, frozen
 
+from dafny_binding.host import collector_paused
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.lexer import runs
 from dafny_binding.syntax.limits import reserve_stack
@@ -65,19 +64,6 @@ def parse_source(text: str, previous: Source | None = None) -> Source:
         first_lines = _spliced(previous.first_lines, first, [len(piece.line_starts) for piece in changed], last)
         entries, faults, blocks = nest(text, pieces, offsets, previous.blocks)
     return Source(text, entries, faults, pieces, offsets, first_lines, blocks)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Building many long-lived objects sets off full collections, which would double the time and find nothing."""
-    enabled = gc.isenabled()
-    if enabled:  # Otherwise another thread may have paused it, and may be about to resume.
-        gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _spliced(starts: Sequence[int], first: int, sizes: list[int], last: int) -> list[int]:

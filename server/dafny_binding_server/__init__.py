@@ -14,14 +14,14 @@ def serve() -> int:
     """Speaks LSP on standard input and output until the client leaves, and returns the exit status."""
     import gc
 
-    from dafny_binding.syntax import collector_paused
+    from dafny_binding.host import collector_paused
     from dafny_binding_server.preloading import preload_protocol_types
 
     # The worker imports this package too, and must not pay for pygls.
     with collector_paused():
         preload_protocol_types()
-        from dafny_binding_server.connection import run
         from dafny_binding_server.handlers import create_server
+        from dafny_binding_server.protocol.connection import run
 
         server = create_server()
         # What exists now lasts for ever, so no collection need pause a keystroke to look at it.

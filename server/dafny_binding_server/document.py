@@ -5,22 +5,22 @@ from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, define, evolve, frozen
 
-from dafny_binding.checking.analysis import Analysis, Checker
-from dafny_binding.checking.suppression import shown
-from dafny_binding.checking.verification import Verification, with_verification
 from dafny_binding.codes import BEHAVIOURAL, FROM_VERIFIER
+from dafny_binding.engine.analysis import Analysis, Checker
+from dafny_binding.engine.suppression import shown
+from dafny_binding.engine.verification import Verification, with_verification
 from dafny_binding.rules.findings import Finding
 from dafny_binding.semantics.components import Component, component
 from dafny_binding.sources.config import Config
 from dafny_binding.sources.loader import Loaded
 from dafny_binding.syntax import File
 from dafny_binding_server.buffer import Buffer, Edit
-from dafny_binding_server.carrying import Held, Step, hold
+from dafny_binding_server.held_findings import Held, Step, hold
 from dafny_binding_server.jobs import Outcome
 from dafny_binding_server.settings import Settings
 
 if TYPE_CHECKING:
-    from dafny_binding.fixes import Advice
+    from dafny_binding.suggestions.advice import Advice
 
 VerifierState = Literal["not-run", "unavailable", "running", "accepted", "rejected", "timeout", "error"]
 

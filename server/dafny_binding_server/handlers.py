@@ -6,12 +6,14 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from dafny_binding_server import actions, markup, summary, watching
-from dafny_binding_server.client import Client
-from dafny_binding_server.connection import Server
+from dafny_binding_server import disk_changes as watching
 from dafny_binding_server.document import Document
-from dafny_binding_server.hover import hover
-from dafny_binding_server.positions import to_offset, to_range
+from dafny_binding_server.features import actions, summary
+from dafny_binding_server.features.hover import hover
+from dafny_binding_server.protocol import markup
+from dafny_binding_server.protocol.client import Client
+from dafny_binding_server.protocol.connection import Server
+from dafny_binding_server.protocol.positions import to_offset, to_range
 from dafny_binding_server.session import Session
 from dafny_binding_server.settings import SECTION, read_settings
 from dafny_binding_server.workspace import path_of

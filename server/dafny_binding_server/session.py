@@ -7,16 +7,16 @@ from collections.abc import Callable, Collection, Iterable
 from attrs import asdict
 from lsprotocol import types
 
-from dafny_binding.syntax import collector_paused
-from dafny_binding_server import watching
-from dafny_binding_server.client import Client
-from dafny_binding_server.diagnostics import diagnostics
+from dafny_binding.host import collector_paused
+from dafny_binding_server import disk_changes as watching
 from dafny_binding_server.document import Checked, Document, Proofs
-from dafny_binding_server.examining import Examining
+from dafny_binding_server.features.diagnostics import diagnostics
+from dafny_binding_server.features.summary import status
+from dafny_binding_server.protocol.client import Client
+from dafny_binding_server.schedulers.behaviour import Examining
+from dafny_binding_server.schedulers.suggestions import Suggesting
+from dafny_binding_server.schedulers.verifier import Verifying
 from dafny_binding_server.settings import Settings
-from dafny_binding_server.suggesting import Suggesting
-from dafny_binding_server.summary import status
-from dafny_binding_server.verifying import Verifying
 from dafny_binding_server.workspace import Workspace
 
 _DEPENDENTS_SECONDS = 0.2

@@ -15,15 +15,16 @@ from typing import BinaryIO
 
 from attrs import evolve
 
-from dafny_binding.checking.analysis import Analysis, Checker
 from dafny_binding.codes import BEHAVIOURAL
+from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.errors import InputError
+from dafny_binding.host import own_process
 from dafny_binding.rules.findings import Finding, Place, RuleOptions
-from dafny_binding.sources.examples import Examples, read_examples, sibling_examples
 from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, parse_source
+from dafny_binding.testcases.files import Examples, read_examples, sibling_examples
 from dafny_binding_server.jobs import LENGTH_BYTES, Advise, Examine, Outcome, Snapshot, Span, Witnessed, framed
-from dafny_binding_server.streams import log_to_stderr, take_standard_streams, write_all
+from dafny_binding_server.protocol.streams import log_to_stderr, take_standard_streams, write_all
 
 _SLICE_SECONDS = 0.2
 
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 
 def main() -> None:
     """Answers each job in turn. The answer is None if the job failed."""
+    own_process()
     log_to_stderr()
     incoming, outgoing = take_standard_streams()
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -90,7 +92,7 @@ def _answer(mirror: _Mirror, job: Examine | Advise) -> object:
 
 
 def _examine(analysis: Analysis, job: Examine) -> list[Outcome]:
-    from dafny_binding.checking.behaviour import behaviours, with_behaviour
+    from dafny_binding.engine.behaviour import behaviours, with_behaviour
 
     # All components go in, since a test is matched against them all, but only the first few are run.
     components = {facts.symbol.qualified_name: facts for facts in analysis.components}
@@ -129,7 +131,8 @@ def _plain(finding: Finding) -> Witnessed:
 
 
 def _advise(analysis: Analysis, job: Advise) -> object:
-    from dafny_binding.fixes import advise
+    from dafny_binding.suggestions.rank import advise
+    from dafny_binding.testcases.matching import fitting
 
     symbol = next((facts.symbol for facts in analysis.components if facts.symbol.qualified_name == job.name), None)
     try:
@@ -137,7 +140,7 @@ def _advise(analysis: Analysis, job: Advise) -> object:
     except InputError:
         examples = None  # The user hears of it when the contracts are run.
     cases = examples.cases if examples else ()
-    return advise(symbol, seed=job.seed, budget=job.budget, cases=cases) if symbol else None
+    return advise(symbol, seed=job.seed, budget=job.budget, tests=fitting(cases)) if symbol else None
 
 
 def _examples(snapshot: Snapshot) -> Examples | None:

@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterable
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
-from dafny_binding.checking.analysis import Checker
+from dafny_binding.engine.analysis import Checker
 from dafny_binding.errors import InputError
 from dafny_binding.rules.findings import RuleOptions
 from dafny_binding.sources.decoding import absolute
 from dafny_binding.sources.loader import Loaded, Loader
 from dafny_binding.syntax import File, parse_source
 from dafny_binding_server.buffer import Buffer
-from dafny_binding_server.carrying import count_faults
 from dafny_binding_server.document import Checked, Document
+from dafny_binding_server.held_findings import count_faults
 from dafny_binding_server.jobs import Snapshot
 from dafny_binding_server.settings import Settings
 

@@ -3,8 +3,8 @@ from typing import NamedTuple
 
 import pytest
 
-from dafny_binding.audit import runners
-from dafny_binding.audit.workers import Workers
+from dafny_binding.assessment.workers import Workers
+from dafny_binding.audit import backends as runners
 from tests.audit.support import install_fake
 
 
@@ -29,7 +29,7 @@ def _workers():
 def warm(_workers, monkeypatch):
     """Lends every audit the same worker process, since starting one takes longer than most of these tests."""
     monkeypatch.setattr(runners, "Workers", lambda size: _Borrowed(_workers))
-    monkeypatch.setattr("dafny_binding.audit.certificate.Workers", lambda size: _Borrowed(_workers))
+    monkeypatch.setattr("dafny_binding.assessment.certificate.Workers", lambda size: _Borrowed(_workers))
 
 
 class Fake(NamedTuple):

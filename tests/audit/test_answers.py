@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dafny_binding.audit.inputs.answers import dafny_in
+from dafny_binding.assessment.answers import dafny_in
 from tests.audit.support import DEFINITIONS, MISSING, TIGHT
 from tests.dafny import DATA
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from dafny_binding import InputError, audit_dataset
-from dafny_binding.audit.bundle import Packer
-from dafny_binding.audit.inputs.samples import Sample
-from dafny_binding.audit.measurement import Job, Settings
-from dafny_binding.audit.measuring import measure
+from dafny_binding.assessment.bundle import Packer
+from dafny_binding.assessment.measurement import Job, Settings
+from dafny_binding.assessment.measuring import measure
+from dafny_binding.assessment.samples import Sample
 from dafny_binding.rules import registry
 from tests.audit.support import (
     DEFINITIONS,

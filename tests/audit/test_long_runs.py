@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from dafny_binding import InputError, audit_dataset
-from dafny_binding.audit import measurement
+from dafny_binding.assessment import measurement
 from tests.audit.support import DEFINITIONS, INLINE, SPEC, TESTS, TIGHT, counts, install_fake, jsonl, manifest, records
 from tests.verifier.support import is_running, wait_until
 
@@ -102,7 +102,7 @@ def test_a_sample_that_runs_out_of_time_keeps_what_was_known(project, warm, fake
 
 def test_a_cluster_gives_the_same_results_without_the_files(project, warm, fake, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    from dafny_binding.audit.runners import ClusterRunner
+    from dafny_binding.audit.backends import ClusterRunner
 
     files = {"a.dfy": 'include "lib.dfy"\n' + TIGHT, "lib.dfy": DEFINITIONS, "t.jsonl": jsonl(TESTS)}
     row = {"solution": "a.dfy", "spec": "lib.dfy", "tests": "t.jsonl"}

@@ -4,11 +4,11 @@ import json
 from textwrap import dedent
 
 import dafny_binding
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.behaviour import behaviours
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.behaviour import behaviours
 from dafny_binding.execute.contract import Contract
-from dafny_binding.execute.machine import Unknown
-from dafny_binding.sources.examples import parse_examples
+from dafny_binding.execute.runtime.machine import Unknown
+from dafny_binding.testcases.files import parse_examples
 from tests.dafny import symbol
 
 

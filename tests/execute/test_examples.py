@@ -5,8 +5,8 @@ import json
 import pytest
 
 from dafny_binding import InputError
-from dafny_binding.checking.behaviour import behaviours
-from dafny_binding.sources.examples import parse_examples, read_examples, sibling_examples
+from dafny_binding.engine.behaviour import behaviours
+from dafny_binding.testcases.files import parse_examples, read_examples, sibling_examples
 from tests.execute.support import analysed, judged, verdict
 
 MAX = "method M(a: int, b: int) returns (r: int) ensures r >= a && r >= b ensures r == a || r == b\n"

@@ -8,9 +8,9 @@ import pytest
 
 import dafny_binding
 from dafny_binding import InputError, check_behaviour, compile_contract, contracts, parse
-from dafny_binding.checking import behaviour
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.behaviour import behaviours, with_behaviour
+from dafny_binding.engine import behaviour
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.behaviour import behaviours, with_behaviour
 from dafny_binding.syntax import File, Program, parse_source
 from tests.dafny import DATA
 from tests.execute.support import analysed

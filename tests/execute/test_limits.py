@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from dafny_binding.errors import InputError
-from dafny_binding.execute import machine
-from dafny_binding.sources import examples
+from dafny_binding.execute.runtime import machine
+from dafny_binding.testcases import files as examples
 from tests.execute.support import judged, result, truth
 
 DECLARATIONS = """

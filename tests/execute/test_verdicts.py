@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from dafny_binding.execute.contract import Contract
-from dafny_binding.execute.inputs import Inputs
-from dafny_binding.execute.outputs import Outputs
-from dafny_binding.semantics.resolution import Resolution
+from dafny_binding.execute.search.inputs import Inputs
+from dafny_binding.execute.search.outputs import Outputs
+from dafny_binding.semantics.names.resolution import Resolution
 from tests.dafny import DATA, symbol
 from tests.execute.support import judged, verdict
 

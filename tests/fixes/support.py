@@ -2,8 +2,9 @@
 
 from textwrap import dedent
 
-from dafny_binding import fixes
-from dafny_binding.checking.analysis import Checker
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.fixes.actions import fixes_for
+from dafny_binding.suggestions.rank import THOROUGH, advise
 from dafny_binding.syntax import File, Program, parse_source
 
 SOLUTION, SPEC = "/project/task.dfy", "/project/task.spec.dfy"
@@ -16,19 +17,19 @@ def analyse(text, spec=None):
     return analysis
 
 
-def advice(text, spec=None, name=None, effort=fixes.THOROUGH):
+def advice(text, spec=None, name=None, effort=THOROUGH):
     """For the routine of that name, or the last one."""
     symbols = [facts.symbol for facts in analyse(dedent(text), spec and dedent(spec)).components]
-    return fixes.advise(next(s for s in reversed(symbols) if name in (None, s.qualified_name)), effort)
+    return advise(next(s for s in reversed(symbols) if name in (None, s.qualified_name)), effort)
 
 
-def clauses(text, spec=None, name=None, effort=fixes.THOROUGH):
+def clauses(text, spec=None, name=None, effort=THOROUGH):
     return [suggestion.ensures for suggestion in advice(text, spec, name, effort).suggestions]
 
 
 def offered(text, kind, spec=None, **options):
     analysis = analyse(text, spec)
-    return [fix for f in analysis.findings for fix in fixes.fixes_for(analysis, f, **options) if fix.kind == kind]
+    return [fix for f in analysis.findings for fix in fixes_for(analysis, f, **options) if fix.kind == kind]
 
 
 def fixed(text, kind, spec=None, rounds=6, **options):

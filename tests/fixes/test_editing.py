@@ -3,8 +3,8 @@
 import pytest
 
 from dafny_binding import InputError
-from dafny_binding.checking.suppression import shown
-from dafny_binding.fixes import fixes_for
+from dafny_binding.engine.suppression import shown
+from dafny_binding.fixes.actions import fixes_for
 from tests.fixes.support import analyse, bindings, fixed, offered
 
 SPEC = "predicate P(x: int, r: int) { r > x }\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dafny_binding.fixes import QUICK
+from dafny_binding.suggestions.rank import QUICK
 from tests.fixes.support import advice, clauses
 
 FIRST = {

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from dafny_binding import fixes
-from dafny_binding.checking.analysis import Checker
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.proofs import trials, with_proofs
+from dafny_binding.fixes.actions import addition, fixes_for
 from dafny_binding.sources.loader import Loader
+from dafny_binding.suggestions.rank import advise
 from dafny_binding.verifier import Request, Result, Source, Verdict, verify, verify_async
 from tests.fixes import test_extracting, test_proposing
 from tests.fixes.support import advice, analyse, fixed
@@ -67,7 +69,7 @@ def opened(project, text):
     project({"a.dfy": text})
     loaded = Loader().load("a.dfy")
     analysis = Checker().update(loaded.program)
-    return loaded, analysis, fixes.advise(analysis.components[-1].symbol)
+    return loaded, analysis, advise(analysis.components[-1].symbol)
 
 
 def assert_accepted(dafny, text):
@@ -89,9 +91,9 @@ def test_a_verified_clause_verifies_once_it_is_applied(project, command, dafny):
 @pytest.mark.live
 async def test_the_titles_say_which_clauses_are_proved(project, dafny):
     loaded, analysis, found = opened(project, UNPROVABLE)
-    runs = fixes.trials(loaded, analysis, found, most=2)
-    found = fixes.with_proofs(found, [(trial, await verify_async(dafny, trial.request)) for trial in runs])
-    stronger, weaker = [fix.title for fix in fixes.fixes_for(analysis, analysis.findings[0], found)[:2]]
+    runs = trials(loaded, analysis, found, most=2)
+    found = with_proofs(found, [(trial, await verify_async(dafny, trial.request)) for trial in runs])
+    stronger, weaker = [fix.title for fix in fixes_for(analysis, analysis.findings[0], found)[:2]]
     assert stronger.startswith("Add `ensures r == Sum(n)` (held on") and stronger.endswith("Dafny did not prove it)")
     assert weaker.startswith("Add `ensures AtLeast(n, r)` (proved by Dafny")
     assert [s.ensures for s in found.safe] == ["AtLeast(n, r)"]
@@ -107,7 +109,7 @@ def test_every_proposed_clause_resolves_and_is_well_formed(dafny):
     modules = []
     for text in texts:
         symbol = analyse(text).components[-1].symbol
-        modules += [fixes.addition(symbol, (suggestion,)).apply(text) for suggestion in advice(text).suggestions[:1]]
+        modules += [addition(symbol, (suggestion,)).apply(text) for suggestion in advice(text).suggestions[:1]]
     assert len(modules) == len(texts)
     assert_accepted(dafny, "".join(f"module M{number} {{ {text} }}\n" for number, text in enumerate(modules)))
 
@@ -125,12 +127,12 @@ def test_extracted_predicates_are_well_formed_and_the_proofs_still_pass(dafny):
 @pytest.mark.parametrize("change", [("r := 0;", "assume false;"), ("int)\n{", "int) requires false\n{")])
 def test_dafny_is_not_asked_where_it_would_prove_anything(project, change):
     loaded, analysis, found = opened(project, TEXT.replace(*change))
-    assert found.suggestions and fixes.trials(loaded, analysis, found) == []
+    assert found.suggestions and trials(loaded, analysis, found) == []
 
 
 @pytest.mark.parametrize("verdict", [Verdict.TIMEOUT, Verdict.ERROR, Verdict.REJECTED])
 def test_a_run_that_did_not_finish_proves_nothing(project, verdict):
     loaded, analysis, found = opened(project, TEXT)
-    outcomes = [(trial, Result(verdict, "It stopped.")) for trial in fixes.trials(loaded, analysis, found)]
-    best = fixes.with_proofs(found, outcomes).suggestions[0]
+    outcomes = [(trial, Result(verdict, "It stopped.")) for trial in trials(loaded, analysis, found)]
+    best = with_proofs(found, outcomes).suggestions[0]
     assert (best.ensures, best.evidence, best.unproved) == ("r == Sum(n)", "tested", "It stopped.")

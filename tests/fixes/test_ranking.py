@@ -6,9 +6,10 @@ import pickle
 import pytest
 
 import dafny_binding
-from dafny_binding.checking.behaviour import behaviours, with_behaviour
-from dafny_binding.fixes import QUICK, fixes_for, subject
-from dafny_binding.sources.examples import parse_examples
+from dafny_binding.engine.behaviour import behaviours, with_behaviour
+from dafny_binding.fixes.actions import fixes_for, subject
+from dafny_binding.suggestions.rank import QUICK
+from dafny_binding.testcases.files import parse_examples
 from tests.fixes.support import advice, analyse, clauses
 
 MAX = """

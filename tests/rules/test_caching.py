@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dafny_binding.checking.analysis import Checker
-from dafny_binding.checking.report import report
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.report import report
 from dafny_binding.syntax import File, Program, parse_source
 
 # The first form of each declaration is the spec's.

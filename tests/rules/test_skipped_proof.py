@@ -1,7 +1,7 @@
 import pytest
 
 import dafny_binding
-from dafny_binding.checking.analysis import Checker
+from dafny_binding.engine.analysis import Checker
 from dafny_binding.rules.findings import RuleOptions
 from tests.dafny import assert_findings, check
 

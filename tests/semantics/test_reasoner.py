@@ -6,8 +6,8 @@ import z3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dafny_binding.semantics.names.resolution import Resolution
 from dafny_binding.semantics.reasoner import triviality
-from dafny_binding.semantics.resolution import Resolution
 from tests.dafny import check, symbol
 
 PRELUDE = """

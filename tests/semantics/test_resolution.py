@@ -1,6 +1,6 @@
 import pytest
 
-from dafny_binding.semantics.resolution import resolved
+from dafny_binding.semantics.names.resolution import resolved
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 from tests.dafny import check, symbol

@@ -8,7 +8,7 @@ from lsprotocol import types
 from dafny_binding.syntax import parse_source
 from dafny_binding.syntax.limits import reserve_stack
 from dafny_binding_server.buffer import Buffer
-from dafny_binding_server.positions import to_offset, to_range
+from dafny_binding_server.protocol.positions import to_offset, to_range
 
 # Otherwise the first parse does it, inside an example, and Hypothesis warns.
 reserve_stack()

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dafny_binding_server.markup import Code, Prose, markdown
+from dafny_binding_server.protocol.markup import Code, Prose, markdown
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC, ensuring
 
 

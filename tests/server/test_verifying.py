@@ -3,8 +3,8 @@ from unittest.mock import MagicMock
 
 import pytest
 
+from dafny_binding_server.schedulers.verifier import MOST_RUNS, Verifying
 from dafny_binding_server.settings import Settings
-from dafny_binding_server.verifying import MOST_RUNS, Verifying
 from dafny_binding_server.workspace import Workspace
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC
 from tests.verifier.support import is_running, wait_until

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from dafny_binding.audit.inputs.samples import Dataset, Sample
+from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns
 from dafny_binding.sources.decoding import absolute, shown_path

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dafny_binding.assessment.samples import Dataset, Document, Sample
 from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
-from dafny_binding.audit.inputs.samples import Dataset, Document, Sample
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 
 if TYPE_CHECKING:
-    from dafny_binding.checking.report import Verdict
+    from dafny_binding.engine.report import Verdict
 
 FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests")
 

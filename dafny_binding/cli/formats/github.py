@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TextIO
 
-from dafny_binding.checking.pipeline import FileResult
+from dafny_binding.engine.pipeline import FileResult
 from dafny_binding.sources.decoding import absolute, shown_path
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice"}

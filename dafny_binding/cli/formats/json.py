@@ -5,8 +5,8 @@ from typing import Any, TextIO
 
 from attrs import asdict
 
-from dafny_binding.checking.pipeline import FileResult
-from dafny_binding.checking.report import Diagnostic
+from dafny_binding.engine.pipeline import FileResult
+from dafny_binding.engine.report import Diagnostic
 from dafny_binding.sources.decoding import shown_path
 
 SCHEMA = 1

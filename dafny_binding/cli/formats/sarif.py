@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from dafny_binding.checking.pipeline import FileResult
-from dafny_binding.checking.report import Diagnostic, Related
 from dafny_binding.codes import CODES
+from dafny_binding.engine.pipeline import FileResult
+from dafny_binding.engine.report import Diagnostic, Related
 from dafny_binding.rules.manual import page, summary
 from dafny_binding.sources.decoding import absolute, shown_path
 from dafny_binding.version import __version__

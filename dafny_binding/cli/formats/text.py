@@ -4,10 +4,10 @@ import unicodedata
 from collections import Counter
 from typing import TextIO
 
-from dafny_binding.checking.pipeline import FileResult
-from dafny_binding.checking.report import Component, Diagnostic
 from dafny_binding.cli.terminal import Painter, counted, printable
 from dafny_binding.codes import SEVERITIES
+from dafny_binding.engine.pipeline import FileResult
+from dafny_binding.engine.report import Component, Diagnostic
 from dafny_binding.sources.decoding import shown_path
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}

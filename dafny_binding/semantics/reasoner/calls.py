@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dafny_binding.semantics.lookup import is_type
-from dafny_binding.semantics.members import Selector, expand, representation
-from dafny_binding.semantics.modules import ModuleView, is_abstract
-from dafny_binding.semantics.reasoner.frames import Frame, Guarantees, kind_of
-from dafny_binding.semantics.reasoner.terms import TRUE, Term
-from dafny_binding.semantics.resolution import resolution
-from dafny_binding.semantics.signatures import (
+from dafny_binding.semantics.names.lookup import is_type
+from dafny_binding.semantics.names.members import Selector, expand, representation
+from dafny_binding.semantics.names.modules import ModuleView, is_abstract
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import (
     clauses,
     implementation,
     instantiation,
@@ -19,8 +17,10 @@ from dafny_binding.semantics.signatures import (
     type_parameters,
     versions,
 )
+from dafny_binding.semantics.reasoner.frames import Frame, Guarantees, kind_of
+from dafny_binding.semantics.reasoner.terms import TRUE, Term
 from dafny_binding.semantics.symbols import Symbol, per_symbol
-from dafny_binding.semantics.types import BOOL, Type
+from dafny_binding.semantics.types.model import BOOL, Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 

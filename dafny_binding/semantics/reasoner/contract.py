@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.components import automatic_invariant
+from dafny_binding.semantics.names.resolution import Resolution, resolution
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, self_type, signature
 from dafny_binding.semantics.reasoner.frames import Frame, State
 from dafny_binding.semantics.reasoner.search import Branch, Search
 from dafny_binding.semantics.reasoner.terms import TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
-from dafny_binding.semantics.resolution import Resolution, resolution
-from dafny_binding.semantics.signatures import PlacedClause, clauses, self_type, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 

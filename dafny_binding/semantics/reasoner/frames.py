@@ -6,13 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
-from dafny_binding.semantics.members import representation, unfolded
+from dafny_binding.semantics.names.members import representation, unfolded
+from dafny_binding.semantics.names.resolution import Resolution, resolution
+from dafny_binding.semantics.names.signatures import instantiation, versions
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Kind, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, Theories
-from dafny_binding.semantics.resolution import Resolution, resolution
-from dafny_binding.semantics.signatures import instantiation, versions
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import Type
+from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import gcd, lcm
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from dafny_binding.semantics.types import Type
+from dafny_binding.semantics.types.model import Type
 
 if TYPE_CHECKING:
     from fractions import Fraction

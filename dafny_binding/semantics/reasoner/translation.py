@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dafny_binding.semantics.members import representation
+from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.reasoner.calls import Calls, layout
 from dafny_binding.semantics.reasoner.frames import SCALARS, Frame, is_heapless, kind_of
 from dafny_binding.semantics.reasoner.quantifiers import Universal
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, FINITE
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import BOOL, Type
+from dafny_binding.semantics.types.model import BOOL, Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import literal_value
 from dafny_binding.syntax import nodes as n

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from dafny_binding.semantics.inference import TypeVariable, integer_literal, is_open, unify
-from dafny_binding.semantics.members import expand, find_member, representation
+from dafny_binding.semantics.names.members import expand, find_member, representation
 from dafny_binding.semantics.resolver.names import NameResolver
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import BOOL, CHAR, INT, NAT, REAL, STRING, UNKNOWN, Type, arrow
+from dafny_binding.semantics.types.inference import TypeVariable, integer_literal, is_open, unify
+from dafny_binding.semantics.types.model import BOOL, CHAR, INT, NAT, REAL, STRING, UNKNOWN, Type, arrow
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.declarations import ANONYMOUS_CONSTRUCTOR
 

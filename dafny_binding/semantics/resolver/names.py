@@ -1,11 +1,9 @@
 """Names, members, calls and patterns."""
 
-from dafny_binding.semantics.inference import TypeVariable, followed, opened_up, unify
-from dafny_binding.semantics.lookup import is_type, lookup, lookup_in
-from dafny_binding.semantics.members import Selector, expand, find_member, representation
-from dafny_binding.semantics.modules import ModuleView
-from dafny_binding.semantics.resolver.state import State
-from dafny_binding.semantics.signatures import (
+from dafny_binding.semantics.names.lookup import is_type, lookup, lookup_in
+from dafny_binding.semantics.names.members import Selector, expand, find_member, representation
+from dafny_binding.semantics.names.modules import ModuleView
+from dafny_binding.semantics.names.signatures import (
     constructors,
     instantiation,
     resolve_type,
@@ -13,8 +11,10 @@ from dafny_binding.semantics.signatures import (
     type_parameter,
     type_parameters,
 )
+from dafny_binding.semantics.resolver.state import State
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import UNKNOWN, Type, arrow
+from dafny_binding.semantics.types.inference import TypeVariable, followed, opened_up, unify
+from dafny_binding.semantics.types.model import UNKNOWN, Type, arrow
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dafny_binding.semantics.inference import TypeVariable, followed, is_open, opened_up, unify
-from dafny_binding.semantics.members import Selector, expand
-from dafny_binding.semantics.modules import ModuleView
-from dafny_binding.semantics.signatures import resolve_type, self_type
+from dafny_binding.semantics.names.members import Selector, expand
+from dafny_binding.semantics.names.modules import ModuleView
+from dafny_binding.semantics.names.signatures import resolve_type, self_type
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import UNKNOWN, Type
+from dafny_binding.semantics.types.inference import TypeVariable, followed, is_open, opened_up, unify
+from dafny_binding.semantics.types.model import UNKNOWN, Type
 from dafny_binding.syntax import nodes as n
 
 Target = n.Variable | Symbol | Selector | ModuleView

@@ -1,12 +1,12 @@
 """The scopes and types of statements."""
 
-from dafny_binding.semantics.inference import TypeVariable, unify
-from dafny_binding.semantics.members import expand, find_member
+from dafny_binding.semantics.names.members import expand, find_member
+from dafny_binding.semantics.names.signatures import instantiation, signature
 from dafny_binding.semantics.resolver.expressions import ExpressionResolver
 from dafny_binding.semantics.resolver.state import Use
-from dafny_binding.semantics.signatures import instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types import BOOL, UNKNOWN, Type
+from dafny_binding.semantics.types.inference import TypeVariable, unify
+from dafny_binding.semantics.types.model import BOOL, UNKNOWN, Type
 from dafny_binding.syntax import nodes as n
 
 

@@ -1,0 +1,173 @@
+"""What Dafny is given: the solution, with the spec's declarations that it lacks and the options that it needs."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from dafny_binding import verifier
+from dafny_binding.engine.analysis import Analysis
+from dafny_binding.semantics.names.modules import imported
+from dafny_binding.semantics.symbols import Scope, Symbol, Unit
+from dafny_binding.semantics.world import World
+from dafny_binding.sources.loader import Loaded, included_path
+from dafny_binding.sources.project import PROJECT_NAME
+from dafny_binding.syntax import File
+from dafny_binding.syntax import declarations as d
+
+DEFAULT_TIME_LIMIT = 300.0
+
+
+def request_for(
+    loaded: Loaded,
+    analysis: Analysis,
+    *,
+    verify_includes: bool = False,
+    trusted: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> verifier.Request:
+    world, project = analysis.world, loaded.project
+    text = world.root.source.text
+    for offset, addition in reversed(additions(world)):
+        text = text[:offset] + addition + text[offset:]
+    project_options = _without_source_libraries(project.options) if project else {}
+    standard = _standard_units(loaded, world)
+    others = [unit for unit in world.units[1:] if unit.path and unit not in standard and not _is_merged(unit)]
+    sources = tuple(_source(File(unit.path, unit.source), unit.source.text, None) for unit in others)
+    options: dict[str, object] = {}
+    if standard or _imports_standard_library(world):
+        options["standard-libraries"] = True
+    if _has_version_3_functions(world):
+        options["function-syntax"] = 3
+    root = _source(loaded.program.root, text, loaded.folder)
+    included = {include.path for source in (root, *sources) for include in source.includes}
+    beside = tuple(source for source in sources if source.path not in included)
+    project_path = Path(project.path if project else PROJECT_NAME)
+    return verifier.Request(
+        root=root,
+        files=sources,
+        project=verifier.Project(project_path, project_options, beside) if project or beside else None,
+        verify_includes=verify_includes,
+        options={name: value for name, value in options.items() if name not in project_options},
+        trusted=trusted,
+        time_limit=time_limit,
+    )
+
+
+def additions(world: World) -> list[tuple[int, str]]:
+    """The text to insert into the root, and where, in order. A spec file that can be included whole adds none."""
+    found = []
+    for unit in filter(_is_merged, world.units):
+        extents = dict(_extents(unit))
+        for symbol, (start, end) in extents.items():
+            if symbol.kind != "include" and not _is_shadowed(symbol):
+                offset = _insertion_point(symbol, world)
+                if offset is not None:
+                    found.append((offset, f"\n{unit.source.text[start:end]}\n"))
+    return sorted(found, key=lambda addition: addition[0])
+
+
+def original_offset(offset: int, inserted: list[tuple[int, str]]) -> int | None:
+    """The place in the user's text of one in what Dafny was given, or None if it is in an addition."""
+    for start, addition in inserted:
+        if offset < start:
+            break
+        if offset < start + len(addition):
+            return None
+        offset -= len(addition)
+    return offset
+
+
+def _without_source_libraries(options: Mapping[str, object]) -> dict[str, object]:
+    """Those, whether files or folders, are among the program's files already, and Dafny would see them twice."""
+    kept = dict(options)
+    names = kept.pop("library", [])
+    built = [name for name in (names if isinstance(names, list) else [names]) if str(name).endswith((".doo", ".toml"))]
+    return kept | {"library": built} if built else kept
+
+
+def _source(file: File, text: str, folder: str | None) -> verifier.Source:
+    folder = str(Path(file.path).parent) if file.path else folder
+    includes = [
+        verifier.Include(start, end, Path(path))
+        for start, end, written in file.includes()
+        if (path := included_path(written, folder))
+    ]
+    return verifier.Source(Path(file.path) if file.path else None, text, tuple(includes))
+
+
+def _is_merged(unit: Unit) -> bool:
+    return unit.is_fallback and (unit.path is None or any(map(_is_shadowed, unit.symbols.values())))
+
+
+def _is_shadowed(symbol: Symbol) -> bool:
+    namesakes = symbol.parent.links if symbol.kind == "export" else symbol.parent.members.get(symbol.name, ())
+    return any(not other.unit.is_fallback and other.name == symbol.name for other in namesakes)
+
+
+def _extents(unit: Unit) -> Iterator[tuple[Symbol, tuple[int, int]]]:
+    """Each declaration's span, which for a module or a type runs to its closing brace."""
+    stack: list[tuple[Symbol | None, int]] = []
+    for piece, offset in zip(unit.source.pieces, unit.source.offsets, strict=True):
+        for start, declaration, opens in piece.items:
+            symbol = unit.symbols.get(declaration) if declaration else None
+            if opens:
+                stack.append((symbol, offset + start))
+            elif symbol is not None and not _repeats_field(symbol):
+                yield symbol, (offset + start, offset + _last_field(symbol).end)
+            elif declaration is None and stack and (opener := stack.pop())[0]:
+                yield opener[0], (opener[1], offset + start + 1)
+
+
+def _repeats_field(symbol: Symbol) -> bool:
+    """`var a: int, b: int` is two declarations with one start."""
+    return symbol.kind == "var" and _last_field(symbol) is not symbol.declaration
+
+
+def _last_field(symbol: Symbol) -> d.Declaration:
+    if symbol.kind != "var":
+        return symbol.declaration
+    return [i.declaration for i in symbol.piece.items if i.declaration and i.start == symbol.declaration.start][-1]
+
+
+def _insertion_point(symbol: Symbol, world: World) -> int | None:
+    """None if the declaration comes along with a container that the solution lacks as a whole."""
+    home: Scope | None = symbol.parent
+    for _ in symbol.declaration.prefix if isinstance(symbol.declaration, d.Module) else ():
+        home = home and home.parent
+    if home is None or home.parent is None:
+        return len(world.root.source.text)
+    header = home.header
+    if header is None or not header.unit.is_root:
+        return None
+    opens = any(item.declaration is header.declaration and item.opens for item in header.piece.items)
+    return header.offset + header.piece.text.index("{", header.declaration.end) + 1 if opens else None
+
+
+def _standard_units(loaded: Loaded, world: World) -> list[Unit]:
+    """Dafny has its own compiled copy of these, which would clash with one that the program holds or includes."""
+    own = loaded.project.files if loaded.project else ()
+    standard = [unit for unit in world.units[1:] if _is_standard(unit) and unit.path not in own]
+    paths = {Path(unit.path) for unit in standard if unit.path}
+    users = [File(unit.path, unit.source) for unit in world.units if paths and unit not in standard]
+    includes = [include for file in users for include in _source(file, file.source.text, loaded.folder).includes]
+    return [] if any(include.path in paths for include in includes) else standard
+
+
+def _is_standard(unit: Unit) -> bool:
+    modules = [symbol for symbol in unit.symbols.values() if symbol.kind == "module"]
+    return bool(modules) and all(module.qualified_name.startswith("Std.") for module in modules)
+
+
+def _imports_standard_library(world: World) -> bool:
+    imports = [(s, s.declaration) for s in world.symbols() if isinstance(s.declaration, d.Import)]
+    return any(declaration.path[0] == "Std" and imported(symbol) is None for symbol, declaration in imports)
+
+
+def _has_version_3_functions(world: World) -> bool:
+    """`function method` does not parse under Dafny 4's default, unless its module sets the syntax itself."""
+    return any(
+        "compiled" in symbol.declaration.modifiers
+        and not any(
+            s.header and s.header.declaration.attribute("options", "@Options") for s in symbol.parent.outwards()
+        )
+        for symbol in world.symbols()
+    )

@@ -1,0 +1,61 @@
+"""Three-valued connectives. An operand without a value matters only if the others do not settle the answer."""
+
+from collections.abc import Sequence
+
+from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
+
+
+def conjunction(operands: Sequence[Code]) -> Code:
+    if len(operands) == 1:
+        return operands[0]
+
+    def run(frame: Frame) -> bool:
+        doubt = None
+        for operand in operands:
+            try:
+                if not operand(frame):
+                    return False
+            except FAULTS as error:
+                doubt = doubt or error
+        if doubt:
+            raise doubt
+        return True
+
+    return run
+
+
+def disjunction(operands: Sequence[Code]) -> Code:
+    if len(operands) == 1:
+        return operands[0]
+
+    def run(frame: Frame) -> bool:
+        doubt = None
+        for operand in operands:
+            try:
+                if operand(frame):
+                    return True
+            except FAULTS as error:
+                doubt = doubt or error
+        if doubt:
+            raise doubt
+        return False
+
+    return run
+
+
+def implication(premise: Code, conclusion: Code) -> Code:
+    def run(frame: Frame) -> bool:
+        try:
+            if not premise(frame):
+                return True
+        except FAULTS:
+            if conclusion(frame):
+                return True
+            raise
+        return conclusion(frame)  # type: ignore[no-any-return]
+
+    return run
+
+
+def negation(operand: Code) -> Code:
+    return lambda frame: not operand(frame)

@@ -1,0 +1,1 @@
+"""Quantifiers and comprehensions, and the bounds that make them finite."""

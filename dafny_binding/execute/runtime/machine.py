@@ -1,0 +1,263 @@
+"""The state that compiled code runs in, and its budgets.
+
+Compiled code is a tree of closures, each of which takes a frame. No text of the program is ever given to Python, so
+the program can reach nothing but these closures. They call each other directly, never through generators or `*args`,
+which keeps deep recursion off the C stack.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from time import monotonic, thread_time
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
+from dafny_binding.semantics.names.modules import lineage
+from dafny_binding.semantics.symbols import Scope, Symbol
+from dafny_binding.syntax.limits import reserve_stack
+from dafny_binding.syntax.nodes import Node
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.runtime.sorts import Sort
+
+T = TypeVar("T")
+A = TypeVar("A")
+
+Frame = dict[int, Value]
+"""The variables of one call, by slot. A variable whose value is not known is absent."""
+
+Code = Callable[[Frame], Value]
+
+MAX_CALL_DEPTH = 5_000
+MAX_NUMBER_BITS = 1 << 14
+MAX_SOURCE = 150_000
+"""How many characters a contract may have, and how many the code that it reaches may have in all."""
+
+FAULTS = (Undefined, LookupError, ArithmeticError, TypeError, ValueError, AttributeError)
+"""What "no value" looks like inside compiled code. The program may be ill-typed or index out of range, and letting
+Python notice that costs nothing."""
+
+_STEPS_PER_ATTEMPT = 20
+_STEPS_BETWEEN_CHECKS = 2_000
+_STEPS_BETWEEN_FORGETTING = 4_000_000
+_SECONDS = 2.5
+
+
+class Exhausted(Exception):
+    """A budget is spent. Unlike `Undefined`, no operator can recover from it."""
+
+
+class Unknown:
+    """The third truth value, and the outcome of any run that gave no value."""
+
+    __slots__ = ("costly", "reason")
+
+    def __init__(self, reason: str, costly: bool = False) -> None:
+        self.reason = reason
+        self.costly = costly
+        """Whether a smaller input might have done better."""
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"an unknown outcome is neither true nor false: {self.reason}")
+
+    def __repr__(self) -> str:
+        return f"Unknown({self.reason!r})"
+
+
+class Machine:
+    """Code is compiled for one machine, which is for one thread at a time. A step is about one node evaluated."""
+
+    __slots__ = (
+        "_alarm",
+        "_deadline",
+        "_forgotten_at",
+        "_reserve",
+        "_serials",
+        "_source",
+        "_source_left",
+        "cache",
+        "chose",
+        "depth",
+        "fuel",
+        "heap",
+        "heap_memo",
+        "home",
+        "is_late",
+        "left",
+        "memos",
+        "nodes",
+        "old",
+        "preexisting",
+        "rules",
+        "slots",
+        "spent",
+        "symbols",
+    )
+
+    def __init__(self, rules: Mapping[type, Callable[[Any, Any], Code]], home: Scope, series: int = 0) -> None:
+        """`home` is the module of the code to be run. Machines that exchange references need different `series`."""
+        reserve_stack()
+        self.rules = rules
+        self.home = home
+        self.cache: dict[object, Any] = {}
+        self.symbols: set[Symbol] = set()
+        """Every declaration that has been compiled."""
+        self.slots = count()
+        self.nodes = 0
+        """How many nodes have been compiled, from which the cost of a piece of code is worked out."""
+        self.heap: Heap = {}
+        self.old: Heap = {}
+        self.preexisting: frozenset[Reference] = frozenset()
+        self.memos: list[dict[Value, Value]] = []
+        self.heap_memo: dict[Value, Value] = {}
+        """Results of functions that read the heap, which hold while `heap` is empty."""
+        self.chose = False
+        """Whether a `:|` in an expression ever had a choice, which Dafny might have made differently."""
+        self.fuel = self.depth = self.left = self.spent = self._reserve = self._forgotten_at = 0
+        self.is_late = False
+        """Whether the clock ended an attempt, after which none is made until `allow` is called again."""
+        self._alarm = self._deadline = 0.0
+        self._source: set[Node] = set()
+        self._source_left = MAX_SOURCE
+        self._serials = count(FIRST_REFERENCE + (series << 28) + 1)
+
+    def allow(self, steps: int, patience: float = 1.0, share: float = 1.0) -> None:
+        """Sets the budget of all attempts from now on. The clock is a last guard against steps that are slow.
+
+        `patience` can only lengthen the time. `share` shortens it, for work that comes on top of a component's own.
+        """
+        self.left, self.is_late, self._alarm = steps, False, 0.0
+        self._deadline = thread_time() + _SECONDS * share * max(patience, 1.0)
+
+    def attempt(self, run: Callable[[A], T], argument: A, steps: int) -> T | Unknown:
+        """The one way into compiled code. Attempts do not nest."""
+        if self.is_late:
+            self.left = 0
+        if self.left <= 0:
+            return Unknown("the budget is spent", costly=True)
+        granted = min(steps, self.left)
+        self.fuel = min(granted, _STEPS_BETWEEN_CHECKS)
+        self._reserve, self.depth = granted - self.fuel, 0
+        try:
+            return run(argument)
+        except Exhausted as error:
+            return Unknown(str(error), costly=True)
+        except (RecursionError, MemoryError):
+            return Unknown("the recursion is too deep", costly=True)
+        except FAULTS as error:
+            return Unknown(_reason(error))
+        finally:
+            used = min(granted, granted - self._reserve - self.fuel) + _STEPS_PER_ATTEMPT
+            self.left -= used
+            self.spent += used
+            self.is_late = self._is_overdue()
+            # Memory is bounded because building a value costs steps, and no memo outlives this many of them.
+            if self.spent - self._forgotten_at > _STEPS_BETWEEN_FORGETTING:
+                self.forget()
+
+    @contextmanager
+    def limited(self, steps: int) -> Iterator[None]:
+        """Holds back the rest of the attempt's steps, so that the caller can go on if these run out."""
+        withheld = max(self._reserve - steps, 0)
+        self._reserve -= withheld
+        try:
+            yield
+        finally:
+            self._reserve += withheld
+
+    def refuel(self) -> None:
+        """Hot code subtracts from `fuel` itself, and calls this when it is below zero."""
+        available = self._reserve + self.fuel
+        if available < 0:
+            raise Exhausted("the budget is spent")
+        if self._is_overdue():
+            raise Exhausted("the time is up")
+        self.fuel = min(available, _STEPS_BETWEEN_CHECKS)
+        self._reserve = available - self.fuel
+
+    def _is_overdue(self) -> bool:
+        """Processor time is slow to read, and cannot be up before as much time has passed on the wall."""
+        now = monotonic()
+        if now >= self._alarm:
+            self._alarm = now + self._deadline - thread_time()
+        return now > self._alarm
+
+    def charge(self, steps: int) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            self.refuel()
+
+    def reserve(self, size: int) -> None:
+        """Pays for a collection of this many elements."""
+        if size > MAX_WEIGHT:
+            raise Exhausted("a value is too large")
+        self.fuel -= size >> 2
+        if self.fuel < 0:
+            self.refuel()
+
+    def take_in(self, node: Node) -> None:
+        """Pays for resolving and compiling a body or a clause, which takes no steps and cannot be interrupted."""
+        if node not in self._source:
+            if node.end - node.start > self._source_left:
+                raise Exhausted("there is too much code to run")
+            self._source.add(node)
+            self._source_left -= node.end - node.start
+
+    def weighed(self, value: T) -> T:
+        """Pays for a collection of collections, which sharing can make far larger than the work of building it."""
+        size = weight(value)
+        self.reserve(size)
+        self.charge(8 + size)
+        return value
+
+    def refined(self, symbol: Symbol) -> Symbol:
+        """What a declaration that the home module inherits has become there."""
+        modules = lineage(self.home)
+        closer = modules[: modules.index(symbol.parent)] if symbol.parent in modules else ()
+        return next((member for module in closer if (member := module.member(symbol.name))), symbol)
+
+    def allocate(self, sort: Sort, cells: Sequence[Value], lengths: tuple[int, ...] = ()) -> Reference:
+        reference = Reference(next(self._serials))
+        reference.sort, reference.lengths, reference.cells = sort, lengths, tuple(cells)
+        return reference
+
+    def writable(self, reference: Reference) -> list[Value]:
+        cells = self.heap.get(reference)
+        if cells is None:
+            self.reserve(len(reference.cells))
+            cells = self.heap[reference] = list(reference.cells)
+        return cells
+
+    def settle(self, shared: frozenset[Reference] = frozenset()) -> Heap:
+        """Moves the heap's changes into the references themselves, but for the `shared` ones, and returns the rest."""
+        heap, self.heap = self.heap, {}
+        for reference in [reference for reference in heap if reference not in shared]:
+            reference.cells = tuple(heap.pop(reference))
+            self.heap_memo.clear()
+        return heap
+
+    def forget(self) -> None:
+        self._forgotten_at = self.spent
+        for memo in (*self.memos, self.heap_memo):
+            memo.clear()
+
+
+def undefined(reason: str) -> Code:
+    """Code for what cannot be run. It fails only if it is reached."""
+
+    def fail(frame: Frame) -> Value:
+        raise Undefined(reason)
+
+    return fail
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Undefined):
+        return str(error)
+    if isinstance(error, ZeroDivisionError):
+        return "a division by zero"
+    if isinstance(error, LookupError):
+        return "an index or a key is out of range"
+    return "an expression is not well typed"

@@ -1,0 +1,221 @@
+"""Dafny's values.
+
+A value does not carry its type, so printing and mutation take a `Sort`. In exchange the common cases are Python's own:
+
+| Dafny | Python |
+|---|---|
+| `bool` | `bool` |
+| `int`, `char`, a bit-vector, a value of an abstract type | `int` |
+| `real` | `Fraction`, or `int` where it is whole |
+| a sequence, a string, a tuple | `tuple` |
+| a set | `frozenset` |
+
+No hash depends on an address or on a `str`, so sets are walked in the same order in every run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.runtime.sorts import Sort
+
+Value = Any
+
+MAX_WEIGHT = 400_000
+"""How many parts a value may have, counting shared ones each time, as hashing and comparing do."""
+
+FIRST_REFERENCE = 0x5EED << 44
+"""References count up from here, far from any integer with which they might share a table."""
+
+
+class Undefined(Exception):
+    """An expression has no value that the evaluator can find. The message says why."""
+
+
+class Data:
+    """A datatype's value. `tag` is the position of its constructor."""
+
+    __slots__ = ("_hash", "fields", "size", "tag")
+
+    def __init__(self, tag: int, fields: tuple[Value, ...] = ()) -> None:
+        self.tag = tag
+        self.fields = fields
+        self.size: int = 1 + weight(fields)
+        self._hash = hash((tag, fields))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if other.__class__ is not Data:
+            return NotImplemented
+        # A list of thousands of cells would overflow the C stack if this recursed.
+        pending: list[tuple[Value, Value]] = [(self, other)]
+        while pending:
+            left, right = pending.pop()
+            if left is right:
+                continue
+            if left.__class__ is Data:
+                if right.__class__ is not Data or left._hash != right._hash or left.tag != right.tag:
+                    return False
+                pending.append((left.fields, right.fields))
+            elif left.__class__ is tuple is right.__class__ and len(left) == len(right):
+                pending += zip(left, right, strict=True)
+            elif left != right:
+                return False
+        return True
+
+    def __repr__(self) -> str:
+        return f"Data({self.tag}, {self.fields})"
+
+
+class Map(dict[Value, Value]):
+    """Never changed once it is built."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+class Multiset(dict[Value, int]):
+    """Each element with its count, which is above zero. Never changed once it is built."""
+
+    __slots__ = ()
+
+    @staticmethod
+    def of(elements: Iterable[Value]) -> Multiset:
+        counts = Multiset()
+        for element in elements:
+            counts[element] = counts.get(element, 0) + 1
+        return counts
+
+    def count(self, element: Value) -> int:
+        try:
+            return self.get(element, 0)
+        except TypeError:
+            # The probe of a sweep has no hash.
+            return sum([count for other, count in self.items() if other == element])
+
+    def elements(self) -> tuple[Value, ...]:
+        if sum(self.values()) > MAX_WEIGHT:
+            raise Undefined("a multiset is too large to list")
+        return tuple([element for element, count in self.items() for _ in range(count)])
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash((frozenset(self.items()),))
+
+    def __le__(self, other: Multiset) -> bool:
+        return all(count <= other.get(element, 0) for element, count in self.items())
+
+    def __lt__(self, other: Multiset) -> bool:
+        return self != other and self <= other
+
+
+class Infinite:
+    """An `iset` or an `imap` that cannot be listed. It answers only for one element at a time."""
+
+    __slots__ = ("contains", "lookup")
+
+    def __init__(self, contains: Callable[[Value], bool], lookup: Callable[[Value], Value]) -> None:
+        self.contains = contains
+        self.lookup = lookup
+
+    def __contains__(self, element: Value) -> bool:
+        return self.contains(element)
+
+    def __getitem__(self, key: Value) -> Value:
+        return self.lookup(key)
+
+    def __iter__(self) -> NoReturn:
+        raise Undefined("an infinite collection cannot be listed")
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        raise Undefined("infinite collections cannot be compared")
+
+
+class Function:
+    """A function as a value. `apply` and `requires` take the tuple of arguments; `text` is its Dafny source."""
+
+    __slots__ = ("apply", "requires", "text")
+
+    def __init__(
+        self,
+        apply: Callable[[tuple[Value, ...]], Value],
+        text: str,
+        requires: Callable[[tuple[Value, ...]], bool] = lambda arguments: True,
+    ) -> None:
+        self.apply = apply
+        self.text = text
+        self.requires = requires
+
+    def __hash__(self) -> int:
+        return len(self.text)
+
+
+class Reference(int):
+    """An array or an object. `cells` holds its elements, row by row, or its fields, unless a heap says otherwise.
+
+    So a value needs no heap to be complete, and a heap lists only what has changed.
+    """
+
+    sort: Sort
+    lengths: tuple[int, ...]
+    cells: Sequence[Value]
+
+
+NULL = Reference(FIRST_REFERENCE)
+
+Heap = dict[Reference, list[Value]]
+
+
+def weight(value: Value) -> int:
+    """The number of parts, or some number above `MAX_WEIGHT`."""
+    total, pending = 0, [value]
+    while pending and total <= MAX_WEIGHT:
+        value = pending.pop()
+        kind = value.__class__
+        if kind is Data:
+            total += value.size
+        elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
+            total += len(value)
+            if total > MAX_WEIGHT:
+                break
+            pending += [part for part in value if part.__class__ is not int]
+            if kind is Map:
+                pending += value.values()
+    return total
+
+
+def bulk(values: Sequence[Value], heap: Heap) -> int:
+    """The weight of these values and of what they reach, or some number above `MAX_WEIGHT`."""
+    total = weight(tuple(values))
+    for reference in references(values, heap) if total <= MAX_WEIGHT else ():
+        total += weight(tuple(heap.get(reference) or reference.cells))
+    return total
+
+
+def references(values: Iterable[Value], heap: Heap) -> Iterator[Reference]:
+    """Every array and object that can be reached from these values, once each."""
+    pending, seen = list(values), {NULL}
+    while pending:
+        value = pending.pop()
+        kind = value.__class__
+        if kind is Reference:
+            if value not in seen:
+                seen.add(value)
+                yield value
+                pending += [cell for cell in heap.get(value) or value.cells if cell.__class__ is not int]
+        elif kind is Data:
+            pending += value.fields
+        elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
+            pending += [part for part in value if part.__class__ is not int]
+            if kind is Map:
+                pending += value.values()

@@ -1,0 +1,249 @@
+"""Outputs for an input: one that the contract accepts, and others to set against it."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from dafny_binding.execute.compiler.containers import Region
+from dafny_binding.execute.compiler.context import HEAP, slot_of
+from dafny_binding.execute.contract import Contract, Input, Output
+from dafny_binding.execute.quantifiers import formulas
+from dafny_binding.execute.quantifiers.formulas import Formula
+from dafny_binding.execute.runtime.machine import Unknown
+from dafny_binding.execute.runtime.sorts import NUMERIC, Sort
+from dafny_binding.execute.runtime.values import Data, Heap, Reference, Value, references
+from dafny_binding.execute.search.lvalues import Places
+from dafny_binding.execute.search.mutants import mutant, neighbours, rearranged, substituted
+from dafny_binding.execute.search.random_values import Generator
+from dafny_binding.execute.search.repair import Repair
+
+_SEARCHES = 5
+_SCANNED = 40
+_MAX_HINTS = 40
+_SUBSTITUTIONS = 3
+
+_Site = tuple[Reference, int | None]
+"""An array, or one field of an object."""
+
+
+class Outputs:
+    """`steps` is what one run of the body or of the contract may cost."""
+
+    def __init__(self, contract: Contract, generator: Generator, steps: int) -> None:
+        self.contract = contract
+        self.generator = generator
+        self.steps = steps
+        self._slots = [slot_of(port.term) for port in contract.results]
+        self._repairs: dict[int | None, Repair] = {}
+        self._postcondition: Formula | None = None
+        self._region: Region = []
+        self._ran_out = False
+
+    def accepted(self, given: Input) -> Output | Unknown:
+        """The body's output if the contract accepts it, and otherwise one that is found by search."""
+        contract = self.contract
+        output = contract.run(given, self.steps)
+        if isinstance(output, Output):
+            verdict = contract.accepts(given, output, self.steps)
+            if verdict is not False:
+                return verdict if isinstance(verdict, Unknown) else output
+        doubt = output if isinstance(output, Unknown) and output.costly else None
+        spent, self._ran_out = contract.machine.spent, False
+        for candidate in self._candidates(given):
+            verdict = contract.accepts(given, candidate, self.steps)
+            if verdict is True:
+                return candidate
+            doubt = verdict if isinstance(verdict, Unknown) and doubt is None else doubt
+            if contract.machine.spent - spent > 2 * self.steps:
+                doubt = Unknown("the budget is spent", costly=True) if doubt is None else doubt
+                break
+        return Unknown("no output was found that meets the postcondition", self._ran_out) if doubt is None else doubt
+
+    def mutants(self, given: Input, right: Output, count: int) -> list[Output]:
+        """About `count` outputs that differ a little from this one. They have its types, subset types included."""
+        writable = self._sites(given, right)
+        sites = self._visible(given, right, writable)
+
+        def both(_: None) -> list[Output]:
+            return self._mutants(given, right, sites, count) + self._substitutes(given, right, sites, writable)
+
+        found = self.contract.machine.attempt(both, None, 4 * self.steps)
+        return [] if isinstance(found, Unknown) else found
+
+    def rivals(self, given: Input, right: Output) -> Iterator[Output]:
+        """Outputs that are built to meet the contract, from a wrong start, where one change alone would not do."""
+        if (rival := self._solved(given, None, None)) is not None:
+            yield rival
+        for other in self.mutants(given, right, 2 * len(self._slots))[: 2 * len(self._slots)]:
+            changed = [i for i, value in enumerate(other.values) if value is not right.values[i]]
+            kept = changed[0] if changed and len(self._slots) > 1 else None
+            if (rival := self._solved(given, other, kept)) is not None:
+                yield rival
+
+    def _candidates(self, given: Input) -> Iterator[Output]:
+        for attempt in range(_SEARCHES):
+            if (solved := self._solved(given, None, None, blank=attempt == 0)) is not None:
+                yield solved
+        if len(self._slots) != 1:
+            return
+        sort = self.contract.results[0].sort
+        numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(_SCANNED)])
+        if sort.kind in NUMERIC:
+            yield from (Output((number,)) for number in numbers)
+        for tag, case in enumerate(sort.cases[:_SEARCHES]):
+            if len(case.sorts) <= 1 and all(part.kind in NUMERIC for part in case.sorts):
+                yield from (Output((Data(tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
+
+    def _solved(self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False) -> Output | None:
+        contract, machine = self.contract, self.contract.machine
+        region = contract.region(given)
+        if isinstance(region, Unknown):
+            return None
+        self._region = region
+        if kept not in self._repairs:
+            unknown = frozenset([HEAP, *[slot for index, slot in enumerate(self._slots) if index != kept]])
+            self._repairs[kept] = Repair(Places(self.generator, unknown, self._may_write))
+
+        def solve(repair: Repair) -> Output:
+            if self._postcondition is None:
+                self._postcondition = formulas.all_of([formulas.formula(c.term) for c in contract.ensures])
+            frame = contract.enter(given)
+            if start is None:
+                values = [self._start(port.sort, blank) for port in contract.results]
+            else:
+                values, machine.heap = list(start.values), _copied(start.changes)
+            frame.update(zip(self._slots, values, strict=True))
+            repair.solve(self._postcondition, frame)
+            # Fresh references may be shared with `start`, whose contents must stay as they are.
+            shared = given.reachable.union(references(start.values, {})) if start else given.reachable
+            return Output(tuple([frame[slot] for slot in self._slots]), machine.settle(shared))
+
+        solved = machine.attempt(solve, self._repairs[kept], self.steps)
+        self._ran_out |= isinstance(solved, Unknown) and solved.costly
+        return solved if isinstance(solved, Output) and contract.is_well_shaped(given, solved) else None
+
+    def _start(self, sort: Sort, blank: bool) -> Value:
+        return sort.default() if blank and sort.kind not in ("object", "arrow") else self.generator.value(sort)
+
+    def _may_write(self, reference: Reference, field: str | None) -> bool:
+        allowed = (reference, None) in self._region or (reference, field) in self._region
+        return allowed or reference not in self.contract.machine.preexisting
+
+    def _sites(self, given: Input, right: Output) -> list[_Site]:
+        """What may be changed in place: the frame, and the objects that the routine made."""
+        region = self.contract.region(given)
+        named: Region = [] if isinstance(region, Unknown) else region
+        roots = [*right.values, *[reference for reference, _ in named]]
+        made = [r for r in references(roots, right.changes) if r not in given.reachable and r.sort.kind == "object"]
+        sites: list[_Site] = []
+        for reference, field in [*named, *[(reference, None) for reference in made]]:
+            if reference.sort.kind == "array":
+                sites += [(reference, None)] if reference.cells else []
+            for position, (symbol, _) in enumerate(reference.sort.fields):
+                is_fixed = symbol.kind == "const" and reference in given.reachable
+                if field in (None, symbol.name) and not is_fixed:
+                    sites.append((reference, position))
+        return sites
+
+    def _visible(self, given: Input, right: Output, sites: list[_Site]) -> list[_Site]:
+        """Those that can be reached without going through a representation."""
+        if not sites:
+            return []
+        roots, heap, hidden = [*given.values, *right.values], right.changes, self.contract.hidden
+        masked = dict(heap)
+        for reference in references(roots, heap) if hidden else ():
+            if reference.sort.kind == "object":
+                cells = zip(reference.sort.fields, heap.get(reference) or reference.cells, strict=True)
+                masked[reference] = [0 if field.qualified_name in hidden else cell for (field, _), cell in cells]
+        reached = set(references(roots, masked))
+        return [
+            (reference, at)
+            for reference, at in sites
+            if reference in reached and (at is None or reference.sort.fields[at][0].qualified_name not in hidden)
+        ]
+
+    def _substitutes(self, given: Input, right: Output, visible: list[_Site], sites: list[_Site]) -> list[Output]:
+        """One element is replaced wherever it is held, so that an object and its representation still agree."""
+        if not self.contract.hidden:
+            return []
+        cells = {reference: right.changes.get(reference) or list(reference.cells) for reference, _ in sites}
+        fields = [(reference.sort.fields[at][1], cells[reference][at]) for reference, at in visible if at is not None]
+        held = [part for sort, value in fields if value is not None for part in sort.parts(value) or [(sort, value)]]
+        held = [(sort, value) for sort, value in held if sort.kind in (*NUMERIC, "abstract")]
+        found = []
+        for target, old in self.generator.random.sample(held, min(len(held), _SUBSTITUTIONS)):
+            new, changes = mutant(self.generator, target, old, ()), _copied(cells)
+            for reference, at in sites:
+                row = changes[reference]
+                for position in range(len(row)) if at is None else (at,):
+                    sort = reference.sort.element if at is None else reference.sort.fields[at][1]
+                    row[position] = substituted(sort, row[position], target, old, new)
+            found += [Output(right.values, right.changes | changes)] * (new != old)
+        return found
+
+    def _mutants(self, given: Input, right: Output, sites: list[_Site], count: int) -> list[Output]:
+        ports, generator, hints = self.contract.results, self.generator, self._hints(given)
+        self.contract.enter(given)
+        found: list[Output] = []
+        seen: set[object] = {(index, _contents(value)) for index, value in enumerate(right.values)}
+
+        def is_new(key: object, sort: Sort, value: Value) -> bool:
+            generator.machine.reserve(len(value) if isinstance(value, tuple) else 0)
+            if (key, _contents(value)) in seen:
+                return False
+            seen.add((key, _contents(value)))
+            return sort.admits(value)
+
+        def add(index: int, value: Value) -> None:
+            if is_new(index, ports[index].sort, value):
+                found.append(Output((*right.values[:index], value, *right.values[index + 1 :]), right.changes))
+
+        for index, port in enumerate(ports):
+            for value in neighbours(port.sort, right.values[index]):
+                add(index, value)
+        if any(tuple(cells) != reference.cells for reference, cells in right.changes.items()):
+            found.append(Output(right.values))
+        is_settled = not sites and all(port.sort.kind == "bool" for port in ports)
+        for _ in range(0 if is_settled or not (ports or sites) else 2 * count):
+            if len(found) >= count:
+                break
+            choice = generator.below(len(ports) + len(sites))
+            if choice < len(ports):
+                add(choice, mutant(generator, ports[choice].sort, right.values[choice], hints))
+                continue
+            reference, position = sites[choice - len(ports)]
+            old = list(right.changes.get(reference) or reference.cells)
+            if position is None:
+                cells = rearranged(generator, reference.sort, old, hints)
+                fits = all(reference.sort.element.admits(cell) for cell in cells)
+            else:
+                cells, sort = old.copy(), reference.sort.fields[position][1]
+                cells[position] = mutant(generator, sort, old[position], hints)
+                fits = sort.admits(cells[position])
+            if fits and cells != old and (reference, *cells) not in seen:
+                seen.add((reference, *cells))
+                found.append(Output(right.values, {**right.changes, reference: cells}))
+        generator.machine.settle(given.reachable)
+        return found
+
+    def _hints(self, given: Input) -> list[Value]:
+        """The numbers in the input, its lengths and its indices."""
+        pending = [(port.sort, value) for port, value in zip(self.contract.inputs, given.values, strict=True)]
+        found: list[Value] = list(self.generator.constants.integers[:6])
+        for sort, value in pending:
+            if sort.kind in ("int", "real", "bv"):
+                found.append(value)
+            elif len(pending) < _MAX_HINTS and sort.kind != "char":
+                parts = sort.parts(value)
+                self.contract.machine.left -= len(parts)
+                found += [len(parts), *range(min(len(parts), 8))]
+                pending += parts[:_MAX_HINTS]
+        return found
+
+
+def _contents(value: Value) -> object:
+    is_array = isinstance(value, Reference) and hasattr(value, "sort") and value.sort.kind == "array"
+    return (value.lengths, value.cells) if is_array else value
+
+
+def _copied(heap: Heap) -> Heap:
+    return {reference: cells.copy() for reference, cells in heap.items()}

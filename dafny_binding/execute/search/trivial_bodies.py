@@ -1,0 +1,143 @@
+"""Bodies that do no work, and the guards that an input must reach before one may be said to meet a contract."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
+from attrs import evolve
+
+from dafny_binding.execute.compiler.context import HEAP, Term, slot_of
+from dafny_binding.execute.contract import Contract, Input, Output, Port
+from dafny_binding.execute.quantifiers import formulas
+from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
+from dafny_binding.execute.representation import Constants, constants
+from dafny_binding.execute.runtime.literals import literal
+from dafny_binding.execute.runtime.sorts import EMPTY, Sort
+from dafny_binding.execute.runtime.values import NULL, Data, Value
+from dafny_binding.semantics.names.signatures import signature
+
+_MAX_BODIES = 150
+_MAX_LITERALS = 12
+_MAX_GUARDS = 40
+
+
+class TrivialBody(NamedTuple):
+    """`returns` has the source of each result, and `terms` its meaning. It modifies nothing."""
+
+    returns: tuple[str, ...]
+    terms: tuple[Term, ...]
+    output: Callable[[Input], Output]
+
+
+class _Choice(NamedTuple):
+    text: str
+    term: Term
+    value: Callable[[Input], Value]
+
+
+def trivial_bodies(contract: Contract) -> list[TrivialBody]:
+    if contract.symbol.kind == "constructor":
+        return []
+    literals = constants(contract.symbol, "ensures")
+    if not contract.inputs:
+        # It names a real number, such as pi, within a tolerance, and its right body is that literal.
+        literals = evolve(literals, reals=())
+    choices = [_choices(contract, port, literals) for port in contract.results]
+    if len(choices) > 1:
+        choices = [options[: max(2, round(_MAX_BODIES ** (1 / len(choices))))] for options in choices]
+    return [_body(chosen) for chosen in islice(product(*choices), _MAX_BODIES)]
+
+
+def guards(contract: Contract) -> list[Formula]:
+    """For each part of the postcondition about the outputs, what the input must satisfy for that part to matter.
+
+    Call it inside an attempt.
+    """
+    outputs = frozenset([slot_of(port.term) for port in contract.results] + [HEAP] * contract.modifies)
+    broken = [formulas.negated(formulas.formula(condition.term)) for condition in contract.ensures]
+    return list(islice((guard for part in broken for guard in _guards(part, outputs)), _MAX_GUARDS))
+
+
+def objections(contract: Contract, body: TrivialBody) -> list[Formula]:
+    """For each part of the postcondition, what the input must satisfy for this body to fail it.
+
+    Call it inside an attempt.
+    """
+    context = contract.context.with_aliases(dict(zip(signature(contract.symbol).results, body.terms, strict=False)))
+    context.result = context.result and body.terms[0]
+    claims = [formulas.formula(context.term(condition.placed.clause.expressions[0])) for condition in contract.ensures]
+    return [formulas.negated(part) for part in islice(formulas.conjuncts(all_of(claims)), _MAX_GUARDS) if part.slots]
+
+
+def is_definition(contract: Contract) -> bool:
+    """Whether each result is equated with something about the inputs, so that looking for a second output is futile.
+
+    Call it inside an attempt.
+    """
+    outputs = frozenset([slot_of(port.term) for port in contract.results])
+    equated = set()
+    for condition in contract.ensures:
+        for part in formulas.equations(condition.term):
+            sides = ((part.left, part.right), (part.right, part.left))
+            equated.update([one.slot for one, other in sides if outputs.isdisjoint(other.slots)])
+    return outputs <= equated and not contract.modifies
+
+
+def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
+    if outputs.isdisjoint(broken.slots):
+        return
+    if isinstance(broken, Junction) and not broken.every:
+        for part in broken.parts:
+            yield from _guards(part, outputs)
+    elif isinstance(broken, Junction):
+        parts = list(formulas.conjuncts(broken))
+        own = [part for part in parts if outputs.isdisjoint(part.slots)]
+        inner = [all_of([*own, guard]) for part in parts for guard in _guards(part, outputs)]
+        yield from inner or [all_of(own)] * bool(own)
+    elif isinstance(broken, Quantified) and not broken.every:
+        for guard in _guards(broken.body, outputs):
+            yield Quantified(False, broken.variables, guard)
+    elif not isinstance(broken, Quantified):
+        for branch in formulas.branches(broken):
+            if own := [part for part in formulas.conjuncts(all_of(branch)) if outputs.isdisjoint(part.slots)]:
+                yield all_of(own)
+
+
+def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
+    returns, terms = tuple([choice.text for choice in chosen]), tuple([choice.term for choice in chosen])
+    return TrivialBody(returns, terms, lambda given: Output(tuple([choice.value(given) for choice in chosen])))
+
+
+def _choices(contract: Contract, result: Port, literals: Constants) -> list[_Choice]:
+    sort = result.sort
+    fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
+    usable = [(index, port) for index, port in enumerate(contract.inputs) if result.is_ghost or not port.is_ghost]
+    same = [_input(port, index) for index, port in usable if port.sort.shape == sort.shape]
+    return fixed[:1] + same + fixed[1:]
+
+
+def _constant(result: Port, value: Value) -> _Choice:
+    term = Term.derived(result.term.context, result.sort, lambda frame: value, frozenset())
+    return _Choice(literal(result.sort, value), term, lambda given: value)
+
+
+def _input(port: Port, index: int) -> _Choice:
+    return _Choice(port.name, port.term, lambda given: given.values[index])
+
+
+def _constants(sort: Sort, literals: Constants) -> list[Value]:
+    kind = sort.kind
+    if kind == "bool":
+        return [False, True]
+    if kind in ("int", "bv", "real"):
+        return [0, 1, -1, *(literals.reals if kind == "real" else literals.integers)[:_MAX_LITERALS]]
+    if kind == "char":
+        return list(literals.characters[:_MAX_LITERALS])
+    if kind == "datatype":
+        return [Data(tag) for tag, case in enumerate(sort.cases) if not case.sorts][:_MAX_LITERALS]
+    if kind in ("array", "object") and sort.shape.nullable:
+        return [NULL]
+    if kind == "array":
+        return [sort.machine.allocate(sort, (), (0,) * sort.rank)]
+    empty = [EMPTY[kind]] if kind in ("seq", "set", "multiset", "map") else []
+    return empty + list(literals.strings[:_MAX_LITERALS] if sort.is_string else ())

@@ -1,0 +1,1 @@
+"""What Dafny believes without proof, and what rests on it."""

@@ -1,0 +1,270 @@
+"""Clauses that the spec's signatures allow."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+from attrs import evolve, frozen
+
+from dafny_binding.semantics.names.members import expand
+from dafny_binding.semantics.names.signatures import clauses, signature
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.assignability import comparable, is_reference
+from dafny_binding.semantics.types.model import BOOL, NAT
+from dafny_binding.suggestions.advice import Origin
+from dafny_binding.suggestions.arguments import UNUSED_INPUT, UNUSED_OUTPUT, Callee, calls
+from dafny_binding.suggestions.functions import is_invariant
+from dafny_binding.suggestions.spellings import unused_name, variable_names
+from dafny_binding.suggestions.vocabulary import Term, Vocabulary, size
+
+_EQUATION, _NEGATION, _PROPERTY_OF_OUTPUT, _PRESERVED, _NESTING, _QUANTIFIER = 0.2, 2.0, 2.0, 1.0, 2.0, 1.5
+_SELECTION, _MEMBERSHIP, _ALL_OR_SOME = 0.8, 0.8, 0.8
+_MOST_UNUSED_INPUTS = 3
+_MOST_SELECTED = 4
+_PAIRS = 50
+_LISTED = ("seq", "array", "set", "multiset")
+
+
+@frozen
+class Candidate:
+    """A clause without its guards. `functions` has the spec functions that it calls, the outermost first.
+
+    `needs` has the clauses of the paired spec that must stand before it, and `inputs` those that it speaks of.
+    """
+
+    text: str
+    cost: float
+    functions: tuple[Symbol, ...]
+    origin: Origin = "signature"
+    needs: tuple[str, ...] = ()
+    inputs: frozenset[str] = frozenset()
+
+
+def by_signature(vocabulary: Vocabulary, functions: Sequence[Callee], width: int) -> Iterator[Candidate]:
+    """`width` is the number of argument lists to try for each function."""
+    search = _Search(vocabulary, functions, width)
+    given = [term for term in vocabulary.terms if not term.outputs]
+    of_inputs = search.calls(given) + search.calls_before()
+    of_outputs = [call for call in search.calls([*vocabulary.terms, *_selected(vocabulary)]) if call.outputs]
+    inner = search.best([call for call in of_inputs + of_outputs if not _is_boolean(call) and _varies(call)])
+    inner = [evolve(call, cost=call.cost + _NESTING) for call in inner]
+    of_inputs += search.nested(given, [call for call in inner if not call.outputs])
+    of_outputs += [call for call in search.nested(vocabulary.terms, inner) if call.outputs]
+    claims = [*filter(_is_boolean, of_outputs), *_members(vocabulary, search.best(of_outputs), of_inputs)]
+    decisions = [*_members(vocabulary, search.best(of_inputs), []), *_about_all_or_some(search)]
+    found = [
+        *claims,
+        *[_negated(claim) for claim in of_outputs if _is_state(claim)],
+        *_definitions(vocabulary, of_inputs + of_outputs + decisions),
+        *_relations(given, of_inputs, search.best([call for call in of_outputs if not _is_boolean(call)])),
+        *_about_elements(search),
+    ]
+    for clause in found:
+        cost = clause.cost + unused(vocabulary, clause.inputs, clause.outputs)
+        yield Candidate(clause.text, cost, clause.functions, inputs=clause.inputs)
+
+
+def unused(vocabulary: Vocabulary, inputs: frozenset[str], outputs: frozenset[str]) -> float:
+    """The cost of what a clause leaves out."""
+    ignored = min(len(vocabulary.inputs - inputs), _MOST_UNUSED_INPUTS)
+    return UNUSED_INPUT * ignored + UNUSED_OUTPUT * len(vocabulary.outputs - outputs)
+
+
+@frozen
+class _Search:
+    vocabulary: Vocabulary
+    functions: Sequence[Callee]
+    width: int
+
+    def calls(self, terms: Sequence[Term], functions: Iterable[Callee] | None = None) -> list[Term]:
+        """Wide signatures use up the budget, and then the less likely functions are left out."""
+        found: list[Term] = []
+        budget = _PAIRS * self.width**2
+        for function in self.functions if functions is None else functions:
+            found += calls(function, terms, self.vocabulary.symbol, self.width)
+            budget -= len(terms) * len(signature(function.symbol).parameters)
+            if budget < 0:
+                break
+        return found
+
+    def calls_before(self) -> list[Term]:
+        """`old(F(a))`, for the functions that read a modified object."""
+        before = self.vocabulary.before
+        terms = [*before, *[term for term in self.vocabulary.terms if not (term.outputs or term.is_mutable)]]
+        reading = [f for f in self.functions if clauses(f.symbol, "reads") and not _has_two_states(f.symbol)]
+        found = self.calls(terms, reading) if before else []
+        return [evolve(c, text=f"old({c.text})") for c in found if any(b.inputs <= c.inputs for b in before)]
+
+    def nested(self, terms: Sequence[Term], inner: list[Term]) -> list[Term]:
+        found = self.calls([*terms, *inner], self.functions[: self.width]) if inner else []
+        return [call for call in found if len(call.functions) == 2 and _is_worth_nesting(call)]
+
+    def predicates(self) -> list[Callee]:
+        return [f for f in self.functions if signature(f.symbol).result == BOOL][: 2 * self.width]
+
+    def names(self) -> set[str]:
+        """Those that a bound variable must not hide."""
+        taken = variable_names(self.vocabulary.symbol) | {function.name for function in self.functions}
+        return taken | {term.text for term in self.vocabulary.terms}
+
+    def best(self, found: list[Term]) -> list[Term]:
+        return sorted(found, key=lambda call: call.cost - UNUSED_INPUT * len(call.inputs | call.outputs))[: self.width]
+
+
+def _definitions(vocabulary: Vocabulary, found: list[Term]) -> Iterator[Term]:
+    """`r == F(x)` and `b <==> P(x)`. They say nothing of any other output that the call is given."""
+    for result in vocabulary.terms:
+        if not result.outputs or is_reference(result.type):
+            continue
+        fitting = {kind: comparable(result.type, kind) for kind in {call.type for call in found}}
+        for call in found:
+            # Only a method that does nothing else is likely to tell whether an invariant holds.
+            is_idle = vocabulary.outputs != {result.text} and is_invariant(call.functions[0])
+            if fitting[call.type] and not (is_idle or call.outputs & result.outputs):
+                value = evolve(call, inputs=call.inputs | (call.outputs & vocabulary.inputs), outputs=frozenset())
+                yield _joined(result, "<==>" if _is_boolean(call) else "==", value, _EQUATION)
+                if _is_boolean(call) and call.name:
+                    yield _joined(result, "<==>", _negated(value), 0)
+
+
+def _selected(vocabulary: Vocabulary) -> Iterator[Term]:
+    """`s[k]`, for a result that may be a position in an input."""
+    positions = [t for t in vocabulary.terms if t.text in t.outputs and expand(t.type).name == "int"]
+    for source, position in islice(product(_sequences(vocabulary), positions), _MOST_SELECTED):
+        yield evolve(_element(source, position.text), outputs=position.outputs, cost=source.cost + _SELECTION)
+
+
+def _members(vocabulary: Vocabulary, holders: list[Term], of_inputs: list[Term]) -> Iterator[Term]:
+    """`x in Elements(t)`, of the `holders` for an input, and of the calls `of_inputs` for a result."""
+    values = [term for term in vocabulary.terms if term.text in term.inputs | term.outputs]
+    for holder in [*holders, *of_inputs[: len(holders) + 1]]:
+        shape = expand(holder.type)
+        for value in values if shape.name in ("set", "multiset") else ():
+            is_apart = not value.inputs & holder.inputs and bool(value.outputs) == (holder not in holders)
+            if is_apart and comparable(value.type, shape.argument(0)):
+                yield _joined(value, "in", holder, _MEMBERSHIP)
+
+
+def _about_all_or_some(search: _Search) -> Iterator[Term]:
+    """What a boolean result may decide: `forall i :: 0 <= i < |s| ==> P(s[i])`, and the same with `exists`."""
+    if not any(term.outputs and _is_boolean(term) for term in search.vocabulary.terms):
+        return
+    index = unused_name("i", search.names())
+    for source in _sequences(search.vocabulary)[: search.width // 2]:
+        others = [term for term in search.vocabulary.terms if not (term.outputs or term.inputs & source.inputs)]
+        for call in search.calls([*others, _element(source, index)], search.predicates()):
+            if source.inputs <= call.inputs:
+                within = f"{index} :: 0 <= {index} < {_size(source)}"
+                yield _quantified(f"forall {within} ==> ", call, _ALL_OR_SOME)
+                yield _quantified(f"exists {within} && ", call, _ALL_OR_SOME)
+
+
+def _relations(given: list[Term], of_inputs: list[Term], of_outputs: list[Term]) -> Iterator[Term]:
+    """`Decode(r) == s` and `Sum(r) == Sum(s)`."""
+    for left in of_outputs:
+        for right in given:
+            if right.inputs and not right.inputs & left.inputs and comparable(left.type, right.type):
+                yield _joined(left, "==", right, _PROPERTY_OF_OUTPUT)
+        for right in of_inputs:
+            if left.inputs < right.inputs and right.functions == left.functions and comparable(left.type, right.type):
+                # A sum or a count survives a rearrangement, but few functions give two numbers the same value.
+                yield _joined(left, "==", right, _PRESERVED if _summarises(left) else 2 * _PROPERTY_OF_OUTPUT)
+
+
+def _about_elements(search: _Search) -> Iterator[Term]:
+    """`forall i :: 0 <= i < |r| ==> P(r[i])`, and the same with `r[i] == F(s[i])`."""
+    vocabulary, taken, predicates = search.vocabulary, search.names(), search.predicates()
+    given = [term for term in vocabulary.terms if not term.outputs]
+    outputs = [term for term in vocabulary.terms if term.outputs and not term.text.endswith("[..]")]
+    collections = [term for term in outputs if expand(term.type).name in _LISTED and not expand(term.type).nullable]
+    for whole in collections[: search.width // 2]:
+        shape = expand(whole.type)
+        if shape.name in ("set", "multiset"):
+            name = unused_name("x", taken)
+            element = evolve(whole, text=name, type=shape.argument(0), name="")
+            for call in search.calls([*given, element], predicates):
+                if call.outputs:
+                    yield _quantified(f"forall {name} :: {name} in {whole.text} ==> ", call)
+        else:
+            yield from _about_positions(search, whole, given, predicates, unused_name("i", taken))
+
+
+def _about_positions(
+    search: _Search, whole: Term, given: list[Term], predicates: list[Callee], index: str
+) -> Iterator[Term]:
+    element = _element(whole, index)
+    sources = _sequences(search.vocabulary)
+    elements = [_element(source, index) for source in sources]
+    position = Term(index, NAT, "i", inputs=frozenset({index}), cost=1.0)
+    terms = [*given, *elements, position]
+    found = [call for call in search.calls([*terms, element], predicates) if call.outputs]
+    mapping = [f for f in search.functions if comparable(signature(f.symbol).result, element.type)]
+    operator = "<==>" if _is_boolean(element) else "=="
+    found += [_joined(element, operator, call, 0) for call in search.calls(terms, mapping[: 2 * search.width])]
+    for body in found:
+        used = [source for source, item in zip(sources, elements, strict=True) if item.text in body.text]
+        sizes = [f"{size(whole)} == {_size(source)} && " for source in used if source.inputs != whole.outputs]
+        yield _quantified(f"{''.join(sizes)}forall {index} :: 0 <= {index} < {size(whole)} ==> ", body)
+
+
+def _sequences(vocabulary: Vocabulary) -> list[Term]:
+    return [term for term in vocabulary.terms if term.inputs and expand(term.type).name == "seq"]
+
+
+def _element(whole: Term, index: str) -> Term:
+    """Of `a[..]` it is `a[i]`, and of `old(a[..])` it is `old(a[i])`."""
+    text = whole.text.replace("[..]", f"[{index}]") if "[..]" in whole.text else f"{whole.text}[{index}]"
+    return evolve(whole, text=text, type=expand(whole.type).argument(0), name="")
+
+
+def _size(sequence: Term) -> str:
+    return sequence.text.replace("[..]", ".Length") if "[..]" in sequence.text else size(sequence)
+
+
+def _quantified(prefix: str, body: Term, cost: float = _QUANTIFIER) -> Term:
+    text = f"({body.text})" if "<==>" in body.text else body.text
+    return evolve(body, text=prefix + text, name="", cost=body.cost + cost)
+
+
+def _negated(call: Term) -> Term:
+    return evolve(call, text=f"!{call.text}", cost=call.cost + _NEGATION)
+
+
+def _joined(left: Term, operator: str, right: Term, cost: float) -> Term:
+    return Term(
+        f"{left.text} {operator} {right.text}",
+        BOOL,
+        inputs=left.inputs | right.inputs,
+        outputs=left.outputs | right.outputs,
+        cost=left.cost + right.cost + cost,
+        functions=left.functions + right.functions,
+    )
+
+
+def _is_boolean(term: Term) -> bool:
+    return expand(term.type) == BOOL
+
+
+def _is_state(call: Term) -> bool:
+    """One that a method may leave an object out of, as in `!Contains(x)`."""
+    return _is_boolean(call) and not call.functions[0].is_static and not is_invariant(call.functions[0])
+
+
+def _is_worth_nesting(call: Term) -> bool:
+    """A function goes inside itself only to take more inputs than it has parameters, as in `Max(x, Max(y, z))`."""
+    outer, inner = call.functions
+    return outer is not inner or len(call.inputs) > len(signature(outer).parameters)
+
+
+def _summarises(call: Term) -> bool:
+    """Whether it takes a collection or an object, and gives something else."""
+    function = call.functions[0]
+    taken = [expand(found) for found in signature(function).parameter_types]
+    return not function.is_static or any((t.arguments or t.symbol) and t != expand(call.type) for t in taken)
+
+
+def _varies(call: Term) -> bool:
+    return bool(call.inputs or call.outputs)
+
+
+def _has_two_states(function: Symbol) -> bool:
+    return "twostate" in function.declaration.modifiers

@@ -1,0 +1,66 @@
+"""Notices changes on disk. Many clients watch no files, and none watches those outside its workspace."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from dafny_binding.sources.config import CONFIG_NAME
+from dafny_binding.sources.project import PROJECT_NAME
+from dafny_binding.testcases.files import TESTS_SUFFIX
+from dafny_binding_server.workspace import Workspace
+
+PATTERNS = ("**/*.{dfy,dfyi}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
+"""For a client that can watch. It is quicker than polling, and it sees a file that joins a project."""
+
+_POLL_SECONDS = 1.0
+
+Stamp = tuple[int, int, int] | None
+
+
+async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> None:
+    """Calls `changed` every second. A file counts when first seen too, as it may have changed since it was read."""
+    known: dict[str, Stamp] = {}
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        stamps = await asyncio.to_thread(_stamps, _paths(workspace))
+        paths = {path for path, found in stamps.items() if path not in known or known[path] != found}
+        known = stamps
+        changed(paths)
+
+
+def tests_stamp(path: str | None) -> Stamp:
+    """The state of a program's file of tests."""
+    return _stamp(tests_of(path)) if path else None
+
+
+def tests_of(path: str) -> str:
+    """Where a program's file of tests is, or would be."""
+    return (path[:-4] if path.lower().endswith(".dfy") else path) + TESTS_SUFFIX
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
+    return {path: _stamp(path) for path in paths}
+
+
+def _paths(workspace: Workspace) -> set[str]:
+    paths: set[str] = set()
+    folders: set[Path] = set()
+    for document in workspace.documents.values():
+        if document.checked:
+            paths |= document.checked.loaded.watched
+        if document.path:
+            paths.add(tests_of(document.path))
+            folders.update(Path(document.path).parents)
+        elif workspace.folder:
+            folders.update((Path(workspace.folder), *Path(workspace.folder).parents))
+    paths.update(str(folder / name) for folder in folders for name in (CONFIG_NAME, PROJECT_NAME))
+    return paths - {document.path for document in workspace.documents.values()}
