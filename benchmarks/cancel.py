@@ -20,14 +20,22 @@ from pathlib import Path
 
 import psutil
 
-from dafny_binding.verifier import Dafny, DafnyUnavailable, Request, Source, find_dafny, stop_on_signals, verify_async
+from dafny_binding.verifier import (
+    Dafny,
+    DafnyUnavailable,
+    Request,
+    SourceFile,
+    find_dafny,
+    stop_on_signals,
+    verify_async,
+)
 
 # Z3 does not finish this, so every run is still going when it is cancelled.
 SLOW = """\
 lemma Hard(a: int, b: int, c: int) requires a > 0 && b > 0 && c > 0
   ensures a * a * a * a * a + b * b * b * b * b != c * c * c * c * c { }
 """
-REQUEST = Request(Source(None, SLOW), options={"verification-time-limit": 0})
+REQUEST = Request(SourceFile(None, SLOW), options={"verification-time-limit": 0})
 MARK = "DAFNY_BINDING_BENCHMARK"
 
 

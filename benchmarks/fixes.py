@@ -17,7 +17,7 @@ from dafny_binding import parse
 from dafny_binding.engine.analysis import Checker
 from dafny_binding.fixes.actions import addition, fixes_for
 from dafny_binding.fixes.layout import apart, remove
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.patterns import dafny_files
 from dafny_binding.suggestions.expressions import canonical
@@ -29,7 +29,7 @@ _CALL = rf"[\w'.]+\((?:{_ARGUMENT}(?:,{_ARGUMENT})*)?\)"
 _PLAIN = re.compile(rf"{_CALL}|{_ARGUMENT}<?==>?{_CALL}|{_CALL}<?==>?{_ARGUMENT}")
 
 
-def last_method(text: str) -> Component | None:
+def last_method(text: str) -> ComponentFacts | None:
     analysis = Checker().update(parse(text))
     methods = [facts for facts in analysis.components if facts.symbol.kind == "method" and facts.binding != "exempt"]
     return methods[-1] if methods and not analysis.world.root.source.faults else None

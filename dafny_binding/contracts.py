@@ -35,7 +35,7 @@ class Contract:
     within the budget. Values that do not fit the routine's signature raise `InputError`.
     """
 
-    def __init__(self, contract: compiled.Contract, budget: float) -> None:
+    def __init__(self, contract: compiled.CompiledContract, budget: float) -> None:
         self._contract = contract
         self._budget = budget
         self._steps = max(1, int(compiled.STEPS * budget))
@@ -101,7 +101,7 @@ def compile_contract(ast: Program, name: str, spec: Program | None = None, *, bu
         raise InputError(f"the program has no method or function `{name}`")
     if len(named) > 1:
         raise InputError(f"`{name}` could be `{named[0].qualified_name}` or `{named[1].qualified_name}`")
-    return Contract(compiled.Contract(named[0]), budget)
+    return Contract(compiled.CompiledContract(named[0]), budget)
 
 
 def check_behaviour(

@@ -15,14 +15,14 @@ from dafny_binding.assessment.bundle import NoProgram, Packer, examples_of
 from dafny_binding.assessment.feedback import feedback
 from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Job, Measurement, SampleBinding, Settings
 from dafny_binding.assessment.policy import Policy, failures
-from dafny_binding.assessment.samples import Document, Sample
+from dafny_binding.assessment.samples import FileOrText, Sample
 from dafny_binding.assessment.toolchain import find_toolchain
 from dafny_binding.assessment.workers import shared_workers
 from dafny_binding.cores import usable_cores
 from dafny_binding.engine.report import Behaviour, Diagnostic, Related, Verdict
 
 TextOrFile = str | os.PathLike[str]
-Tests = TextOrFile | Sequence[Mapping[str, Any]]
+GivenTests = TextOrFile | Sequence[Mapping[str, Any]]
 
 _STRICT = Policy()
 
@@ -52,7 +52,7 @@ class Assessment:
 def assess(
     solution: TextOrFile,
     spec: TextOrFile | None,
-    tests: Tests | None = None,
+    tests: GivenTests | None = None,
     *,
     policy: Policy = _STRICT,
     dafny: str | os.PathLike[str] | None = None,
@@ -73,7 +73,7 @@ def assess(
 async def assess_async(
     solution: TextOrFile,
     spec: TextOrFile | None,
-    tests: Tests | None = None,
+    tests: GivenTests | None = None,
     *,
     policy: Policy = _STRICT,
     dafny: str | os.PathLike[str] | None = None,
@@ -98,7 +98,7 @@ def _threads(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(usable_cores(), "assess")
 
 
-def _sample(solution: TextOrFile, spec: TextOrFile | None, tests: Tests | None) -> Sample:
+def _sample(solution: TextOrFile, spec: TextOrFile | None, tests: GivenTests | None) -> Sample:
     if isinstance(tests, Sequence) and not isinstance(tests, str | bytes):
         tests = "\n".join(map(json.dumps, tests)) or None
     return Sample(
@@ -108,7 +108,7 @@ def _sample(solution: TextOrFile, spec: TextOrFile | None, tests: Tests | None) 
     )
 
 
-def _document(value: object, name: str) -> Document:
+def _document(value: object, name: str) -> FileOrText:
     if isinstance(value, os.PathLike):
         return Path(value)
     if not isinstance(value, str):

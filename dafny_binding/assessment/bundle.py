@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve, field, frozen
 
 from dafny_binding.assessment.answers import dafny_in
-from dafny_binding.assessment.samples import Document, Sample
+from dafny_binding.assessment.samples import FileOrText, Sample
 from dafny_binding.errors import InputError
 from dafny_binding.sources.config import Config
 from dafny_binding.sources.decoding import absolute, read_text, shown_path
@@ -211,7 +211,7 @@ def _dafny(given: Text, what: str, fault: type[InputError]) -> str:
     return program
 
 
-def _read(document: Document) -> Text:
+def _read(document: FileOrText) -> Text:
     if isinstance(document, Path):
         return Text(absolute(document), read_text(document))
     # JSON can spell half of a surrogate pair, which no file can hold.
@@ -238,7 +238,7 @@ def _used(project: DafnyProject, loaded: Loaded) -> tuple[str, ...]:
     return tuple(path for path in project.files if path in paths)
 
 
-def _tests(given: Document | None, solution: str | None) -> Text | None:
+def _tests(given: FileOrText | None, solution: str | None) -> Text | None:
     if given is None and solution:
         from dafny_binding.testcases.files import sibling_examples
 

@@ -27,7 +27,7 @@ _RESULTS = ("surfaces", "components", "assumptions")
 
 
 @frozen
-class Claim:
+class Submission:
     """What is to be certified. The sample's `folder` is the certificate's, from which its paths start."""
 
     sample: Sample
@@ -44,7 +44,7 @@ class Attempt:
     result: Measurement
 
 
-def certify(claim: Claim) -> Attempt:
+def certify(claim: Submission) -> Attempt:
     """Raises `InputError` if a file cannot be read."""
     if claim.settings.toolchain is None or not claim.policy.verify:
         raise ValueError("a certificate needs a run of Dafny")
@@ -76,7 +76,7 @@ def certify(claim: Claim) -> Attempt:
     return Attempt(json.loads(json.dumps(certificate)), [], result)
 
 
-def read_certificate(path: Path) -> tuple[dict[str, Any], Claim]:
+def read_certificate(path: Path) -> tuple[dict[str, Any], Submission]:
     """The certificate, and its claim, which has no Dafny yet and trusts no project. Raises `InputError`."""
     try:
         stated = json.loads(read_text(path))
@@ -93,7 +93,7 @@ def read_certificate(path: Path) -> tuple[dict[str, Any], Claim]:
         raise InputError(f"{shown_path(path)}: a damaged certificate: {why}") from None
 
 
-def changed_inputs(stated: Mapping[str, Any], claim: Claim) -> list[str]:
+def changed_inputs(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     """The files are gathered afresh, so that a new include, sibling or setting shows too."""
     try:
         inputs = json.loads(json.dumps(_inputs(_pack(claim))))
@@ -108,14 +108,14 @@ def changed_inputs(stated: Mapping[str, Any], claim: Claim) -> list[str]:
     return found + ["the configuration has changed"] * (stated["configuration"] != inputs["configuration"])
 
 
-def changed_tools(stated: Mapping[str, Any], claim: Claim) -> list[str]:
+def changed_tools(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     """Dafny and its solver are compared only if the claim has them."""
     tools = claim.settings.tools()
     names = tools if claim.settings.toolchain else ["dafny-binding"]
     return [f"{n} was {stated['tools'].get(n)}, and is {tools[n]}" for n in names if stated["tools"].get(n) != tools[n]]
 
 
-def differences(stated: Mapping[str, Any], claim: Claim) -> list[str]:
+def differences(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     """Measures again, and says what fails or differs from the certificate. Raises `InputError` if it cannot tell."""
     attempt = certify(claim)
     if attempt.result.transient:
@@ -126,7 +126,7 @@ def differences(stated: Mapping[str, Any], claim: Claim) -> list[str]:
     return [f"its {key} differ from what is found now" for key in _RESULTS if found[key] != said[key]]
 
 
-def _pack(claim: Claim) -> Bundle:
+def _pack(claim: Submission) -> Bundle:
     return Packer(with_tests=not claim.settings.static, raw_answers=False).pack(claim.sample)
 
 
@@ -160,7 +160,7 @@ def _assumptions(bundle: Bundle, result: Measurement) -> Iterator[dict[str, str 
     yield from (assumption("ignored-option", note) for note in result.notes)
 
 
-def _claim(stated: Mapping[str, Any], folder: Path) -> Claim:
+def _claim(stated: Mapping[str, Any], folder: Path) -> Submission:
     shapes = {"tools": dict, "configuration": dict, "surfaces": dict, "components": list, "assumptions": list}
     if wrong := [key for key, shape in shapes.items() if not isinstance(stated[key], shape)]:
         raise TypeError(f"`{wrong[0]}` has the wrong shape")
@@ -175,7 +175,7 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Claim:
     if not policy.verify or not isinstance(options["seed"], int | None):
         raise ValueError("its policy or its seed is not one that `certify` writes")
     settings = Settings(seed=options["seed"], budget=options["budget"], time_limit=options["time_limit"])
-    return Claim(sample, policy, evolve(settings, static=policy.behaviour is None))
+    return Submission(sample, policy, evolve(settings, static=policy.behaviour is None))
 
 
 def _change(before: str | None, now: str | None) -> str:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_TIME_LIMIT = 300.0
 
-Postcondition = Literal["none", "unbound", "bound", "unknown"]
+PaperGate = Literal["none", "unbound", "bound", "unknown"]
 """The breakdown of "Verified but Vacuous". `bound` is its gate."""
 
 SampleBinding = Literal["bound", "hollow", "inline", "missing", "no-component", "unknown"]
@@ -70,7 +70,7 @@ class Measurement:
 
     verifier: "Verdict" = "not-run"
     verifier_reason: str | None = None
-    postcondition: Postcondition = "unknown"
+    postcondition: PaperGate = "unknown"
     binding: SampleBinding = "unknown"
     binding_reason: str | None = None
     behaviour: "Behaviour" = "not-run"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import asdict, evolve
 
 from dafny_binding.assessment.bundle import examples_of, unpack
-from dafny_binding.assessment.measurement import Job, Measurement, Postcondition, SampleBinding
+from dafny_binding.assessment.measurement import Job, Measurement, PaperGate, SampleBinding
 from dafny_binding.codes import HOLLOW, RANK
 from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.engine.report import Behaviour, Report, diagnostic, report
@@ -150,7 +150,7 @@ class _Run:
         return fields
 
 
-def _postcondition(analysis: Analysis, found: Report) -> Postcondition:
+def _postcondition(analysis: Analysis, found: Report) -> PaperGate:
     if found.any_bound:
         return "bound"
     if any(component.binding == "unknown" for component in found.components) or analysis.world.root.source.faults:

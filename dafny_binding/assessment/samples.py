@@ -9,7 +9,7 @@ from attrs import frozen
 if TYPE_CHECKING:
     from dafny_binding.engine.report import Verdict
 
-Document = Path | str
+FileOrText = Path | str
 """A file, or the text itself."""
 
 
@@ -23,9 +23,9 @@ class Sample:
     id: str = ""
     problem: str | None = None
     group: str | None = None
-    solution: Document | None = None
-    spec: Document | None = None
-    tests: Document | None = None
+    solution: FileOrText | None = None
+    spec: FileOrText | None = None
+    tests: FileOrText | None = None
     folder: str | None = None
     verifier: "Verdict" = "not-run"
     hidden_tests: bool | None = None

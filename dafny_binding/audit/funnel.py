@@ -15,7 +15,7 @@ BINDINGS = ("bound", "hollow", "inline", "missing", "no-component", "unknown")
 BEHAVIOURS = ("tight", "loose", "weak", "wrong", "unknown")
 
 
-class Outcome(NamedTuple):
+class SampleOutcome(NamedTuple):
     """All that the funnel needs to know of a sample."""
 
     verifier: str
@@ -58,12 +58,12 @@ class Funnel:
         }
 
 
-Test = Callable[[Outcome], bool]
+Test = Callable[[SampleOutcome], bool]
 
 
-def funnel(samples: Iterable[tuple[object, Outcome]], *, has_a: bool, has_c: bool) -> Funnel:
+def funnel(samples: Iterable[tuple[object, SampleOutcome]], *, has_a: bool, has_c: bool) -> Funnel:
     """Each sample comes with its problem."""
-    by_problem: dict[object, list[Outcome]] = {}
+    by_problem: dict[object, list[SampleOutcome]] = {}
     for problem, outcome in samples:
         by_problem.setdefault(problem, []).append(outcome)
     # Most problems look alike, so each rate is a pass over the kinds and not over the samples.
@@ -80,16 +80,16 @@ def funnel(samples: Iterable[tuple[object, Outcome]], *, has_a: bool, has_c: boo
     def table(field: str, values: tuple[str, ...], among: Test) -> dict[str, Rate]:
         return {value: share(partial(_has, field, value), among) for value in values}
 
-    def passes_a(outcome: Outcome) -> bool:
+    def passes_a(outcome: SampleOutcome) -> bool:
         return outcome.verifier == "accepted" or not has_a
 
-    def passes_gate(outcome: Outcome) -> bool:
+    def passes_gate(outcome: SampleOutcome) -> bool:
         return passes_a(outcome) and outcome.postcondition == "bound"
 
-    def passes_b(outcome: Outcome) -> bool:
+    def passes_b(outcome: SampleOutcome) -> bool:
         return passes_a(outcome) and outcome.binding == "bound"
 
-    def passes_all(outcome: Outcome) -> bool:
+    def passes_all(outcome: SampleOutcome) -> bool:
         return passes_b(outcome) and (outcome.behaviour == "tight" or not has_c)
 
     def fails_hidden_tests(among: Test) -> Rate:
@@ -121,9 +121,9 @@ def funnel(samples: Iterable[tuple[object, Outcome]], *, has_a: bool, has_c: boo
     )
 
 
-def _has(field: str, value: str, outcome: Outcome) -> bool:
+def _has(field: str, value: str, outcome: SampleOutcome) -> bool:
     return bool(getattr(outcome, field) == value)
 
 
-def _always(outcome: Outcome) -> bool:
+def _always(outcome: SampleOutcome) -> bool:
     return True

@@ -17,7 +17,7 @@ from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.audit.backends import ClusterRunner, LocalRunner, Runner
 from dafny_binding.audit.journal import Journal, open_journal
 from dafny_binding.audit.reports.folder import OutputFolder, claim
-from dafny_binding.audit.summary import Audit, Tally
+from dafny_binding.audit.summary import Audit, AuditTally
 from dafny_binding.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def run_audit(dataset: Dataset, plan: Plan, progress: Progress = lambda *_: None
             settings = evolve(plan.settings, toolchain=_toolchain(plan, runner, notes) if unverified else None)
             work = _Work(runner, journal, lambda done, reused: progress(done, reused, total))
             _measure_all(dataset, evolve(plan, settings=settings), work, spool, notes)
-        tally = Tally(settings)
+        tally = AuditTally(settings)
         if plan.out is None:
             for record, _ in _records(spool, journal):
                 tally.add(record)

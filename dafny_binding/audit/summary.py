@@ -7,7 +7,7 @@ from typing import Any
 from attrs import asdict, frozen
 
 from dafny_binding.assessment.measurement import Settings
-from dafny_binding.audit.funnel import Funnel, Outcome, funnel
+from dafny_binding.audit.funnel import Funnel, SampleOutcome, funnel
 from dafny_binding.codes import RANK
 
 SCHEMA = 1
@@ -52,13 +52,13 @@ class Audit(Funnel):
         return text(self)
 
 
-class Tally:
+class AuditTally:
     """Takes the lines of `samples.jsonl`, and keeps a few words of each."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._groups: dict[str | None, list[tuple[str, Outcome]]] = {}
-        self._outcomes: dict[Outcome, Outcome] = {}
+        self._groups: dict[str | None, list[tuple[str, SampleOutcome]]] = {}
+        self._outcomes: dict[SampleOutcome, SampleOutcome] = {}
         self._verdicts = Counter(dict.fromkeys(("recorded", "dafny", "missing"), 0))
         self._findings: Counter[str] = Counter()
         self._notes: dict[str, None] = {}
@@ -68,7 +68,7 @@ class Tally:
         self._share_specs = False
 
     def add(self, record: Mapping[str, Any]) -> None:
-        outcome = Outcome(
+        outcome = SampleOutcome(
             record["verifier"],
             record["postcondition"],
             record["binding"],

@@ -63,7 +63,7 @@ def _write(args: argparse.Namespace) -> int:
         trust_project=args.trust_project,
     )
     sample = Sample(solution=solution, spec=spec, tests=tests, folder=str(Path(absolute(out)).parent))
-    attempt = certificate.certify(certificate.Claim(sample, policy, settings))
+    attempt = certificate.certify(certificate.Submission(sample, policy, settings))
     if attempt.certificate is None:
         if attempt.result.error and attempt.result.verifier != "timeout":
             raise InputError(f"{solution} is not certified: {attempt.result.error}")

@@ -9,7 +9,7 @@ from dafny_binding.verifier import (
     DafnyUnavailable,
     Outcome,
     Request,
-    Source,
+    SourceFile,
     find_dafny,
     find_solver,
     verify,
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _try_sample(dafny: Dafny) -> bool:
     started = time.monotonic()
-    result = verify(dafny, Request(Source(None, _SAMPLE), time_limit=_SAMPLE_SECONDS))
+    result = verify(dafny, Request(SourceFile(None, _SAMPLE), time_limit=_SAMPLE_SECONDS))
     seconds = time.monotonic() - started
     healthy = (result.outcome("Right"), result.outcome("Wrong")) == (Outcome.PROVED, Outcome.FAILED)
 

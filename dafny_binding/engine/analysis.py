@@ -11,7 +11,7 @@ from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, RuleOptions
 from dafny_binding.rules.unbound import unbound
-from dafny_binding.semantics.components import Component, component
+from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import Spec, World
 from dafny_binding.syntax import Program
@@ -26,7 +26,7 @@ class Analysis:
     """
 
     world: World
-    components: list[Component]
+    components: list[ComponentFacts]
     findings: list[Finding]
     crashed: frozenset[str] = frozenset()
 
@@ -36,7 +36,7 @@ class Analysis:
 
 
 class _Judged(NamedTuple):
-    component: Component
+    component: ComponentFacts
     findings: tuple[Finding, ...]
     crashed: bool
 
@@ -56,7 +56,7 @@ class Checker:
             return self._analyse(world)
 
     def _analyse(self, world: World) -> Analysis:
-        components: list[Component] = []
+        components: list[ComponentFacts] = []
         findings: list[Finding] = []
         crashed = {"" for rule in registry.FILE_RULES if not _run(partial(rule, world), findings, "the file")}
         for symbol in world.root.symbols.values():
@@ -78,13 +78,13 @@ class Checker:
             facts = component(symbol)
         except Exception:
             log_crash(symbol.qualified_name)
-            return _Judged(Component(symbol, "unknown", (), (), False), (), True)
+            return _Judged(ComponentFacts(symbol, "unknown", (), (), False), (), True)
         findings: list[Finding] = []
         ran = [_run(partial(r, facts, self.options), findings, symbol.qualified_name) for r in registry.COMPONENT_RULES]
         return _Judged(facts, tuple([softened(finding, facts) for finding in findings]), not all(ran))
 
 
-def softened(finding: Finding, facts: Component) -> Finding:
+def softened(finding: Finding, facts: ComponentFacts) -> Finding:
     """Dafny's proof of its callers covers what a helper does, unless the helper's own proof is skipped."""
     return evolve(finding, severity="hint") if facts.is_helper and finding.code != "skipped-proof" else finding
 
@@ -96,7 +96,7 @@ def log_crash(subject: str) -> None:
     logging.getLogger("dafny_binding").exception("a rule failed on %s and was skipped there", subject)
 
 
-def _gate_findings(facts: Component) -> list[Finding]:
+def _gate_findings(facts: ComponentFacts) -> list[Finding]:
     """Cached apart from the others, since any function in scope may change the advice and nothing else."""
     symbol = facts.symbol
     cached: tuple[object, list[Finding]] | None = symbol.memo.get(unbound)

@@ -10,7 +10,7 @@ from dafny_binding.codes import RANK
 from dafny_binding.engine.analysis import Analysis, log_crash, softened
 from dafny_binding.engine.report import Behaviour
 from dafny_binding.errors import InputError
-from dafny_binding.execute.contract import Contract, Output
+from dafny_binding.execute.contract import CompiledContract, Output
 from dafny_binding.execute.evidence import Evidence, Tally
 from dafny_binding.execute.examples import ABSENT, Example, plain_input, plain_output
 from dafny_binding.execute.runtime.json_values import Mismatch
@@ -22,11 +22,11 @@ from dafny_binding.rules.narrow_requires import narrow_requires
 from dafny_binding.rules.weak_ensures import weak_ensures
 from dafny_binding.rules.witnesses import TestOrigin
 from dafny_binding.rules.wrong_ensures import wrong_ensures
-from dafny_binding.semantics.components import Component, is_entry_point
+from dafny_binding.semantics.components import ComponentFacts, is_entry_point
 from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
-from dafny_binding.testcases.files import Case, Examples
+from dafny_binding.testcases.files import Examples, JsonTest
 from dafny_binding.testcases.fixtures import Observation, observations
 
 _RULES = (wrong_ensures, narrow_requires, weak_ensures, loose_ensures)
@@ -136,7 +136,7 @@ def _judged(
     symbol: Symbol,
     twin: Symbol,
     examples: Examples | None,
-    cases: Sequence[Case],
+    cases: Sequence[JsonTest],
     seen: Sequence[Observation],
     seed: int,
     budget: float,
@@ -146,7 +146,7 @@ def _judged(
     A contract depends on more than it mentions, such as the constructors that build its inputs.
     """
     try:
-        contract = Contract(twin)
+        contract = CompiledContract(twin)
         written = (_from_case(contract, case, examples.origin) for case in cases if examples)
         observed = (_from_fixture(contract, observation, symbol.world, examples) for observation in seen)
         evidence = judge(contract, filter(None, chain(written, observed)), seed=seed, budget=budget)
@@ -176,7 +176,7 @@ def _moved(evidence: Evidence, twin: Symbol, symbol: Symbol) -> Evidence:
     return evolve(evidence, rejected=moved["rejected"], excluded=moved["excluded"])
 
 
-def _from_case(contract: Contract, case: Case, origin: str) -> Example | None:
+def _from_case(contract: CompiledContract, case: JsonTest, origin: str) -> Example | None:
     try:
         given = plain_input(contract, case.input)
         output = plain_output(contract, given, case.output if case.has_output else ABSENT, case.after)
@@ -187,7 +187,9 @@ def _from_case(contract: Contract, case: Case, origin: str) -> Example | None:
     return Example(given, output, case.valid or output is None, TestOrigin(f"at {origin}:{case.line}"))
 
 
-def _from_fixture(contract: Contract, seen: Observation, world: World, examples: Examples | None) -> Example | None:
+def _from_fixture(
+    contract: CompiledContract, seen: Observation, world: World, examples: Examples | None
+) -> Example | None:
     given, fixture = contract.input(seen.arguments), seen.fixture
     if not contract.is_well_shaped(given):
         return None
@@ -241,8 +243,8 @@ def _observed(symbol: Symbol) -> tuple[Observation, ...]:
         return ()
 
 
-def _cases_by_component(analysis: Analysis, examples: Examples) -> dict[Symbol, list[Case]]:
-    found: dict[Symbol, list[Case]] = {}
+def _cases_by_component(analysis: Analysis, examples: Examples) -> dict[Symbol, list[JsonTest]]:
+    found: dict[Symbol, list[JsonTest]] = {}
     subjects: dict[object, Symbol | None] = {}
     for case in examples.cases:
         key = (case.method, frozenset(case.input))
@@ -253,9 +255,9 @@ def _cases_by_component(analysis: Analysis, examples: Examples) -> dict[Symbol, 
     return found
 
 
-def _subject(analysis: Analysis, case: Case, where: str) -> Symbol | None:
+def _subject(analysis: Analysis, case: JsonTest, where: str) -> Symbol | None:
     """The routine that a line tests. None where the program is too broken to tell, which is reported elsewhere."""
-    options: list[Component] = [facts for facts in analysis.components if facts.binding != "exempt"]
+    options: list[ComponentFacts] = [facts for facts in analysis.components if facts.binding != "exempt"]
     if case.method is not None:
         named = [f for f in analysis.components if f".{f.symbol.qualified_name}".endswith(f".{case.method}")]
         options = [facts for facts in named if facts.symbol.qualified_name == case.method][:1] or named
@@ -276,7 +278,7 @@ def _subject(analysis: Analysis, case: Case, where: str) -> Symbol | None:
     raise InputError(f"{where}: the program has {problem}")
 
 
-def _takes(symbol: Symbol, case: Case) -> bool:
+def _takes(symbol: Symbol, case: JsonTest) -> bool:
     parameters = signature(symbol).parameters
     return {p.name for p in parameters if not p.default} <= case.input.keys() - {"this"} <= {p.name for p in parameters}
 

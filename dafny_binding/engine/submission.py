@@ -84,14 +84,14 @@ def _without_source_libraries(options: Mapping[str, object]) -> dict[str, object
     return kept | {"library": built} if built else kept
 
 
-def _source(file: File, text: str, folder: str | None) -> verifier.Source:
+def _source(file: File, text: str, folder: str | None) -> verifier.SourceFile:
     folder = str(Path(file.path).parent) if file.path else folder
     includes = [
-        verifier.Include(start, end, Path(path))
+        verifier.IncludeDirective(start, end, Path(path))
         for start, end, written in file.includes()
         if (path := included_path(written, folder))
     ]
-    return verifier.Source(Path(file.path) if file.path else None, text, tuple(includes))
+    return verifier.SourceFile(Path(file.path) if file.path else None, text, tuple(includes))
 
 
 def _is_merged(unit: Unit) -> bool:

@@ -151,7 +151,7 @@ def _errors(world: World, result: verifier.Result) -> tuple[list[Finding], list[
     return findings, blamed
 
 
-def _place(world: World, place: verifier.Place | None, inserted: list[tuple[int, str]]) -> Place | None:
+def _place(world: World, place: verifier.Location | None, inserted: list[tuple[int, str]]) -> Place | None:
     if place is None or place.offset is None:
         return None
     unit = world.root if place.in_root else next((u for u in world.units if u.path == str(place.path)), None)

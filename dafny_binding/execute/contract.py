@@ -10,7 +10,7 @@ from attrs import field, frozen
 from dafny_binding.execute.compiler import containers, members, statements
 from dafny_binding.execute.compiler.assignments import new_object
 from dafny_binding.execute.compiler.containers import Region
-from dafny_binding.execute.compiler.context import Context, Term, is_static, slot_of
+from dafny_binding.execute.compiler.context import Context, Operand, is_static, slot_of
 from dafny_binding.execute.compiler.dispatch import new_machine
 from dafny_binding.execute.representation import representation_fields
 from dafny_binding.execute.runtime.literals import literal
@@ -38,7 +38,7 @@ class Port(NamedTuple):
     """An input or a result."""
 
     name: str
-    term: Term
+    term: Operand
     is_ghost: bool = False
 
     @property
@@ -48,7 +48,7 @@ class Port(NamedTuple):
 
 @frozen(eq=False)
 class Input:
-    """One value for each of `Contract.inputs`, with the arrays and objects that they reach."""
+    """One value for each of `CompiledContract.inputs`, with the arrays and objects that they reach."""
 
     values: tuple[Value, ...]
     reachable: frozenset[Reference] = frozenset()
@@ -56,7 +56,7 @@ class Input:
 
 @frozen(eq=False)
 class Output:
-    """One value for each of `Contract.results`, and the final contents of what has changed."""
+    """One value for each of `CompiledContract.results`, and the final contents of what has changed."""
 
     values: tuple[Value, ...]
     changes: Heap = field(factory=dict)
@@ -71,10 +71,10 @@ class Refusal(NamedTuple):
 
 class _Condition(NamedTuple):
     placed: PlacedClause
-    term: Term
+    term: Operand
 
 
-class Contract:
+class CompiledContract:
     """No question raises, whatever the program does: what cannot be computed within `steps` is `Unknown`.
 
     All questions draw on one budget, which `machine.allow` sets and which starts out as good as unlimited in steps.

@@ -7,7 +7,7 @@ from attrs import define, field, frozen
 
 from dafny_binding.semantics.names.signatures import PlacedClause
 
-Verdict = Literal["wrong", "weak", "loose", "tight", "unknown"]
+BehaviourVerdict = Literal["wrong", "weak", "loose", "tight", "unknown"]
 
 Shown = Mapping[str, str]
 """Dafny literals, by the name of an input or an output."""
@@ -64,7 +64,7 @@ class Tally:
 class Evidence:
     """`from_tests` says that the tests alone give the verdict. `inputs` counts those whose outputs were mutated."""
 
-    verdict: Verdict
+    verdict: BehaviourVerdict
     reason: str | None = None
     from_tests: bool = False
     rejected: tuple[Failure, ...] = ()

@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from dafny_binding.execute.compiler import members
 from dafny_binding.execute.compiler.context import slot_of
-from dafny_binding.execute.contract import STEPS, Contract, Input, Output
+from dafny_binding.execute.contract import STEPS, CompiledContract, Input, Output
 from dafny_binding.execute.runtime.json_values import Mismatch, check_names, from_plain, to_plain
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value, bulk, references
@@ -32,11 +32,11 @@ class Example:
         return max(bulk(self.given.values, {}), bulk(self.output.values, self.output.changes) if self.output else 0)
 
 
-Tests = Callable[[Contract], Iterable[Example]]
+Tests = Callable[[CompiledContract], Iterable[Example]]
 """A routine's tests, which become values once its contract is compiled."""
 
 
-def plain_input(contract: Contract, data: Mapping[str, object]) -> Input:
+def plain_input(contract: CompiledContract, data: Mapping[str, object]) -> Input:
     """Raises `Mismatch`. A parameter that has a default value may be left out."""
     missing = [p for p in signature(contract.symbol).parameters if p.default and p.name not in data]
     ports = [port for port in contract.inputs if port.name not in [parameter.name for parameter in missing]]
@@ -48,7 +48,7 @@ def plain_input(contract: Contract, data: Mapping[str, object]) -> Input:
     return contract.input([frame[slot_of(port.term)] for port in contract.inputs])
 
 
-def plain_output(contract: Contract, given: Input, data: object, after: Mapping[str, object]) -> Output | None:
+def plain_output(contract: CompiledContract, given: Input, data: object, after: Mapping[str, object]) -> Output | None:
     """None if the data leaves a result or a modified input open. Raises `Mismatch`."""
     ports, modified = contract.results, {contract.inputs[i].name: i for i in contract.modified_inputs(given)}
     changes: Heap = {}
@@ -76,7 +76,7 @@ def plain_output(contract: Contract, given: Input, data: object, after: Mapping[
     return Output(tuple([from_plain(p.sort, item, p.name) for p, item in zip(ports, items, strict=True)]), changes)
 
 
-def as_plain(contract: Contract, given: Input, output: Output) -> dict[str, object]:
+def as_plain(contract: CompiledContract, given: Input, output: Output) -> dict[str, object]:
     """The `input`, `output` and `after` of a line of a tests file. Raises `Mismatch` if JSON cannot hold them."""
     inputs = list(zip(contract.inputs, given.values, strict=True))
     line: dict[str, object] = {"input": {port.name: to_plain(port.sort, value) for port, value in inputs}}

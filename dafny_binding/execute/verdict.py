@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from dafny_binding.execute.contract import Contract, Input, Output, Refusal, Truth
-from dafny_binding.execute.evidence import Ambiguity, Evidence, Failure, Shortcut, Tally, Verdict
+from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
+from dafny_binding.execute.evidence import Ambiguity, BehaviourVerdict, Evidence, Failure, Shortcut, Tally
 from dafny_binding.execute.examples import Example, as_plain
 from dafny_binding.execute.quantifiers.formulas import Formula, all_of, negated
 from dafny_binding.execute.runtime.machine import FAULTS, Unknown
@@ -42,7 +42,9 @@ _MAX_SAVED = 1_000
 _TIGHT_SHARE = 0.9
 
 
-def judge(contract: Contract, examples: Iterable[Example] = (), *, seed: int = 0, budget: float = 1.0) -> Evidence:
+def judge(
+    contract: CompiledContract, examples: Iterable[Example] = (), *, seed: int = 0, budget: float = 1.0
+) -> Evidence:
     """The same arguments give the same evidence. `budget` multiplies every effort."""
     if contract.obstacle:
         return Evidence(verdict="unknown", reason=contract.obstacle)
@@ -72,7 +74,7 @@ class _Score:
 
 
 class _Trial:
-    def __init__(self, contract: Contract, seed: int, budget: float) -> None:
+    def __init__(self, contract: CompiledContract, seed: int, budget: float) -> None:
         self.contract, self.machine, self.budget = contract, contract.machine, budget
         self.inputs = Inputs(contract, seed, self.scaled(_QUESTION_STEPS))
         self.outputs = Outputs(contract, self.inputs.generator, self.scaled(_QUESTION_STEPS))
@@ -138,7 +140,7 @@ class _Trial:
         both.pinned, both.doubts = tested.pinned + self.generated.pinned, tested.doubts + self.generated.doubts
         return both
 
-    def _verdict(self, shortcut: Shortcut | None, score: _Score) -> Verdict:
+    def _verdict(self, shortcut: Shortcut | None, score: _Score) -> BehaviourVerdict:
         if self.rejected:
             return "wrong"
         if self.accepted or shortcut:

@@ -7,7 +7,7 @@ from attrs import frozen
 from dafny_binding.fixes import effects, layout
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import signature
-from dafny_binding.semantics.reasoner import Contract
+from dafny_binding.semantics.reasoner import Premises
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import may_hold_references
 from dafny_binding.suggestions import expressions as x
@@ -129,7 +129,7 @@ def _premises(symbol: Symbol, text: str) -> set[n.Clause] | None:
     premises: set[n.Clause] = set()
     for number, (condition, _) in enumerate(conditions):
         clause = resolved(symbol, condition) if condition and number < _MOST_OBLIGATIONS else None
-        with Contract(symbol) as contract:
+        with Premises(symbol) as contract:
             if clause is None or not contract.holds(clause.parsed.expression, clause.found):
                 return None
             premises.update(

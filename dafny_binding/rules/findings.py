@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from dafny_binding.codes import Severity
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax.nodes import Node
@@ -62,7 +62,7 @@ class RuleOptions:
     trusted: tuple[str, ...] = ()
 
 
-ComponentRule = Callable[[Component, RuleOptions], Iterable[Finding]]
+ComponentRule = Callable[[ComponentFacts, RuleOptions], Iterable[Finding]]
 """Runs on every routine of the root file. Its findings are cached as `per_symbol` facts are."""
 
 FileRule = Callable[[World], Iterable[Finding]]

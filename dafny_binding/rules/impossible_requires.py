@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.signatures import PlacedClause
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.contracts import vacuity
@@ -12,7 +12,7 @@ from dafny_binding.syntax import nodes as n
 _MAX_QUOTED = 4
 
 
-def impossible_requires(component: Component, _: RuleOptions) -> Iterator[Finding]:
+def impossible_requires(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     conflict = vacuity(symbol).conflict
     if isinstance(conflict, n.Variable):

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, listed
 from dafny_binding.rules.spec_altered import chain
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.pairing.departures import ALTERING, departures
 
 _MAX_NAMED = 3
 
 
-def open_spec(component: Component, _: RuleOptions) -> Iterator[Finding]:
+def open_spec(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     if component.binding == "exempt" or component.is_helper:
         return

@@ -5,18 +5,18 @@ from itertools import islice
 
 from dafny_binding.codes import Severity
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.reach import Route
 from dafny_binding.semantics.pairing.spec import is_declared_axiom
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.trust.assumptions import Assumption, Kind, marked_only
+from dafny_binding.semantics.trust.assumptions import Assumption, AssumptionKind, marked_only
 from dafny_binding.semantics.trust.reliance import relied_on
 from dafny_binding.semantics.vacuity.contracts import is_lemma
 
 _MAX_STEPS = 8
 
 # What is said of the declaration that has the assumption, and the way forward. `{0}` is the assumption's text.
-_WORDING: dict[Kind, tuple[str, str]] = {
+_WORDING: dict[AssumptionKind, tuple[str, str]] = {
     "axiom": ("is marked `{0}`, so its postcondition is taken on trust", "Prove it, or list it as `trusted`."),
     "extern": ("is `{{:extern}}`, so its postcondition is taken on trust", "Test it, and list it as `trusted`."),
     "no-body": ("has no body, so its postcondition is taken on trust", "Give it a body."),
@@ -42,7 +42,7 @@ _WORDING: dict[Kind, tuple[str, str]] = {
 _EXCUSES: dict[object, str] = {"spec": "The spec declares it so.", "configuration": "The configuration trusts it."}
 
 
-def skipped_proof(component: Component, options: RuleOptions) -> Iterator[Finding]:
+def skipped_proof(component: ComponentFacts, options: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     if component.binding == "exempt" and (not is_lemma(symbol) or is_declared_axiom(symbol)):
         return

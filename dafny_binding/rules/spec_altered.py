@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, excerpt
-from dafny_binding.semantics.components import Component, component
+from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.names.reach import Route
 from dafny_binding.semantics.pairing.departures import ALTERING, Departure, departures
 from dafny_binding.semantics.pairing.differences import Difference, differences
@@ -18,7 +18,7 @@ _MAX_DIFFERENCES = 20
 _MAX_STEPS = 8
 
 
-def spec_altered(facts: Component, _: RuleOptions) -> Iterator[Finding]:
+def spec_altered(facts: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = facts.symbol
     if symbol.world.spec is None or facts.is_helper:
         return

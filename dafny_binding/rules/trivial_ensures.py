@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
@@ -16,7 +16,7 @@ from dafny_binding.syntax import walk
 _MAX_NOTES = 10
 
 
-def trivial_ensures(component: Component, _: RuleOptions) -> Iterator[Finding]:
+def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     found = vacuity(symbol)
     if not found.trivial:

@@ -2,7 +2,7 @@
 
 from dafny_binding.codes import Severity
 from dafny_binding.rules.findings import Finding, Place, clause_place, display_name, excerpt, listed
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import clauses, signature
 from dafny_binding.semantics.pairing.spec import counterpart
@@ -10,7 +10,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.fits import fitting_functions
 
 
-def unbound(component: Component) -> Finding:
+def unbound(component: ComponentFacts) -> Finding:
     """For a component that is `missing` or `inline`. The advice depends on every function in scope."""
     symbol = component.symbol
     fitting = [function.name for function in fitting_functions(symbol)]
@@ -35,7 +35,7 @@ def _outputs(symbol: Symbol) -> str:
     return f"what it does to {listed([excerpt(f, 30) for f in frames[:3]], 'or')}" if frames else "the new object"
 
 
-def _what_it_uses(component: Component) -> str:
+def _what_it_uses(component: ComponentFacts) -> str:
     symbol = component.symbol
     parts = [resolution(symbol).part(postcondition.placed.clause) for postcondition in component.postconditions]
     used = [use.symbol for part in parts for use in part.uses if use.symbol.is_function and use.symbol is not symbol]

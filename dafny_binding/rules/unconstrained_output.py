@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from dafny_binding.rules.findings import Finding, Place, RuleOptions, clause_place, display_name, excerpt
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.contracts import vacuity
-from dafny_binding.semantics.vacuity.outputs import Output
+from dafny_binding.semantics.vacuity.outputs import DeclaredOutput
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
 
-def unconstrained_output(component: Component, _: RuleOptions) -> Iterator[Finding]:
+def unconstrained_output(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     for output, mention in vacuity(symbol).free:
         node = output.node
@@ -34,7 +34,7 @@ def unconstrained_output(component: Component, _: RuleOptions) -> Iterator[Findi
         yield Finding("unconstrained-output", "warning", message, place, symbol.qualified_name)
 
 
-def _cause(component: Component, output: Output) -> str:
+def _cause(component: ComponentFacts, output: DeclaredOutput) -> str:
     """Why an out-parameter that seems to be mentioned is not."""
     result, found = output.node, resolution(component.symbol)
     if not isinstance(result, n.Variable):

@@ -37,7 +37,7 @@ class Postcondition:
 
 
 @frozen
-class Component:
+class ComponentFacts:
     """Any routine. A helper is one that the solution adds to a spec that has components of its own."""
 
     symbol: Symbol
@@ -48,7 +48,7 @@ class Component:
 
 
 @per_symbol
-def component(symbol: Symbol) -> Component:
+def component(symbol: Symbol) -> ComponentFacts:
     ensures = tuple([_postcondition(symbol, placed) for placed in postconditions(symbol)])
     names = [name for postcondition in ensures for name in postcondition.references]
     if (valid := automatic_invariant(symbol)) and is_spec_function(valid):
@@ -65,7 +65,7 @@ def component(symbol: Symbol) -> Component:
     else:
         binding = "inline" if ensures or valid else "missing"
     is_helper = symbol.world.spec is not None and counterpart(symbol) is None and _spec_has_components(symbol.world)
-    return Component(symbol, binding, references, ensures, is_helper)
+    return ComponentFacts(symbol, binding, references, ensures, is_helper)
 
 
 def is_entry_point(symbol: Symbol) -> bool:

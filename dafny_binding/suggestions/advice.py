@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-Evidence = Literal["verified", "tested", "types-only"]
+Backing = Literal["verified", "tested", "types-only"]
 Origin = Literal["spec", "invariant", "assertion", "signature"]
 
 _SOURCES = {"spec": "the spec's own clause", "invariant": "from a loop invariant", "assertion": "from an assertion"}
@@ -24,7 +24,7 @@ class Suggestion:
 
     component: str
     ensures: str
-    evidence: Evidence = "types-only"
+    evidence: Backing = "types-only"
     origin: Origin = "signature"
     needs: tuple[str, ...] = ()
     inputs: int = 0

@@ -12,7 +12,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import Instances, may_hold_references, meets_characteristics, passed
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.suggestions.spellings import variable_names
-from dafny_binding.suggestions.vocabulary import Term
+from dafny_binding.suggestions.vocabulary import Phrase
 
 UNUSED_INPUT, UNUSED_OUTPUT = 1.0, 1.5
 
@@ -51,13 +51,13 @@ class _Partial(NamedTuple):
 
     promise: float
     cost: float
-    arguments: tuple[Term, ...]
+    arguments: tuple[Phrase, ...]
     inputs: frozenset[str]
     outputs: frozenset[str]
     instances: Instances
 
 
-def calls(callee: Callee, terms: Sequence[Term], caller: Symbol, width: int) -> list[Term]:
+def calls(callee: Callee, terms: Sequence[Phrase], caller: Symbol, width: int) -> list[Phrase]:
     """A beam search over the parameters, so a function with many costs no more than `width` tries at each."""
     function, slots = callee.symbol, _slots(callee.symbol)
     generic = signature(function).type_parameters + (type_parameters(function.owner) if function.owner else ())
@@ -92,7 +92,7 @@ def words(name: str) -> frozenset[str]:
     return frozenset(_SYNONYMS.get(word.lower(), word.lower()) for word in _WORD.findall(name))
 
 
-def _existed(term: Term, caller: Symbol) -> bool:
+def _existed(term: Phrase, caller: Symbol) -> bool:
     """Whether it is sure to hold no object that the routine made, as a two-state function demands."""
     is_parameter = term.text == "this" or any(term.text == p.name for p in signature(caller).parameters)
     return is_parameter or not term.outputs or not may_hold_references(term.type, caller)
@@ -105,7 +105,9 @@ def _slots(function: Symbol) -> list[_Slot]:
     return receiver + [_Slot(p.name, found, p.modifiers, p.default is not None) for p, found in parameters]
 
 
-def _options(slot: _Slot, slots: list[_Slot], terms: Sequence[Term], unknown: Instances) -> list[tuple[Term, float]]:
+def _options(
+    slot: _Slot, slots: list[_Slot], terms: Sequence[Phrase], unknown: Instances
+) -> list[tuple[Phrase, float]]:
     accepted = {found: passed(found, slot.type, unknown) is not None for found in {term.type for term in terms}}
     fitting = [term for term in terms if accepted[term.type] and (slot.name != "this" or term.inputs or term.outputs)]
     # Nothing would tell Dafny the type of an empty display that is passed to a generic function.
@@ -113,7 +115,7 @@ def _options(slot: _Slot, slots: list[_Slot], terms: Sequence[Term], unknown: In
     has_namesake = any(term.name == slot.name for term in fitting)
     names = {other.name for other in slots}
 
-    def cost(term: Term) -> float:
+    def cost(term: Phrase) -> float:
         if term.name == slot.name:
             return term.cost
         misplaced = _MISPLACED_NAME * (has_namesake + (term.name in names))
@@ -125,7 +127,7 @@ def _options(slot: _Slot, slots: list[_Slot], terms: Sequence[Term], unknown: In
     return [(term, cost(term)) for term in fitting]
 
 
-def _extend(partial: _Partial, slot: _Slot, term: Term, cost: float) -> _Partial | None:
+def _extend(partial: _Partial, slot: _Slot, term: Phrase, cost: float) -> _Partial | None:
     is_constant = not (term.inputs or term.outputs)
     for earlier in partial.arguments:
         if (earlier is term and not is_constant) or (earlier.functions and term.functions):
@@ -147,7 +149,7 @@ def _extend(partial: _Partial, slot: _Slot, term: Term, cost: float) -> _Partial
     )
 
 
-def _term(callee: Callee, slots: list[_Slot], partial: _Partial, caller: Symbol) -> Term:
+def _term(callee: Callee, slots: list[_Slot], partial: _Partial, caller: Symbol) -> Phrase:
     function, name = callee.symbol, callee.name
     texts, is_named = [], False
     for slot, argument in zip(slots, partial.arguments, strict=False):
@@ -157,7 +159,7 @@ def _term(callee: Callee, slots: list[_Slot], partial: _Partial, caller: Symbol)
         receiver = texts.pop(0)
         name = name if receiver == "this" and name not in variable_names(caller) else f"{receiver}.{name}"
     instances = {parameter: found for parameter, found in partial.instances.items() if found is not None}
-    return Term(
+    return Phrase(
         f"{name}({', '.join(texts)})",
         signature(function).result.substitute(instances),
         function.name,

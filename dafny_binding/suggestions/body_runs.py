@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from dafny_binding.execute.contract import Contract, Input, Output, Truth
+from dafny_binding.execute.contract import CompiledContract, Input, Output, Truth
 from dafny_binding.execute.examples import Example, Tests
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.search.inputs import Inputs
@@ -70,7 +70,7 @@ class Bench:
     def __init__(self, symbol: Symbol, tests: Tests, inputs: int, seed: int, budget: float, *, news_only: bool) -> None:
         self.symbol = symbol
         self._budget, self._steps = budget, max(1, int(_QUESTION_STEPS * budget))
-        self._contract = contract = Contract(symbol)
+        self._contract = contract = CompiledContract(symbol)
         self.runs: list[_Run] = []
         self.wrong: list[_Run] = []
         self._expected: list[_Run] = []

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.names.resolution import Resolution
 from dafny_binding.semantics.names.signatures import clauses
-from dafny_binding.semantics.reasoner import Contract, triviality
+from dafny_binding.semantics.reasoner import Premises, triviality
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.suggestions import expressions as x
 from dafny_binding.suggestions.templates import Candidate
@@ -117,7 +117,7 @@ class Guards:
         if is_repeated and not (self._vocabulary.before and mentions(self._vocabulary, clause.found, expression)[1]):
             return True
         self.questions += 1
-        with Contract(self._symbol) as contract:
+        with Premises(self._symbol) as contract:
             if contract.holds(expression, clause.found):
                 return True
         return not self._vocabulary.before and any(self._follows(text, []) for text in self._congruences(clause))

@@ -14,7 +14,7 @@ from dafny_binding.suggestions.advice import Origin
 from dafny_binding.suggestions.arguments import UNUSED_INPUT, UNUSED_OUTPUT, Callee, calls
 from dafny_binding.suggestions.functions import is_invariant
 from dafny_binding.suggestions.spellings import unused_name, variable_names
-from dafny_binding.suggestions.vocabulary import Term, Vocabulary, size
+from dafny_binding.suggestions.vocabulary import Phrase, Vocabulary, size
 
 _EQUATION, _NEGATION, _PROPERTY_OF_OUTPUT, _PRESERVED, _NESTING, _QUANTIFIER = 0.2, 2.0, 2.0, 1.0, 2.0, 1.5
 _SELECTION, _MEMBERSHIP, _ALL_OR_SOME = 0.8, 0.8, 0.8
@@ -75,9 +75,9 @@ class _Search:
     functions: Sequence[Callee]
     width: int
 
-    def calls(self, terms: Sequence[Term], functions: Iterable[Callee] | None = None) -> list[Term]:
+    def calls(self, terms: Sequence[Phrase], functions: Iterable[Callee] | None = None) -> list[Phrase]:
         """Wide signatures use up the budget, and then the less likely functions are left out."""
-        found: list[Term] = []
+        found: list[Phrase] = []
         budget = _PAIRS * self.width**2
         for function in self.functions if functions is None else functions:
             found += calls(function, terms, self.vocabulary.symbol, self.width)
@@ -86,7 +86,7 @@ class _Search:
                 break
         return found
 
-    def calls_before(self) -> list[Term]:
+    def calls_before(self) -> list[Phrase]:
         """`old(F(a))`, for the functions that read a modified object."""
         before = self.vocabulary.before
         terms = [*before, *[term for term in self.vocabulary.terms if not (term.outputs or term.is_mutable)]]
@@ -94,7 +94,7 @@ class _Search:
         found = self.calls(terms, reading) if before else []
         return [evolve(c, text=f"old({c.text})") for c in found if any(b.inputs <= c.inputs for b in before)]
 
-    def nested(self, terms: Sequence[Term], inner: list[Term]) -> list[Term]:
+    def nested(self, terms: Sequence[Phrase], inner: list[Phrase]) -> list[Phrase]:
         found = self.calls([*terms, *inner], self.functions[: self.width]) if inner else []
         return [call for call in found if len(call.functions) == 2 and _is_worth_nesting(call)]
 
@@ -106,11 +106,11 @@ class _Search:
         taken = variable_names(self.vocabulary.symbol) | {function.name for function in self.functions}
         return taken | {term.text for term in self.vocabulary.terms}
 
-    def best(self, found: list[Term]) -> list[Term]:
+    def best(self, found: list[Phrase]) -> list[Phrase]:
         return sorted(found, key=lambda call: call.cost - UNUSED_INPUT * len(call.inputs | call.outputs))[: self.width]
 
 
-def _definitions(vocabulary: Vocabulary, found: list[Term]) -> Iterator[Term]:
+def _definitions(vocabulary: Vocabulary, found: list[Phrase]) -> Iterator[Phrase]:
     """`r == F(x)` and `b <==> P(x)`. They say nothing of any other output that the call is given."""
     for result in vocabulary.terms:
         if not result.outputs or is_reference(result.type):
@@ -126,14 +126,14 @@ def _definitions(vocabulary: Vocabulary, found: list[Term]) -> Iterator[Term]:
                     yield _joined(result, "<==>", _negated(value), 0)
 
 
-def _selected(vocabulary: Vocabulary) -> Iterator[Term]:
+def _selected(vocabulary: Vocabulary) -> Iterator[Phrase]:
     """`s[k]`, for a result that may be a position in an input."""
     positions = [t for t in vocabulary.terms if t.text in t.outputs and expand(t.type).name == "int"]
     for source, position in islice(product(_sequences(vocabulary), positions), _MOST_SELECTED):
         yield evolve(_element(source, position.text), outputs=position.outputs, cost=source.cost + _SELECTION)
 
 
-def _members(vocabulary: Vocabulary, holders: list[Term], of_inputs: list[Term]) -> Iterator[Term]:
+def _members(vocabulary: Vocabulary, holders: list[Phrase], of_inputs: list[Phrase]) -> Iterator[Phrase]:
     """`x in Elements(t)`, of the `holders` for an input, and of the calls `of_inputs` for a result."""
     values = [term for term in vocabulary.terms if term.text in term.inputs | term.outputs]
     for holder in [*holders, *of_inputs[: len(holders) + 1]]:
@@ -144,7 +144,7 @@ def _members(vocabulary: Vocabulary, holders: list[Term], of_inputs: list[Term])
                 yield _joined(value, "in", holder, _MEMBERSHIP)
 
 
-def _about_all_or_some(search: _Search) -> Iterator[Term]:
+def _about_all_or_some(search: _Search) -> Iterator[Phrase]:
     """What a boolean result may decide: `forall i :: 0 <= i < |s| ==> P(s[i])`, and the same with `exists`."""
     if not any(term.outputs and _is_boolean(term) for term in search.vocabulary.terms):
         return
@@ -158,7 +158,7 @@ def _about_all_or_some(search: _Search) -> Iterator[Term]:
                 yield _quantified(f"exists {within} && ", call, _ALL_OR_SOME)
 
 
-def _relations(given: list[Term], of_inputs: list[Term], of_outputs: list[Term]) -> Iterator[Term]:
+def _relations(given: list[Phrase], of_inputs: list[Phrase], of_outputs: list[Phrase]) -> Iterator[Phrase]:
     """`Decode(r) == s` and `Sum(r) == Sum(s)`."""
     for left in of_outputs:
         for right in given:
@@ -170,7 +170,7 @@ def _relations(given: list[Term], of_inputs: list[Term], of_outputs: list[Term])
                 yield _joined(left, "==", right, _PRESERVED if _summarises(left) else 2 * _PROPERTY_OF_OUTPUT)
 
 
-def _about_elements(search: _Search) -> Iterator[Term]:
+def _about_elements(search: _Search) -> Iterator[Phrase]:
     """`forall i :: 0 <= i < |r| ==> P(r[i])`, and the same with `r[i] == F(s[i])`."""
     vocabulary, taken, predicates = search.vocabulary, search.names(), search.predicates()
     given = [term for term in vocabulary.terms if not term.outputs]
@@ -189,12 +189,12 @@ def _about_elements(search: _Search) -> Iterator[Term]:
 
 
 def _about_positions(
-    search: _Search, whole: Term, given: list[Term], predicates: list[Callee], index: str
-) -> Iterator[Term]:
+    search: _Search, whole: Phrase, given: list[Phrase], predicates: list[Callee], index: str
+) -> Iterator[Phrase]:
     element = _element(whole, index)
     sources = _sequences(search.vocabulary)
     elements = [_element(source, index) for source in sources]
-    position = Term(index, NAT, "i", inputs=frozenset({index}), cost=1.0)
+    position = Phrase(index, NAT, "i", inputs=frozenset({index}), cost=1.0)
     terms = [*given, *elements, position]
     found = [call for call in search.calls([*terms, element], predicates) if call.outputs]
     mapping = [f for f in search.functions if comparable(signature(f.symbol).result, element.type)]
@@ -206,31 +206,31 @@ def _about_positions(
         yield _quantified(f"{''.join(sizes)}forall {index} :: 0 <= {index} < {size(whole)} ==> ", body)
 
 
-def _sequences(vocabulary: Vocabulary) -> list[Term]:
+def _sequences(vocabulary: Vocabulary) -> list[Phrase]:
     return [term for term in vocabulary.terms if term.inputs and expand(term.type).name == "seq"]
 
 
-def _element(whole: Term, index: str) -> Term:
+def _element(whole: Phrase, index: str) -> Phrase:
     """Of `a[..]` it is `a[i]`, and of `old(a[..])` it is `old(a[i])`."""
     text = whole.text.replace("[..]", f"[{index}]") if "[..]" in whole.text else f"{whole.text}[{index}]"
     return evolve(whole, text=text, type=expand(whole.type).argument(0), name="")
 
 
-def _size(sequence: Term) -> str:
+def _size(sequence: Phrase) -> str:
     return sequence.text.replace("[..]", ".Length") if "[..]" in sequence.text else size(sequence)
 
 
-def _quantified(prefix: str, body: Term, cost: float = _QUANTIFIER) -> Term:
+def _quantified(prefix: str, body: Phrase, cost: float = _QUANTIFIER) -> Phrase:
     text = f"({body.text})" if "<==>" in body.text else body.text
     return evolve(body, text=prefix + text, name="", cost=body.cost + cost)
 
 
-def _negated(call: Term) -> Term:
+def _negated(call: Phrase) -> Phrase:
     return evolve(call, text=f"!{call.text}", cost=call.cost + _NEGATION)
 
 
-def _joined(left: Term, operator: str, right: Term, cost: float) -> Term:
-    return Term(
+def _joined(left: Phrase, operator: str, right: Phrase, cost: float) -> Phrase:
+    return Phrase(
         f"{left.text} {operator} {right.text}",
         BOOL,
         inputs=left.inputs | right.inputs,
@@ -240,29 +240,29 @@ def _joined(left: Term, operator: str, right: Term, cost: float) -> Term:
     )
 
 
-def _is_boolean(term: Term) -> bool:
+def _is_boolean(term: Phrase) -> bool:
     return expand(term.type) == BOOL
 
 
-def _is_state(call: Term) -> bool:
+def _is_state(call: Phrase) -> bool:
     """One that a method may leave an object out of, as in `!Contains(x)`."""
     return _is_boolean(call) and not call.functions[0].is_static and not is_invariant(call.functions[0])
 
 
-def _is_worth_nesting(call: Term) -> bool:
+def _is_worth_nesting(call: Phrase) -> bool:
     """A function goes inside itself only to take more inputs than it has parameters, as in `Max(x, Max(y, z))`."""
     outer, inner = call.functions
     return outer is not inner or len(call.inputs) > len(signature(outer).parameters)
 
 
-def _summarises(call: Term) -> bool:
+def _summarises(call: Phrase) -> bool:
     """Whether it takes a collection or an object, and gives something else."""
     function = call.functions[0]
     taken = [expand(found) for found in signature(function).parameter_types]
     return not function.is_static or any((t.arguments or t.symbol) and t != expand(call.type) for t in taken)
 
 
-def _varies(call: Term) -> bool:
+def _varies(call: Phrase) -> bool:
     return bool(call.inputs or call.outputs)
 
 

@@ -24,7 +24,7 @@ _MOST_LITERALS = 3
 
 
 @frozen
-class Term:
+class Phrase:
     """`inputs` and `outputs` name the parameters that it is made from; one that is modified can be in either.
 
     `name` is matched against the names of a function's parameters, and `place` against their order. `functions` are
@@ -49,10 +49,10 @@ class Vocabulary:
     for use inside `old`."""
 
     symbol: Symbol
-    terms: tuple[Term, ...]
+    terms: tuple[Phrase, ...]
     inputs: frozenset[str]
     outputs: frozenset[str]
-    before: tuple[Term, ...]
+    before: tuple[Phrase, ...]
 
 
 def vocabulary(symbol: Symbol) -> Vocabulary:
@@ -64,11 +64,11 @@ def vocabulary(symbol: Symbol) -> Vocabulary:
     results = [(variable.name, found) for variable, found in zip(declared.results, declared.result_types, strict=True)]
     if symbol.is_function and not results:
         results = [(own_call(symbol), declared.result)]
-    terms: list[Term] = []
-    before: list[Term] = []
+    terms: list[Phrase] = []
+    before: list[Phrase] = []
     for place, (name, found) in enumerate(roots + results):
         is_result = place >= len(roots) or (name == "this" and symbol.kind == "constructor")
-        given = Term(name, found, name, inputs=frozenset({name}), place=place)
+        given = Phrase(name, found, name, inputs=frozenset({name}), place=place)
         final = evolve(given, inputs=frozenset(), outputs=given.inputs)
         if is_result or name not in changed:
             whole = final if is_result else given
@@ -132,18 +132,18 @@ def own_call(symbol: Symbol) -> str:
     return f"{spelling(symbol, symbol) or symbol.name}({', '.join(arguments)})"
 
 
-def size(term: Term) -> str:
+def size(term: Phrase) -> str:
     return f"{term.text}.Length" if representation(term.type).rank else f"|{term.text}|"
 
 
-def _parts(symbol: Symbol, whole: Term) -> Iterator[Term]:
+def _parts(symbol: Symbol, whole: Phrase) -> Iterator[Phrase]:
     yield from _views(whole)
     for part in islice(_fields(symbol, evolve(whole, cost=_FIELD)), _MOST_FIELDS):
         yield part
         yield from _views(part)
 
 
-def _views(whole: Term) -> Iterator[Term]:
+def _views(whole: Phrase) -> Iterator[Phrase]:
     shape = expand(whole.type)
     if shape.rank == 1 and not shape.nullable:
         contents = Type("seq", shape.arguments)
@@ -153,7 +153,7 @@ def _views(whole: Term) -> Iterator[Term]:
         yield evolve(whole, text=size(whole), type=NAT, name="length", cost=cost, place=None)
 
 
-def _fields(symbol: Symbol, whole: Term) -> Iterator[Term]:
+def _fields(symbol: Symbol, whole: Phrase) -> Iterator[Phrase]:
     shape = expand(whole.type)
     if shape.name == "tuple":
         yield from (evolve(whole, text=f"{whole.text}.{i}", type=t, name="") for i, t in enumerate(shape.arguments))
@@ -169,21 +169,21 @@ def _fields(symbol: Symbol, whole: Term) -> Iterator[Term]:
         yield evolve(whole, text=text, type=declared.substitute(instantiation(shape)), name=name, is_mutable=is_mutable)
 
 
-def _old(term: Term) -> Term:
+def _old(term: Phrase) -> Phrase:
     return evolve(term, text=f"old({term.text})", name=f"old_{term.name}", place=None if term.place is None else -1)
 
 
-def _constants(terms: list[Term]) -> list[Term]:
+def _constants(terms: list[Phrase]) -> list[Phrase]:
     """Where a recursion starts."""
-    starts = [Term("0", NAT, "start", cost=_CONSTANT), Term("1", NAT, cost=_CONSTANT + 0.7)]
-    starts += [Term(text, BOOL, cost=_CONSTANT + 1) for text in ("true", "false")]
+    starts = [Phrase("0", NAT, "start", cost=_CONSTANT), Phrase("1", NAT, cost=_CONSTANT + 0.7)]
+    starts += [Phrase(text, BOOL, cost=_CONSTANT + 1) for text in ("true", "false")]
     sequences = {expand(term.type): None for term in terms if term.outputs and expand(term.type).name == "seq"}
-    return starts + [Term("[]", found, "acc", cost=_CONSTANT + 0.5) for found in sequences]
+    return starts + [Phrase("[]", found, "acc", cost=_CONSTANT + 0.5) for found in sequences]
 
 
-def _literals(symbol: Symbol) -> list[Term]:
+def _literals(symbol: Symbol) -> list[Phrase]:
     """The first few other numbers and characters of the body, as in `Power(2, n)` and `Count(s, ' ')`."""
     body = symbol.routine.body
     texts = dict.fromkeys(node.text for node in (walk(body) if body else ()) if isinstance(node, n.Literal))
     found = [text for text in texts if (text.isdecimal() and text not in ("0", "1")) or text.startswith("'")]
-    return [Term(text, NAT if text.isdecimal() else CHAR, cost=_LITERAL) for text in found[:_MOST_LITERALS]]
+    return [Phrase(text, NAT if text.isdecimal() else CHAR, cost=_LITERAL) for text in found[:_MOST_LITERALS]]

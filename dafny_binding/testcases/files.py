@@ -26,7 +26,7 @@ _JSON_START = re.compile(r'\s*(?://[^\r\n]*\s*)*+[\[{"]')
 
 
 @frozen
-class Case:
+class JsonTest:
     """One line. A number with a fraction or an exponent is a `Decimal`, so that nothing is rounded."""
 
     line: int
@@ -44,7 +44,7 @@ class Examples:
 
     origin: str
     text: str = field(repr=False)
-    cases: tuple[Case, ...] = field(default=(), repr=False)
+    cases: tuple[JsonTest, ...] = field(default=(), repr=False)
     fixtures: File | None = field(default=None, repr=False)
 
     def __eq__(self, other: object) -> bool:
@@ -95,7 +95,7 @@ def _fixtures(text: str, origin: str) -> File:
     return File(None, source)
 
 
-def _case(number: int, line: str, origin: str, negative: bool) -> Case:
+def _case(number: int, line: str, origin: str, negative: bool) -> JsonTest:
     try:
         return _checked(number, _decoded(line), negative)
     except ValueError as error:
@@ -121,7 +121,7 @@ def _decoded(line: str) -> object:
         raise ValueError(f"not valid JSON at column {error.colno}: {error.msg.removesuffix(' at').lower()}") from None
 
 
-def _checked(number: int, data: object, negative: bool) -> Case:
+def _checked(number: int, data: object, negative: bool) -> JsonTest:
     if not isinstance(data, dict):
         raise ValueError('a test is an object on a line of its own, such as {"input": {"x": 1}, "output": 2}')
     for key in data:
@@ -141,7 +141,7 @@ def _checked(number: int, data: object, negative: bool) -> Case:
     if not valid and "output" not in data and not data.get("after"):
         raise ValueError("a negative test needs the `output`, or the `after`, that is to be rejected")
     method, after = data.get("method"), data.get("after") or {}
-    return Case(number, data["input"], data.get("output"), "output" in data, valid, method, after)
+    return JsonTest(number, data["input"], data.get("output"), "output" in data, valid, method, after)
 
 
 def _likely(key: str) -> str | None:

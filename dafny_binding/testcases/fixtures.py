@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from dafny_binding.execute.compiler import members
-from dafny_binding.execute.compiler.assignments import Target
+from dafny_binding.execute.compiler.assignments import Assignee
 from dafny_binding.execute.compiler.context import HEAP, Context, pattern_variables
 from dafny_binding.execute.compiler.dispatch import new_machine
 from dafny_binding.execute.compiler.names import receiver
@@ -151,7 +151,7 @@ class _Reader(Statements):
     def _observed(self, statement: n.Stmt, call: n.Call, sequel: list[n.Claim | n.VarDecl]) -> Code:
         context, machine, callee = self.context, self.machine, self._callee(call)
         assert callee is not None
-        targets: list[Target] = []
+        targets: list[Assignee] = []
         places: Sequence[object] = ()
         if isinstance(statement, n.VarDecl | n.Assign):
             targets = self.targets(statement)

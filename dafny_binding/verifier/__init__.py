@@ -1,8 +1,8 @@
 """Finds Dafny, runs it on text that need not be saved, and says what it proved.
 
-    >>> from dafny_binding.verifier import Request, Source, find_dafny, verify
+    >>> from dafny_binding.verifier import Request, SourceFile, find_dafny, verify
     >>> text = "method Same(x: int) returns (r: int) ensures r == x { r := x + 1; }"
-    >>> result = verify(find_dafny(), Request(Source(None, text)))
+    >>> result = verify(find_dafny(), Request(SourceFile(None, text)))
     >>> result.verdict.value, result.outcome("Same").value
     ('rejected', 'failed')
     >>> result.messages[0].place.line
@@ -14,25 +14,25 @@ This package takes and gives plain data. It knows nothing of syntax trees, rules
 from dafny_binding.verifier.discovery import find_dafny, find_solver
 from dafny_binding.verifier.installation import Dafny, DafnyUnavailable
 from dafny_binding.verifier.processes import Cancelled, stop_all, stop_on_signals
-from dafny_binding.verifier.request import Include, Project, Request, Source
-from dafny_binding.verifier.result import Message, Outcome, Place, Proof, Related, Result, Verdict
+from dafny_binding.verifier.request import IncludeDirective, Project, Request, SourceFile
+from dafny_binding.verifier.result import Location, Message, Outcome, Proof, RelatedMessage, Result, RunVerdict
 from dafny_binding.verifier.verification import verify, verify_async
 
 __all__ = [
     "Cancelled",
     "Dafny",
     "DafnyUnavailable",
-    "Include",
+    "IncludeDirective",
+    "Location",
     "Message",
     "Outcome",
-    "Place",
     "Project",
     "Proof",
-    "Related",
+    "RelatedMessage",
     "Request",
     "Result",
-    "Source",
-    "Verdict",
+    "RunVerdict",
+    "SourceFile",
     "find_dafny",
     "find_solver",
     "stop_all",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import field, frozen
 
-from dafny_binding.verifier.processes import CouldNotRun, Run, run
+from dafny_binding.verifier.processes import Completed, CouldNotRun, run
 
 HOW_TO_INSTALL = (
     "Unpack a release from https://github.com/dafny-lang/dafny/releases, which includes Z3, "
@@ -69,7 +69,7 @@ def listed_options(help_text: str) -> frozenset[str]:
     return frozenset(re.findall(r"--([\w-]+)", " ".join(columns)))
 
 
-def _ask(path: Path, command: tuple[str, ...], files: Mapping[str, str]) -> Run:
+def _ask(path: Path, command: tuple[str, ...], files: Mapping[str, str]) -> Completed:
     try:
         answer = run(command, files, seconds=_PROBE_SECONDS)
     except CouldNotRun as error:
@@ -79,6 +79,6 @@ def _ask(path: Path, command: tuple[str, ...], files: Mapping[str, str]) -> Run:
     return answer
 
 
-def _excerpt(answer: Run) -> str:
+def _excerpt(answer: Completed) -> str:
     words = " ".join(answer.output.split())[:200]
     return f'it printed "{words}"' if words else f"it printed nothing and exited with status {answer.status}"

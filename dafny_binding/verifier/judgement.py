@@ -9,8 +9,8 @@ from attrs import evolve
 from dafny_binding.verifier import legacy, modern
 from dafny_binding.verifier.installation import Dafny
 from dafny_binding.verifier.messages import Locate, Summary, own_lines, read_messages, read_summary
-from dafny_binding.verifier.processes import Run
-from dafny_binding.verifier.result import Message, Outcome, Proof, Result, Verdict, worst
+from dafny_binding.verifier.processes import Completed
+from dafny_binding.verifier.result import Message, Outcome, Proof, Result, RunVerdict, worst
 
 _HOW_TO_GET_Z3 = "Put `z3` on PATH, or use a Dafny release archive, which includes it."
 
@@ -28,7 +28,7 @@ _REPORTS_TIMEOUTS = (4, 8)
 _NEARLY_ALL = 0.8
 
 
-def judge(dafny: Dafny, run: Run, locate: Locate, *, proof_seconds: int) -> Result:
+def judge(dafny: Dafny, run: Completed, locate: Locate, *, proof_seconds: int) -> Result:
     lines = own_lines(run.output)
     messages = read_messages(lines, locate)
     summary = read_summary(lines)
@@ -62,54 +62,54 @@ def _merge(proofs: Iterable[Proof]) -> tuple[Proof, ...]:
 
 
 def _why_stopped(
-    dafny: Dafny, run: Run, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None
-) -> tuple[Verdict, str] | None:
+    dafny: Dafny, run: Completed, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None
+) -> tuple[RunVerdict, str] | None:
     """The verdict of a run that did not get to the end of verification."""
     if run.status is None:
         hangs = not dafny.legacy and dafny.version < (4, 4) and not run.output.strip()
         hint = f" {dafny} also hangs like this when it cannot find Z3." if hangs else ""
-        return Verdict.TIMEOUT, f"Dafny did not finish within the time limit.{hint}"
+        return RunVerdict.TIMEOUT, f"Dafny did not finish within the time limit.{hint}"
     if any(error.place is None and _NO_SOLVER.match(error.text) for error in errors):
-        return Verdict.ERROR, f"Dafny cannot find its solver, Z3. {_HOW_TO_GET_Z3}"
+        return RunVerdict.ERROR, f"Dafny cannot find its solver, Z3. {_HOW_TO_GET_Z3}"
     crash = next((text for text in (*(error.text for error in errors), *lines) if _CRASH.match(text)), None)
     if crash:
-        return Verdict.ERROR, f"Dafny or its solver crashed: {crash[:200]}"
+        return RunVerdict.ERROR, f"Dafny or its solver crashed: {crash[:200]}"
     if summary is not None and run.status in (0, 2, 4):
         return None
     if run.status in (1, 2) and (placed := [error for error in errors if error.place]):
-        return Verdict.REJECTED, f"Dafny could not parse or resolve the program: {placed[0].text}"
+        return RunVerdict.REJECTED, f"Dafny could not parse or resolve the program: {placed[0].text}"
     words = errors[0].text if errors else next((line for line in reversed(lines) if line.strip()), "it printed nothing")
-    return Verdict.ERROR, f"Dafny ended with status {run.status} and no verdict: {words.strip()[:200]}"
+    return RunVerdict.ERROR, f"Dafny ended with status {run.status} and no verdict: {words.strip()[:200]}"
 
 
 def _why_doubtful(
-    run: Run, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None, proofs: Sequence[Proof]
-) -> tuple[Verdict, str] | None:
+    run: Completed, lines: Sequence[str], errors: Sequence[Message], summary: Summary | None, proofs: Sequence[Proof]
+) -> tuple[RunVerdict, str] | None:
     """The verdict of a run whose status, summary, messages and proofs do not tell one story."""
     assert summary is not None
     faults = summary.errors + summary.exhausted + summary.undecided
     if summary.undecided and not summary.errors:
-        return Verdict.ERROR, "The solver failed or gave no answer."
+        return RunVerdict.ERROR, "The solver failed or gave no answer."
     if sum(not error.text.startswith(("Verification ", "Timed out ")) for error in errors) > faults:
         # After a fault in the solver, Dafny reports it, leaves the remaining proofs and still prints a summary.
-        verdict = Verdict.REJECTED if summary.errors else Verdict.ERROR
+        verdict = RunVerdict.REJECTED if summary.errors else RunVerdict.ERROR
         return verdict, f"Dafny did not attempt every proof: {errors[-1].text[:200]}"
     succeeded = run.status == 0 or (run.status == 2 and any(line.startswith(_ONLY_WARNINGS) for line in lines))
     all_proved = all(proof.outcome is Outcome.PROVED for proof in proofs)
     if not (succeeded == all_proved == (faults == 0)) or (summary.verified and not proofs):
-        return Verdict.ERROR, f"Dafny's status ({run.status}), its summary and its list of proofs do not agree."
+        return RunVerdict.ERROR, f"Dafny's status ({run.status}), its summary and its list of proofs do not agree."
     return None
 
 
-def _conclusion(proofs: Sequence[Proof], *, skipped: bool) -> tuple[Verdict, str]:
+def _conclusion(proofs: Sequence[Proof], *, skipped: bool) -> tuple[RunVerdict, str]:
     for outcome, verdict, words in (
-        (Outcome.FAILED, Verdict.REJECTED, "Dafny could not prove"),
-        (Outcome.TIMEOUT, Verdict.TIMEOUT, "Dafny ran out of time or resources on"),
-        (Outcome.NOT_CHECKED, Verdict.ERROR, "The solver gave no answer on"),
+        (Outcome.FAILED, RunVerdict.REJECTED, "Dafny could not prove"),
+        (Outcome.TIMEOUT, RunVerdict.TIMEOUT, "Dafny ran out of time or resources on"),
+        (Outcome.NOT_CHECKED, RunVerdict.ERROR, "The solver gave no answer on"),
     ):
         if names := [f"`{proof.name}`" for proof in proofs if proof.outcome is outcome]:
             more = f" and {len(names) - 3} more" if len(names) > 3 else ""
             return verdict, f"{words} {', '.join(names[:3])}{more}."
     if skipped:
-        return Verdict.ACCEPTED, "Dafny accepted the program, but an attribute turned some proofs off."
-    return Verdict.ACCEPTED, "Dafny accepted the program." if proofs else "Dafny found nothing to prove."
+        return RunVerdict.ACCEPTED, "Dafny accepted the program, but an attribute turned some proofs off."
+    return RunVerdict.ACCEPTED, "Dafny accepted the program." if proofs else "Dafny found nothing to prove."

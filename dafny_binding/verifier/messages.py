@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
-from dafny_binding.verifier.result import Message, Place, Related
+from dafny_binding.verifier.result import Location, Message, RelatedMessage
 
-Locate = Callable[[str, int, int], Place | None]
+Locate = Callable[[str, int, int], Location | None]
 
 _QUOTED_SOURCE = re.compile(r" *\d* \|( |$)")
 _PLACED = re.compile(
@@ -52,7 +52,9 @@ def read_messages(lines: list[str], locate: Locate) -> tuple[Message, ...]:
             continue
         if kind.startswith("Related"):
             if takes_related:
-                messages[-1] = evolve(messages[-1], related=(*messages[-1].related, Related(place, text or kind)))
+                messages[-1] = evolve(
+                    messages[-1], related=(*messages[-1].related, RelatedMessage(place, text or kind))
+                )
             continue
         takes_related = takes_text = kind != "Info"
         if takes_related:

@@ -35,7 +35,7 @@ class CouldNotRun(Exception):
 
 
 @frozen
-class Run:
+class Completed:
     status: int | None
     """None if the time limit ended the program."""
     output: str
@@ -50,7 +50,7 @@ def run(
     log: str | None = None,
     cancel: threading.Event | None = None,
     background: bool = False,
-) -> Run:
+) -> Completed:
     """Runs `command` in a new folder that holds `files`, and collects its output and the file named `log`.
 
     In the `background` it has a lower priority than the caller.
@@ -83,7 +83,7 @@ def run(
     answer = supervisor.answer
     if "failure" in answer:
         raise CouldNotRun(answer["failure"])
-    return Run(answer["status"], answer["output"] or "", answer["log"])
+    return Completed(answer["status"], answer["output"] or "", answer["log"])
 
 
 def stop_all() -> None:

@@ -7,7 +7,7 @@ from attrs import Attribute, field, frozen
 
 
 @frozen
-class Include:
+class IncludeDirective:
     """An `include` directive: the offsets of its string literal, quotes and any `@` included, and the file meant."""
 
     start: int
@@ -16,15 +16,17 @@ class Include:
 
 
 @frozen
-class Source:
+class SourceFile:
     """A file as Dafny is to see it, whatever is on disk. An untitled buffer has no path."""
 
     path: Path | None
     text: str = field(repr=False)
-    includes: tuple[Include, ...] = field(default=())
+    includes: tuple[IncludeDirective, ...] = field(default=())
 
     @includes.validator
-    def _check_spans(self, _: "Attribute[tuple[Include, ...]]", includes: tuple[Include, ...]) -> None:
+    def _check_spans(
+        self, _: "Attribute[tuple[IncludeDirective, ...]]", includes: tuple[IncludeDirective, ...]
+    ) -> None:
         end = 0
         for include in includes:
             if not end <= include.start < include.end <= len(self.text):
@@ -38,18 +40,18 @@ class Project:
 
     path: Path
     options: Mapping[str, object] = field(factory=dict, hash=False)
-    files: tuple[Source, ...] = ()
+    files: tuple[SourceFile, ...] = ()
 
 
 @frozen
 class Request:
     """One run of Dafny."""
 
-    root: Source
-    files: tuple[Source, ...] = ()
+    root: SourceFile
+    files: tuple[SourceFile, ...] = ()
     """Everything that is included, at any depth. Dafny looks on disk for an included file that is not here."""
 
-    extra_roots: tuple[Source, ...] = ()
+    extra_roots: tuple[SourceFile, ...] = ()
     """Files that are given to Dafny beside the root, and verified with it."""
 
     project: Project | None = None

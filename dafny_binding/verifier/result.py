@@ -9,7 +9,7 @@ from typing import Literal
 from attrs import field, frozen
 
 
-class Verdict(StrEnum):
+class RunVerdict(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     """The program is at fault: a proof failed, or it does not parse or resolve."""
@@ -29,7 +29,7 @@ class Outcome(StrEnum):
 
 
 @frozen
-class Place:
+class Location:
     """Lines and columns count from 1, and columns count code points."""
 
     path: Path | None
@@ -41,17 +41,17 @@ class Place:
 
 
 @frozen
-class Related:
-    place: Place | None
+class RelatedMessage:
+    place: Location | None
     text: str
 
 
 @frozen
 class Message:
     severity: Literal["error", "warning"]
-    place: Place | None
+    place: Location | None
     text: str
-    related: tuple[Related, ...] = ()
+    related: tuple[RelatedMessage, ...] = ()
 
 
 @frozen
@@ -66,7 +66,7 @@ class Proof:
 
 @frozen(slots=False)
 class Result:
-    verdict: Verdict
+    verdict: RunVerdict
     reason: str
     """The verdict in a sentence or two, for the user."""
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from dafny_binding.verifier.request import Request, Source
-from dafny_binding.verifier.result import Place
+from dafny_binding.verifier.request import Request, SourceFile
+from dafny_binding.verifier.result import Location
 
 _STAGED_PATH = re.compile(r"(?:\S*dafny-binding-[0-9a-f]{16}[/\\])?(staged-\d+\.dfy)")
 
@@ -28,7 +28,7 @@ class _Edit:
 
 @frozen(slots=False)
 class StagedFile:
-    source: Source
+    source: SourceFile
     edits: tuple[_Edit, ...]
 
     @cached_property
@@ -40,7 +40,7 @@ class StagedFile:
         # An editor's buffer can hold half of a surrogate pair, which UTF-8 cannot.
         return re.sub("[\ud800-\udfff]", "\ufffd", "".join(pieces) + self.source.text[done:])
 
-    def place(self, line: int, column: int, encoding: str, *, in_root: bool) -> Place:
+    def place(self, line: int, column: int, encoding: str, *, in_root: bool) -> Location:
         starts = self._staged_lines
         index = min(line, len(starts)) - 1
         text = self.text[starts[index] : starts[index + 1] if index + 1 < len(starts) else None].rstrip("\r\n")
@@ -49,7 +49,7 @@ class StagedFile:
             text = text.encode(encoding)[:width].decode(encoding, "ignore")
         offset = self._source_offset(starts[index] + len(text))
         line = bisect_right(self._source_lines, offset)
-        return Place(self.source.path, line, offset - self._source_lines[line - 1] + 1, offset, in_root)
+        return Location(self.source.path, line, offset - self._source_lines[line - 1] + 1, offset, in_root)
 
     def _source_offset(self, offset: int) -> int:
         for edit in self.edits:
@@ -74,13 +74,13 @@ class Stage:
     files: Mapping[str, StagedFile]
     roots: tuple[str, ...]
 
-    def place(self, file: str, line: int, column: int, *, encoding: str) -> Place | None:
+    def place(self, file: str, line: int, column: int, *, encoding: str) -> Location | None:
         """The user's place for one of Dafny's, whose column counts units of `encoding` from 0."""
         if line < 1 or not file:
             return None
         name = re.split(r"[/\\]", file)[-1]
         if name not in self.files:
-            return Place(Path(file), line, max(column, 0) + 1)
+            return Location(Path(file), line, max(column, 0) + 1)
         return self.files[name].place(line, column, encoding, in_root=name == self.roots[0])
 
     def restore_names(self, text: str) -> str:
@@ -92,10 +92,10 @@ class Stage:
 
 
 def stage(request: Request) -> Stage:
-    sources: dict[str, Source] = {}
+    sources: dict[str, SourceFile] = {}
     names: dict[str, str] = {}
 
-    def add(source: Source) -> str:
+    def add(source: SourceFile) -> str:
         name = f"staged-{len(sources)}.dfy"
         if source.path is not None:
             name = names.setdefault(_identity(source.path), name)

@@ -11,7 +11,7 @@ from dafny_binding.verifier.judgement import judge
 from dafny_binding.verifier.options import LOG_FILE, invocation
 from dafny_binding.verifier.processes import CouldNotRun, run
 from dafny_binding.verifier.request import Request
-from dafny_binding.verifier.result import Result, Verdict
+from dafny_binding.verifier.result import Result, RunVerdict
 from dafny_binding.verifier.staging import stage
 
 
@@ -59,7 +59,7 @@ def _verify(dafny: Dafny, request: Request, cancel: threading.Event | None, *, b
     try:
         ran = run(plan.command, files, seconds=request.time_limit, log=LOG_FILE, cancel=cancel, background=background)
     except CouldNotRun as error:
-        return Result(Verdict.ERROR, f"Dafny could not be run: {error}.", ignored_options=plan.ignored)
+        return Result(RunVerdict.ERROR, f"Dafny could not be run: {error}.", ignored_options=plan.ignored)
 
     # Dafny 2.3 counts columns in bytes.
     locate = partial(staged.place, encoding="utf-8" if dafny.legacy else "utf-16-le")

@@ -10,7 +10,7 @@ from dafny_binding_server.protocol.positions import to_column
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
-class Edit(NamedTuple):
+class TextChange(NamedTuple):
     """The text between two offsets was replaced by `length` characters."""
 
     start: int
@@ -25,7 +25,7 @@ class Buffer:
         self._mark = (0, 0)
         """A line at or before the last edit, and its offset. The next edit is usually near."""
 
-    def apply(self, change: types.TextDocumentContentChangeEvent, encoding: str) -> Edit:
+    def apply(self, change: types.TextDocumentContentChangeEvent, encoding: str) -> TextChange:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
             return self._replace_all(change.text)
         lines = self._lines
@@ -39,21 +39,21 @@ class Buffer:
         lines[first:last] = _LINE.findall(old[:start] + change.text + old[end:])
         self.text = "".join((self.text[: base + start], change.text, self.text[base + end :]))
         self._mark = first, base
-        return Edit(base + start, base + end, len(change.text))
+        return TextChange(base + start, base + end, len(change.text))
 
     def _offset(self, first: int, position: types.Position, encoding: str) -> int:
         """Counted from the start of the line `first`."""
         line = self._lines[position.line] if position.line < len(self._lines) else ""
         return sum(map(len, self._lines[first : position.line])) + to_column(line, position.character, encoding)
 
-    def _replace_all(self, text: str) -> Edit:
+    def _replace_all(self, text: str) -> TextChange:
         """Narrowed to the lines that differ, so that what is carried across the edit keeps its place."""
         old, new = self._lines, _LINE.findall(text)
         head = _shared(old, new)
         tail = _shared(old[head:][::-1], new[head:][::-1])
         start, kept = sum(map(len, old[:head])), sum(map(len, old[len(old) - tail :]))
         self.text, self._lines, self._mark = text, new, (0, 0)
-        return Edit(start, sum(map(len, old)) - kept, len(text) - start - kept)
+        return TextChange(start, sum(map(len, old)) - kept, len(text) - start - kept)
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -10,11 +10,11 @@ from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.engine.suppression import shown
 from dafny_binding.engine.verification import Verification, with_verification
 from dafny_binding.rules.findings import Finding
-from dafny_binding.semantics.components import Component, component
+from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.sources.config import Config
 from dafny_binding.sources.loader import Loaded
 from dafny_binding.syntax import File
-from dafny_binding_server.buffer import Buffer, Edit
+from dafny_binding_server.buffer import Buffer, TextChange
 from dafny_binding_server.held_findings import Held, Step, hold
 from dafny_binding_server.jobs import Outcome
 from dafny_binding_server.settings import Settings
@@ -54,7 +54,7 @@ class Proofs:
 class Examined:
     """Surface C of a component. It is current while `facts` is the component's, and has outdated findings after."""
 
-    facts: Component
+    facts: ComponentFacts
     outcome: Outcome
     findings: Sequence[Finding]
 
@@ -70,7 +70,7 @@ class Advised:
     """Suggestions for a component, or None if the worker failed. They hold while the component and the functions in its
     sight stay the same, and their `proofs` only while the whole text does."""
 
-    facts: Component
+    facts: ComponentFacts
     scope_memo: object
     advice: "Advice | None"
     proofs: "Advice | None" = None
@@ -87,7 +87,7 @@ class Document:
     buffer: Buffer
     file: File | None = None
     """The parsed buffer, or None since the last edit."""
-    edits: list[Edit] = Factory(list)
+    edits: list[TextChange] = Factory(list)
     """Those since `checked`."""
     stale: bool = True
     """Whether it, or something that it depends on, may have changed since `checked`."""
@@ -141,7 +141,7 @@ class Document:
     def is_half_typed(self) -> bool:
         return bool(self.held) or (self.checked is not None and self.checked.faults > self.fewest_faults)
 
-    def examined(self, facts: Component) -> Examined | None:
+    def examined(self, facts: ComponentFacts) -> Examined | None:
         found = self.behaviours.get(facts.symbol.qualified_name)
         return found if found and found.facts is facts else None
 
@@ -168,14 +168,14 @@ class Document:
         """The tests, the seed or the budget may have changed."""
         self.advice, self.advice_generation = {}, self.advice_generation + 1
 
-    def advised(self, facts: Component) -> Advised | None:
+    def advised(self, facts: ComponentFacts) -> Advised | None:
         found = self.advice.get(facts.symbol.qualified_name)
         return found if found and found.facts is facts and found.scope_memo is facts.symbol.parent.memo else None
 
-    def nearest_first(self) -> list[Component]:
+    def nearest_first(self) -> list[ComponentFacts]:
         """The components, by their distance from where the user is."""
 
-        def distance(facts: Component) -> int:
+        def distance(facts: ComponentFacts) -> int:
             symbol = facts.symbol
             within = self.focus - symbol.offset
             return max(symbol.declaration.start - within, within - symbol.declaration.end, 0)

@@ -8,9 +8,9 @@ from attrs import evolve, frozen
 from dafny_binding.codes import UNBOUND
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.rules.findings import Finding, Note, Place
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol, Unit
-from dafny_binding_server.buffer import Edit
+from dafny_binding_server.buffer import TextChange
 
 OUTDATED = "Outdated: "
 
@@ -20,7 +20,7 @@ class Step:
     """From one analysis of a document to the next, whose file is `root`."""
 
     root: Unit
-    edits: Sequence[Edit]
+    edits: Sequence[TextChange]
 
     def keeps(self, symbol: Symbol) -> bool:
         return self.root.symbols.get(symbol.declaration) is symbol
@@ -92,7 +92,7 @@ def hold(earlier: Iterable[Finding], now: Analysis, step: Step, *, half_typed: b
     return kept
 
 
-def _is_open(finding: Finding, facts: Component | None, half_typed: bool) -> bool:
+def _is_open(finding: Finding, facts: ComponentFacts | None, half_typed: bool) -> bool:
     """Whether unfinished text, and not a repair, may be why the finding is gone."""
     if facts is None:
         return half_typed

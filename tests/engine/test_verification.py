@@ -5,7 +5,7 @@ import pytest
 from dafny_binding.engine.analysis import Checker
 from dafny_binding.engine.verification import request_for, verification, with_verification
 from dafny_binding.sources.loader import Loader
-from dafny_binding.verifier import Outcome, Proof, Result, Verdict
+from dafny_binding.verifier import Outcome, Proof, Result, RunVerdict
 
 TEXT = """
 lemma L(x: int) ensures x > 0 { }
@@ -30,20 +30,22 @@ def verdicts(project, text, result):
 
 @pytest.mark.parametrize(("outcome", "verdict"), [(Outcome.FAILED, "rejected"), (Outcome.TIMEOUT, "timeout")])
 def test_a_component_shares_the_fate_of_a_lemma_that_it_leans_on(project, outcome, verdict):
-    result = Result(Verdict(verdict), "", proofs=(Proof("L", outcome), Proof("Leans", Outcome.PROVED)), finished=True)
+    result = Result(
+        RunVerdict(verdict), "", proofs=(Proof("L", outcome), Proof("Leans", Outcome.PROVED)), finished=True
+    )
     assert verdicts(project, TEXT, result) == ([verdict, "accepted"], ["Alone"])
 
 
 def test_a_failed_lemma_of_the_spec_counts_too(project):
     lemmas, _, methods = TEXT.partition("method")
     project({"a.spec.dfy": lemmas + "method Alone() returns (r: int)"})
-    result = Result(Verdict.REJECTED, "", proofs=(Proof("L", Outcome.FAILED),), finished=True)
+    result = Result(RunVerdict.REJECTED, "", proofs=(Proof("L", Outcome.FAILED),), finished=True)
     assert verdicts(project, "method" + methods, result)[0] == ["rejected", "accepted"]
 
 
 @pytest.mark.parametrize(("verdict", "each"), [("error", "error"), ("rejected", "error"), ("timeout", "timeout")])
 def test_an_unfinished_run_proves_nothing(project, verdict, each):
-    assert verdicts(project, TEXT, Result(Verdict(verdict), "")) == ([each, each], [])
+    assert verdicts(project, TEXT, Result(RunVerdict(verdict), "")) == ([each, each], [])
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_an_unfinished_run_proves_nothing(project, verdict, each):
     ],
 )
 def test_a_skipped_proof_is_not_verified_even_if_dafny_is_silent(project, old, new):
-    found, upgraded = verdicts(project, TEXT.replace(old, new), Result(Verdict.ACCEPTED, "", finished=True))
+    found, upgraded = verdicts(project, TEXT.replace(old, new), Result(RunVerdict.ACCEPTED, "", finished=True))
     assert found[1] == "not-run"
     assert "Alone" not in upgraded
 

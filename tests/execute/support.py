@@ -6,7 +6,7 @@ from textwrap import dedent
 import dafny_binding
 from dafny_binding.engine.analysis import Checker
 from dafny_binding.engine.behaviour import behaviours
-from dafny_binding.execute.contract import Contract
+from dafny_binding.execute.contract import CompiledContract
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.testcases.files import parse_examples
 from tests.dafny import symbol
@@ -33,7 +33,7 @@ def truth(condition, declarations=""):
     """True, False, or the reason why the condition has no value."""
     text = f"{declarations}\nmethod Probe() requires {condition}"
     analysed(text)
-    contract = Contract(symbol(text, "Probe"))
+    contract = CompiledContract(symbol(text, "Probe"))
     answer = contract.allows(contract.input(()))
     return answer.reason if isinstance(answer, Unknown) else answer
 
@@ -41,7 +41,7 @@ def truth(condition, declarations=""):
 def result(text, name="M"):
     """What the body of a method without parameters returns, as literals, or the reason why it cannot be run."""
     analysed(text)
-    contract = Contract(symbol(text, name))
+    contract = CompiledContract(symbol(text, name))
     given = contract.input(())
     output = contract.run(given)
     return output.reason if isinstance(output, Unknown) else ", ".join(contract.shown_output(given, output).values())

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from dafny_binding.execute.contract import Contract
+from dafny_binding.execute.contract import CompiledContract
 from dafny_binding.execute.search.inputs import Inputs
 from dafny_binding.execute.search.outputs import Outputs
 from dafny_binding.semantics.names.resolution import Resolution
@@ -271,7 +271,7 @@ def test_the_seed_and_the_budget_change_the_search():
 def test_clauses_can_be_tried_on_a_routine_that_has_none():
     header = "method M(a: nat, b: int) returns (r: int) requires a < b"
     routine = symbol(f"{header} {{ r := b; }}", "M")
-    contract, steps = Contract(routine), 10_000
+    contract, steps = CompiledContract(routine), 10_000
     inputs = Inputs(contract, 0, steps)
     runs = [(given, contract.run(given)) for given in inputs.take(20, 20 * steps)]
     outputs = Outputs(contract, inputs.generator, steps)

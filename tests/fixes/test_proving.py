@@ -10,7 +10,7 @@ from dafny_binding.engine.proofs import trials, with_proofs
 from dafny_binding.fixes.actions import addition, fixes_for
 from dafny_binding.sources.loader import Loader
 from dafny_binding.suggestions.rank import advise
-from dafny_binding.verifier import Request, Result, Source, Verdict, verify, verify_async
+from dafny_binding.verifier import Request, Result, RunVerdict, SourceFile, verify, verify_async
 from tests.fixes import test_extracting, test_proposing
 from tests.fixes.support import advice, analyse, fixed
 
@@ -73,7 +73,7 @@ def opened(project, text):
 
 
 def assert_accepted(dafny, text):
-    result = verify(dafny, Request(Source(None, text)))
+    result = verify(dafny, Request(SourceFile(None, text)))
     lines = text.splitlines()
     errors = [(m.text, m.place and lines[m.place.line - 1]) for m in result.messages if m.severity == "error"]
     assert result.verdict == "accepted", errors
@@ -130,7 +130,7 @@ def test_dafny_is_not_asked_where_it_would_prove_anything(project, change):
     assert found.suggestions and trials(loaded, analysis, found) == []
 
 
-@pytest.mark.parametrize("verdict", [Verdict.TIMEOUT, Verdict.ERROR, Verdict.REJECTED])
+@pytest.mark.parametrize("verdict", [RunVerdict.TIMEOUT, RunVerdict.ERROR, RunVerdict.REJECTED])
 def test_a_run_that_did_not_finish_proves_nothing(project, verdict):
     loaded, analysis, found = opened(project, TEXT)
     outcomes = [(trial, Result(verdict, "It stopped.")) for trial in trials(loaded, analysis, found)]

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dafny_binding_server.protocol.markup import Code, Prose, markdown
+from dafny_binding_server.protocol.markup import CodeBlock, Prose, markdown
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC, ensuring
 
 
@@ -48,7 +48,7 @@ fragments = st.sampled_from([*"`\\\n *_#>-|!~a", "```", "~~~", "[a](b)", "<b>", 
 
 @given(st.lists(fragments).map("".join))
 def test_a_programs_text_stays_text(text):
-    tokens = MarkdownIt().parse(markdown([Prose(text), Code(text), Prose(f"`{text}`")]))
+    tokens = MarkdownIt().parse(markdown([Prose(text), CodeBlock(text), Prose(f"`{text}`")]))
     assert {token.type for token in tokens} <= {"paragraph_open", "inline", "paragraph_close", "fence"}
     assert [token.content for token in tokens if token.type == "fence"] == [text + "\n"]
     assert {child.type for token in tokens for child in token.children or ()} <= {"text", "code_inline"}

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import psutil
 
-from dafny_binding.verifier import Include, Source
+from dafny_binding.verifier import IncludeDirective, SourceFile
 
 
-def source(path: Path | None, text: str) -> Source:
+def source(path: Path | None, text: str) -> SourceFile:
     """A source whose includes are found by a pattern, which is enough for these tests."""
     folder = path.parent if path else Path.cwd()
     matches = re.finditer(r'include (@?"([^"]*)")', text)
-    return Source(path, text, tuple(Include(*match.span(1), folder / match[2]) for match in matches))
+    return SourceFile(path, text, tuple(IncludeDirective(*match.span(1), folder / match[2]) for match in matches))
 
 
 def install_fake(folder: Path, version: str = "4.11.0+abc", name: str = "dafny", *, skip: int = 0) -> Path:

@@ -14,7 +14,7 @@ import psutil
 import pytest
 from attrs import evolve
 
-from dafny_binding.verifier import Cancelled, Request, Source, Verdict, processes, stop_all, verify, verify_async
+from dafny_binding.verifier import Cancelled, Request, RunVerdict, SourceFile, processes, stop_all, verify, verify_async
 from tests.verifier.support import survivors, wait_until
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -33,7 +33,7 @@ def either_way(request, monkeypatch):
 
 
 def hang(report, **settings):
-    return Request(Source(None, f"hang {report}"), **settings)
+    return Request(SourceFile(None, f"hang {report}"), **settings)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -50,7 +50,7 @@ def test_cancelling(fake, report):
 @pytest.mark.usefixtures("either_way")
 def test_the_time_limit(fake, report):
     result = verify(fake, hang(report, time_limit=0.5))
-    assert (result.verdict, result.finished) == (Verdict.TIMEOUT, False)
+    assert (result.verdict, result.finished) == (RunVerdict.TIMEOUT, False)
     # On a busy machine the limit can come before the solver has started.
     assert not report.exists() or survivors(report) == []
 
@@ -77,7 +77,7 @@ async def test_dafny_gives_way_to_an_event_loop(fake, report):
 
 async def test_cancelling_while_a_large_program_is_being_sent(fake):
     before = set(psutil.Process().children(recursive=True))
-    request = Request(Source(None, "hang"), (Source(None, "x" * 2**22),))
+    request = Request(SourceFile(None, "hang"), (SourceFile(None, "x" * 2**22),))
     for delay in (0, 0.005, 0.02, 0.05, 0.1):
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(verify_async(fake, request), delay)
@@ -85,7 +85,7 @@ async def test_cancelling_while_a_large_program_is_being_sent(fake):
 
 
 async def test_runs_at_once_do_not_mix(fake):
-    calls = [verify_async(fake, Request(Source(None, text))) for text in ["pass", "crash"] * 4]
+    calls = [verify_async(fake, Request(SourceFile(None, text))) for text in ["pass", "crash"] * 4]
     assert [result.verdict for result in await asyncio.gather(*calls)] == ["accepted", "error"] * 4
 
 
@@ -97,33 +97,33 @@ def test_stop_all_ends_every_run_and_allows_new_ones(fake, tmp_path):
         stop_all()
         assert [survivors(report) for report in reports] == [[], [], []]
         assert all(isinstance(call.exception(), Cancelled) for call in calls)
-    assert verify(fake, Request(Source(None, "pass"))).verdict is Verdict.ACCEPTED
+    assert verify(fake, Request(SourceFile(None, "pass"))).verdict is RunVerdict.ACCEPTED
 
 
 @posix_only
-@pytest.mark.parametrize(("action", "verdict"), [("pass", Verdict.ACCEPTED), ("crash", Verdict.ERROR)])
+@pytest.mark.parametrize(("action", "verdict"), [("pass", RunVerdict.ACCEPTED), ("crash", RunVerdict.ERROR)])
 def test_a_solver_that_dafny_abandons_is_ended(fake, report, action, verdict):
-    assert verify(fake, Request(Source(None, f"{action} {report}"))).verdict is verdict
+    assert verify(fake, Request(SourceFile(None, f"{action} {report}"))).verdict is verdict
     assert survivors(report) == []
 
 
 @pytest.mark.parametrize(("action", "words"), [("silent", "nothing"), ("garbage", "no verdict"), ("babble", "64 MB")])
 def test_nonsense_is_an_error(fake, action, words):
-    result = verify(fake, Request(Source(None, action)))
-    assert result.verdict is Verdict.ERROR
+    result = verify(fake, Request(SourceFile(None, action)))
+    assert result.verdict is RunVerdict.ERROR
     assert words in result.reason
 
 
 def test_a_dafny_that_was_removed_is_an_error(fake, tmp_path):
-    result = verify(evolve(fake, command=(str(tmp_path / "gone"),)), Request(Source(None, "")))
-    assert (result.verdict, result.reason[:22]) == (Verdict.ERROR, "Dafny could not be run")
+    result = verify(evolve(fake, command=(str(tmp_path / "gone"),)), Request(SourceFile(None, "")))
+    assert (result.verdict, result.reason[:22]) == (RunVerdict.ERROR, "Dafny could not be run")
 
 
 def test_a_missing_temporary_folder_is_an_error(fake, scratch):
     scratch.rmdir()
-    result = verify(fake, Request(Source(None, "pass")))
+    result = verify(fake, Request(SourceFile(None, "pass")))
     scratch.mkdir()
-    assert (result.verdict, result.reason[:22]) == (Verdict.ERROR, "Dafny could not be run")
+    assert (result.verdict, result.reason[:22]) == (RunVerdict.ERROR, "Dafny could not be run")
 
 
 @posix_only
@@ -132,7 +132,7 @@ def test_the_caller_cleans_up_after_a_killed_supervisor(fake, report):
         call = pool.submit(verify, fake, hang(report))
         wait_until(report.exists)
         psutil.Process(json.loads(report.read_text())[0]).parent().kill()
-        assert call.result().verdict is Verdict.ERROR
+        assert call.result().verdict is RunVerdict.ERROR
     wait_until(lambda: not survivors(report))
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from dafny_binding.verifier import Outcome, Project, Request, Source, Verdict, verify, verify_async
+from dafny_binding.verifier import Outcome, Project, Request, RunVerdict, SourceFile, verify, verify_async
 from tests.verifier.support import is_running, source, wait_until
 
 pytestmark = [pytest.mark.live, pytest.mark.usefixtures("scratch")]
@@ -34,8 +34,8 @@ module Outer_1 { module Inner {
 method Top(s: seq<int>) returns (r: int) requires |s| > 0 { r := s[0]; }
 method Empty() { }
 """
-    result = verify(dafny, Request(Source(None, text)))
-    assert (result.verdict, result.finished) == (Verdict.REJECTED, True), result.output
+    result = verify(dafny, Request(SourceFile(None, text)))
+    assert (result.verdict, result.finished) == (RunVerdict.REJECTED, True), result.output
     for name in ("Good", "Box._ctor", "Box.set_it'"):
         assert result.outcome(f"Outer_1.Inner.{name}") is Outcome.PROVED
     assert result.outcome("Outer_1.Inner.Bad") is Outcome.FAILED
@@ -45,14 +45,16 @@ method Empty() { }
 
 
 def test_warnings_do_not_reject(dafny):
-    result = verify(dafny, Request(Source(None, "\ufeffmethod M() returns (r: int) ensures r > 0 { assume false; }")))
-    assert (result.verdict, result.outcome("M")) == (Verdict.ACCEPTED, Outcome.PROVED), result.output
+    result = verify(
+        dafny, Request(SourceFile(None, "\ufeffmethod M() returns (r: int) ensures r > 0 { assume false; }"))
+    )
+    assert (result.verdict, result.outcome("M")) == (RunVerdict.ACCEPTED, Outcome.PROVED), result.output
 
 
 @pytest.mark.parametrize("fault", ["method N( {", "method N() ensures Missing() { }"])
 def test_nothing_is_checked_in_a_program_that_does_not_resolve(dafny, fault):
-    result = verify(dafny, Request(Source(None, f"method M() {{ }}\n{fault}")))
-    assert (result.verdict, result.outcome("M")) == (Verdict.REJECTED, Outcome.NOT_CHECKED), result.output
+    result = verify(dafny, Request(SourceFile(None, f"method M() {{ }}\n{fault}")))
+    assert (result.verdict, result.outcome("M")) == (RunVerdict.REJECTED, Outcome.NOT_CHECKED), result.output
     assert result.messages[0].place.line == 2
 
 
@@ -71,11 +73,11 @@ def test_unsaved_includes_are_used_and_the_disk_is_left_alone(dafny, tmp_path):
 
 def test_a_missing_include_is_reported_where_it_is_written(dafny, tmp_path):
     result = verify(dafny, Request(source(tmp_path / "m.dfy", '\ninclude "absent.dfy"')))
-    assert result.verdict is Verdict.REJECTED, result.output
+    assert result.verdict is RunVerdict.REJECTED, result.output
     assert (result.messages[0].place.line, result.messages[0].place.column) == (2, 9)
 
 
-@pytest.mark.parametrize(("everything", "verdict"), [(False, Verdict.ACCEPTED), (True, Verdict.REJECTED)])
+@pytest.mark.parametrize(("everything", "verdict"), [(False, RunVerdict.ACCEPTED), (True, RunVerdict.REJECTED)])
 def test_includes_are_verified_on_request(dafny, tmp_path, everything, verdict):
     root = source(tmp_path / "m.dfy", f'include "lib.dfy"\n{DOUBLE}')
     result = verify(dafny, Request(root, (source(tmp_path / "lib.dfy", SPEC + UNTRUE),), verify_includes=everything))
@@ -83,8 +85,8 @@ def test_includes_are_verified_on_request(dafny, tmp_path, everything, verdict):
 
 
 def test_an_extra_root_is_visible(dafny):
-    result = verify(dafny, Request(Source(None, DOUBLE), extra_roots=(Source(None, SPEC),)))
-    assert (result.verdict, result.outcome("Double")) == (Verdict.ACCEPTED, Outcome.PROVED), result.output
+    result = verify(dafny, Request(SourceFile(None, DOUBLE), extra_roots=(SourceFile(None, SPEC),)))
+    assert (result.verdict, result.outcome("Double")) == (RunVerdict.ACCEPTED, Outcome.PROVED), result.output
 
 
 def test_a_project_lends_its_files_but_cannot_turn_proofs_off(dafny, tmp_path):
@@ -102,16 +104,16 @@ def test_a_project_lends_its_files_but_cannot_turn_proofs_off(dafny, tmp_path):
 
 
 def test_a_proof_that_runs_out_of_time(dafny):
-    result = verify(dafny, Request(Source(None, SLOW), options={"verification-time-limit": 2}))
-    assert (result.verdict, result.outcome("Hard")) == (Verdict.TIMEOUT, Outcome.TIMEOUT), result.output
+    result = verify(dafny, Request(SourceFile(None, SLOW), options={"verification-time-limit": 2}))
+    assert (result.verdict, result.outcome("Hard")) == (RunVerdict.TIMEOUT, Outcome.TIMEOUT), result.output
     assert result.outcome("Quick") is Outcome.PROVED
 
 
 def test_a_missing_solver_is_not_a_rejection(dafny, tmp_path):
     hangs = (3, 13) <= dafny.version < (4, 4)
-    request = Request(Source(None, UNTRUE), options={"solver-path": tmp_path / "z3"}, time_limit=5 if hangs else 60)
+    request = Request(SourceFile(None, UNTRUE), options={"solver-path": tmp_path / "z3"}, time_limit=5 if hangs else 60)
     result = verify(dafny, request)
-    assert result.verdict in (Verdict.ERROR, Verdict.TIMEOUT), result.output
+    assert result.verdict in (RunVerdict.ERROR, RunVerdict.TIMEOUT), result.output
     assert "Z3" in result.reason
 
 
@@ -125,7 +127,7 @@ async def test_cancelling_ends_the_solver(dafny):
             return any(child.name().startswith("z3") for child in children)
 
     before = psutil.Process().children(recursive=True)
-    task = asyncio.create_task(verify_async(dafny, Request(Source(None, SLOW))))
+    task = asyncio.create_task(verify_async(dafny, Request(SourceFile(None, SLOW))))
     await asyncio.to_thread(wait_until, solver_is_running)
     task.cancel()
     with pytest.raises(asyncio.CancelledError):

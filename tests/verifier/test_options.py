@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from dafny_binding.verifier import Dafny, Project, Request, Source
+from dafny_binding.verifier import Dafny, Project, Request, SourceFile
 from dafny_binding.verifier.options import invocation
 
 FOLDER = Path("/project").absolute()
@@ -13,7 +13,7 @@ def plan(project_options, version=(4, 11, 0), **request):
     # This Dafny lists whatever it is asked for, so only our own policy holds an option back.
     dafny = Dafny(Path("dafny"), ("dafny",), version, frozenset(project_options if version == (4, 11, 0) else ()))
     project = Project(FOLDER / "dfyconfig.toml", project_options)
-    return invocation(dafny, Request(Source(None, ""), project=project, **request), ["root.dfy"])
+    return invocation(dafny, Request(SourceFile(None, ""), project=project, **request), ["root.dfy"])
 
 
 def test_language_options_are_passed_and_the_callers_win():

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from dafny_binding.verifier import Dafny, DafnyUnavailable, Outcome, Request, Source, Verdict, installation
+from dafny_binding.verifier import Dafny, DafnyUnavailable, Outcome, Request, RunVerdict, SourceFile, installation
 from dafny_binding.verifier.judgement import judge
 from dafny_binding.verifier.options import invocation
-from dafny_binding.verifier.processes import Run
+from dafny_binding.verifier.processes import Completed
 from dafny_binding.verifier.staging import Stage, StagedFile
 
 DATA = Path(__file__).parents[1] / "data" / "dafny-4.11"
 ALL_RUNS = [json.loads(line) for line in (DATA / "runs.jsonl").read_text(encoding="utf-8").splitlines()]
 RUNS = [run for run in ALL_RUNS if run["args"][0] == "verify" and "--json-output" not in run["args"]]
 INPUTS = {
-    path.name: StagedFile(Source(path.relative_to(DATA / "inputs"), path.read_text(encoding="utf-8")), ())
+    path.name: StagedFile(SourceFile(path.relative_to(DATA / "inputs"), path.read_text(encoding="utf-8")), ())
     for path in (DATA / "inputs").rglob("*.dfy")
 }
 
@@ -76,7 +76,7 @@ def dafny_of(version):
 
 def read(output, status, log=None, version="4.11.0", proof_seconds=30):
     locate = partial(Stage(INPUTS, ("mixed.dfy",)).place, encoding="utf-16-le")
-    return judge(dafny_of(version), Run(status, output, log), locate, proof_seconds=proof_seconds)
+    return judge(dafny_of(version), Completed(status, output, log), locate, proof_seconds=proof_seconds)
 
 
 def replay(run):
@@ -101,20 +101,20 @@ def test_verdict_and_proofs(run):
 
 @recorded("version")
 def test_version(run, monkeypatch):
-    monkeypatch.setattr(installation, "run", lambda *_, **__: Run(run["exit"], run["stdout"]))
+    monkeypatch.setattr(installation, "run", lambda *_, **__: Completed(run["exit"], run["stdout"]))
     dafny = installation.probe(Path("dafny"), ("dafny",))
     assert (str(dafny), dafny.supported, dafny.legacy) == (f"Dafny {run['version']}", True, False)
 
 
 def test_a_dafny_that_hangs_when_asked_its_version_is_unavailable(monkeypatch):
-    monkeypatch.setattr(installation, "run", lambda *_, **__: Run(None, ""))
+    monkeypatch.setattr(installation, "run", lambda *_, **__: Completed(None, ""))
     with pytest.raises(DafnyUnavailable, match="did not answer"):
         installation.probe(Path("dafny"), ("dafny",))
 
 
 @recorded("accepted")
 def test_our_command_line_is_the_recorded_one(run):
-    plan = invocation(dafny_of(run["version"]), Request(Source(None, "")), ["accepted.dfy"])
+    plan = invocation(dafny_of(run["version"]), Request(SourceFile(None, "")), ["accepted.dfy"])
     assert list(plan.command) == ["dafny", *run["args"], "--verification-time-limit=30"]
 
 
@@ -185,14 +185,14 @@ TIMED_OUT = "mixed.dfy(1,0): Error: Verification of 'A.M' timed out after 30 sec
 )
 def test_a_run_that_contradicts_itself_proves_nothing(output, status, rows):
     result = read(output, status, rows)
-    assert result.verdict is Verdict.ERROR
+    assert result.verdict is RunVerdict.ERROR
     assert {result.outcome("M"), result.outcome("Other")} <= {Outcome.NOT_CHECKED, FAILED}
 
 
 def test_a_failure_and_a_timeout_are_told_apart():
     rows = log("A.M (correctness),Failed", "A.N (correctness),Failed")
     result = read(FAILURE + TIMED_OUT + summary("0 verified, 1 error, 1 time out"), 4, rows)
-    assert (result.verdict, result.outcome("A.M"), result.outcome("A.N")) == (Verdict.REJECTED, TIMEOUT, FAILED)
+    assert (result.verdict, result.outcome("A.M"), result.outcome("A.N")) == (RunVerdict.REJECTED, TIMEOUT, FAILED)
 
 
 def test_an_extreme_lemma_has_the_outcome_of_its_prefix_lemma():
@@ -212,7 +212,7 @@ def test_the_worst_assertion_batch_counts():
 def test_quoted_source_is_not_a_message():
     quote = "  |\n1 | // a.dfy(1,1): Error: Unhandled exception\n  | ^\n"
     result = read("mixed.dfy(1,0): Warning: two\n lines\n" + quote + summary("0 verified, 0 errors"), 0, log())
-    assert (result.verdict, [message.text for message in result.messages]) == (Verdict.ACCEPTED, ["two\nlines"])
+    assert (result.verdict, [message.text for message in result.messages]) == (RunVerdict.ACCEPTED, ["two\nlines"])
 
 
 def test_windows_paths_line_ends_and_refined_modules():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dafny_binding.verifier import Include, Place, Project, Request, Source
+from dafny_binding.verifier import IncludeDirective, Location, Project, Request, SourceFile
 from dafny_binding.verifier.staging import stage
 from tests.verifier.support import source
 
@@ -26,7 +26,7 @@ def test_a_file_that_was_not_given_is_sought_where_the_user_meant():
 
 
 def test_untitled_files_stay_apart():
-    staged = stage(Request(Source(None, "a"), extra_roots=(Source(None, "b"),)))
+    staged = stage(Request(SourceFile(None, "a"), extra_roots=(SourceFile(None, "b"),)))
     assert [staged.place(name, 1, 0, encoding="utf-8").in_root for name in staged.roots] == [True, False]
 
 
@@ -42,30 +42,32 @@ def test_a_place_survives_staging(filler, encoding, mark):
     seen, meant = lines_before_mark(staged.files["staged-0.dfy"].text), lines_before_mark(root.text)
     column = len(seen[-1].encode(encoding)) // len("a".encode(encoding))
     place = staged.place("staged-0.dfy", len(seen), column, encoding=encoding)
-    assert place == Place(root.path, len(meant), len(meant[-1]) + 1, len(root.text) - 1, in_root=True)
+    assert place == Location(root.path, len(meant), len(meant[-1]) + 1, len(root.text) - 1, in_root=True)
 
 
 @pytest.mark.parametrize(("line", "column", "offset"), [(1, -1, 0), (1, 99, 2), (9, 0, 5)])
 def test_a_place_outside_the_text_is_moved_into_it(line, column, offset):
-    staged = stage(Request(Source(None, "ab\ncd")))
+    staged = stage(Request(SourceFile(None, "ab\ncd")))
     assert staged.place("staged-0.dfy", line, column, encoding="utf-8").offset == offset
 
 
 def test_messages_name_the_users_files():
-    staged = stage(Request(Source(HOME / "m.dfy", "")))
+    staged = stage(Request(SourceFile(HOME / "m.dfy", "")))
     text = "in /tmp/dafny-binding-0123456789abcdef/staged-0.dfy, not staged-7.dfy"
     assert staged.restore_names(text) == f"in {HOME / 'm.dfy'}, not staged-7.dfy"
 
 
 def test_a_request_can_be_a_cache_key():
     def request(syntax):
-        return Request(Source(None, ""), project=Project(HOME, {"library": ["a"]}), options={"function-syntax": syntax})
+        return Request(
+            SourceFile(None, ""), project=Project(HOME, {"library": ["a"]}), options={"function-syntax": syntax}
+        )
 
     assert len({request(3), request(3), request(4)}) == 2
 
 
 def test_impossible_requests_are_refused():
     with pytest.raises(ValueError, match="outside the text"):
-        Source(None, "short", (Include(2, 9, HOME),))
+        SourceFile(None, "short", (IncludeDirective(2, 9, HOME),))
     with pytest.raises(ValueError, match="positive number"):
-        Request(Source(None, ""), time_limit=0)
+        Request(SourceFile(None, ""), time_limit=0)

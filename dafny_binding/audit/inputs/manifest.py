@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dafny_binding.assessment.samples import Dataset, Document, Sample
+from dafny_binding.assessment.samples import Dataset, FileOrText, Sample
 from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
@@ -107,7 +107,7 @@ def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sampl
     )
 
 
-def _document(value: object, folder: str) -> Document | None:
+def _document(value: object, folder: str) -> FileOrText | None:
     if not isinstance(value, str) or _is_absent(value):
         return None
     name = value.strip()

@@ -32,7 +32,7 @@ _LABELS = {
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Stage(NamedTuple):
+class FunnelStage(NamedTuple):
     key: str
     surface: str
     label: str
@@ -47,15 +47,15 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-def stages(funnel: Funnel) -> list[Stage]:
+def stages(funnel: Funnel) -> list[FunnelStage]:
     among_b = "the verified" if funnel.verified else "all samples"
     surfaces = ", ".join(["A"] * bool(funnel.verified) + ["B"] + ["C"] * bool(funnel.faithful))
     return [
-        Stage("verified", "A", "verified", "all samples", funnel.verified),
-        Stage("any_bound", "B", "any bound", among_b, funnel.any_bound),
-        Stage("bound", "B", "bound", among_b, funnel.bound),
-        Stage("faithful", "C", "faithful", "the bound", funnel.faithful),
-        Stage("end_to_end", "", f"end to end ({surfaces})", "all samples", funnel.end_to_end),
+        FunnelStage("verified", "A", "verified", "all samples", funnel.verified),
+        FunnelStage("any_bound", "B", "any bound", among_b, funnel.any_bound),
+        FunnelStage("bound", "B", "bound", among_b, funnel.bound),
+        FunnelStage("faithful", "C", "faithful", "the bound", funnel.faithful),
+        FunnelStage("end_to_end", "", f"end to end ({surfaces})", "all samples", funnel.end_to_end),
     ]
 
 
@@ -93,7 +93,7 @@ def breakdown_tables(audit: Audit) -> Iterator[Table]:
 def groups_table(groups: Mapping[str, Funnel]) -> Table:
     """A line of counts and shares for each group, with its intervals below."""
     rows = []
-    measured: list[Stage] = []
+    measured: list[FunnelStage] = []
     for name, group in groups.items():
         measured = [stage for stage in stages(group) if stage.rate]
         cells = [figures(stage.rate) for stage in measured]

@@ -8,7 +8,7 @@ from math import prod
 from dafny_binding.execute.compiler import containers, members
 from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.compiler.expressions import outcome_member
-from dafny_binding.execute.compiler.members import Callee
+from dafny_binding.execute.compiler.members import CompiledFunction
 from dafny_binding.execute.compiler.names import receiver
 from dafny_binding.execute.compiler.patterns import matcher
 from dafny_binding.execute.quantifiers.binders import such_that
@@ -20,20 +20,20 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
 Store = Callable[[Value], object]
-Target = Callable[[Frame], Store]
+Assignee = Callable[[Frame], Store]
 """Finds the place that an assignment writes. All places are found before any is written."""
 
 
 _OUTCOME = ("IsFailure", "PropagateFailure", "Extract")
 
 
-class Jump:
+class Exit:
     """How a statement ends, if not by reaching its end."""
 
     __slots__ = ()
 
 
-RETURN = Jump()
+RETURN = Exit()
 
 
 def blank(sort: Sort) -> Value:
@@ -57,7 +57,7 @@ class Assignments(ABC):
         self._ghosts: set[n.Variable] = set()
 
     @abstractmethod
-    def callee(self, symbol: Symbol) -> Callee: ...
+    def callee(self, symbol: Symbol) -> CompiledFunction: ...
 
     def call(self, node: n.Expr) -> Code | None:
         """Code for the results, if this is the call of a method."""
@@ -69,7 +69,7 @@ class Assignments(ABC):
         run = self.callee(callee)
         return lambda frame: run(given(frame))
 
-    def targets(self, node: n.VarDecl | n.Assign) -> list[Target]:
+    def targets(self, node: n.VarDecl | n.Assign) -> list[Assignee]:
         if isinstance(node, n.Assign):
             return [self.target(target) for target in node.targets]
         return [self._variable(p) if isinstance(p, n.Variable) else self._pattern(p) for p in node.patterns]
@@ -210,16 +210,16 @@ class Assignments(ABC):
 
         return create
 
-    def _variable(self, variable: n.Variable) -> Target:
+    def _variable(self, variable: n.Variable) -> Assignee:
         slot = self.context.slot(variable)
         self.machine.nodes += 4
         return lambda frame: lambda value: frame.pop(slot, None) if value is None else frame.__setitem__(slot, value)
 
-    def _pattern(self, pattern: n.Pattern) -> Target:
+    def _pattern(self, pattern: n.Pattern) -> Assignee:
         fits = matcher(self.context, pattern)
         return lambda frame: lambda value: fits(value, frame)
 
-    def target(self, node: n.Expr) -> Target:
+    def target(self, node: n.Expr) -> Assignee:
         context, machine, target = self.context, self.machine, self.context.resolution.target(node)
         if isinstance(target, n.Variable):
             return self._variable(target)
@@ -236,7 +236,7 @@ class Assignments(ABC):
         return place
 
 
-def _assigned(targets: Sequence[Target], values: Code) -> Code:
+def _assigned(targets: Sequence[Assignee], values: Code) -> Code:
     def assign(frame: Frame) -> None:
         stores = [target(frame) for target in targets]
         for store, value in zip(stores, values(frame), strict=True):

@@ -21,7 +21,7 @@ _THIS = -2
 _Read = n.Variable | int
 
 
-class Term:
+class Operand:
     """An expression in its context, compiled when it is first needed. `slot` is set for a plain variable."""
 
     __slots__ = ("_code", "_slots", "context", "node", "slot", "sort")
@@ -35,9 +35,9 @@ class Term:
         self._slots: frozenset[int] | None = None
 
     @staticmethod
-    def derived(context: Context, sort: Sort, code: Code, slots: frozenset[int]) -> Term:
+    def derived(context: Context, sort: Sort, code: Code, slots: frozenset[int]) -> Operand:
         """A term that stands nowhere in the text."""
-        term = Term(context, None, sort)
+        term = Operand(context, None, sort)
         term._code, term._slots = code, slots
         return term
 
@@ -68,15 +68,15 @@ class Context:
         machine.symbols.add(symbol)
         self.resolution = found or resolution(symbol)
         self.guarded = guarded
-        self.result: Term | None = None
+        self.result: Operand | None = None
         """In a function's own postcondition, what a call with its own parameters stands for."""
-        self._variables: dict[n.Variable, Term] = {}
-        self._aliases: Mapping[n.Variable, Term] = {}
+        self._variables: dict[n.Variable, Operand] = {}
+        self._aliases: Mapping[n.Variable, Operand] = {}
         self._codes: dict[n.Node, tuple[Code, int]] = {}
         self._reads: dict[n.Node, frozenset[_Read]] = {}
         self.this = self.fresh(sort_of(machine, self_type(symbol.owner) if symbol.owner else UNKNOWN))
 
-    def with_aliases(self, aliases: Mapping[n.Variable, Term], this: Term | None = None) -> Context:
+    def with_aliases(self, aliases: Mapping[n.Variable, Operand], this: Operand | None = None) -> Context:
         """The same declaration, in which these variables stand for terms of any context with the same frame."""
         inner = object.__new__(Context)
         inner.__dict__.update(self.__dict__)
@@ -89,13 +89,13 @@ class Context:
         inner.resolution = found
         return inner
 
-    def fresh(self, sort: Sort) -> Term:
+    def fresh(self, sort: Sort) -> Operand:
         slot = next(self.machine.slots)
-        term = Term.derived(self, sort, itemgetter(slot), frozenset((slot,)))
+        term = Operand.derived(self, sort, itemgetter(slot), frozenset((slot,)))
         term.slot = slot
         return term
 
-    def variable(self, variable: n.Variable) -> Term:
+    def variable(self, variable: n.Variable) -> Operand:
         term = self._aliases.get(variable) or self._variables.get(variable)
         if term is None:
             term = self._variables[variable] = self.fresh(self.sort(variable))
@@ -107,14 +107,14 @@ class Context:
             self._variables[variable] = self.fresh(self.sort(variable))
         return slot_of(self._variables[variable])
 
-    def term(self, node: n.Expr) -> Term:
+    def term(self, node: n.Expr) -> Operand:
         if isinstance(node, n.This):
             return self.this
         if isinstance(node, n.Name) and isinstance(target := self.resolution.target(node), n.Variable):
             return self.variable(target)
         if self.result is not None and self.is_own_result(node):
             return self.result
-        return Term(self, node, self.sort(node))
+        return Operand(self, node, self.sort(node))
 
     def is_own_result(self, node: n.Node) -> bool:
         if self.result is None or not isinstance(node, n.Call) or node.names:
@@ -166,7 +166,7 @@ class Context:
                 found |= self.this.slots if read == _THIS else {read}
         return frozenset(found)
 
-    def free_terms(self, node: n.Node) -> list[Term]:
+    def free_terms(self, node: n.Node) -> list[Operand]:
         """The free variables, in the order of their declarations."""
         variables = [read for read in self._free(node) if isinstance(read, n.Variable)]
         return [self.variable(variable) for variable in sorted(variables, key=lambda v: (v.start, v.name))]
@@ -204,7 +204,7 @@ class Context:
         return found
 
 
-def slot_of(variable: Term) -> int:
+def slot_of(variable: Operand) -> int:
     assert variable.slot is not None
     return variable.slot
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from dafny_binding.execute.compiler import logic, operators
 from dafny_binding.execute.compiler.context import Context
-from dafny_binding.execute.compiler.members import Callee, function, tuple_of
+from dafny_binding.execute.compiler.members import CompiledFunction, function, tuple_of
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher, value_of
 from dafny_binding.execute.quantifiers.binders import such_that
 from dafny_binding.execute.runtime.machine import Code, Frame, undefined
@@ -146,7 +146,7 @@ def let(context: Context, node: n.Let) -> Code:
     return run if steps else body
 
 
-def outcome_member(context: Context, outcome: Sort, name: str) -> Callee:
+def outcome_member(context: Context, outcome: Sort, name: str) -> CompiledFunction:
     """One of the three functions that `:-` calls."""
     found = find_member(outcome.type, name)
     if found and isinstance(found[0], Symbol) and found[0].is_function:

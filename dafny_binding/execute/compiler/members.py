@@ -13,7 +13,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
-Callee = Callable[[tuple[Value, ...]], Value]
+CompiledFunction = Callable[[tuple[Value, ...]], Value]
 """Takes the receiver, unless the routine is static, and then the arguments."""
 
 _CALL_STEPS = 10
@@ -22,12 +22,12 @@ _HASHING = {"seq": 3, "multiset": 0}
 """Looking an argument up in the memo takes a step for every 2 ** this many elements."""
 
 
-def function(machine: Machine, symbol: Symbol) -> Callee:
+def function(machine: Machine, symbol: Symbol) -> CompiledFunction:
     """The function that a call runs, which for a trait's member depends on the receiver."""
     return dispatched(machine, symbol, _function)
 
 
-def precondition(machine: Machine, symbol: Symbol) -> Callee:
+def precondition(machine: Machine, symbol: Symbol) -> CompiledFunction:
     def build(context: Context) -> Code:
         required = [placed.clause for placed in clauses(symbol, "requires")]
         for clause in required:
@@ -38,7 +38,7 @@ def precondition(machine: Machine, symbol: Symbol) -> Callee:
     return _memoised(machine, symbol, precondition, build)
 
 
-def guarded_function(machine: Machine, symbol: Symbol) -> Callee:
+def guarded_function(machine: Machine, symbol: Symbol) -> CompiledFunction:
     """As `function`, but without a value where its precondition is false."""
     call = function(machine, symbol)
     if not clauses(symbol, "requires"):
@@ -57,7 +57,7 @@ def guarded_function(machine: Machine, symbol: Symbol) -> Callee:
     return guarded
 
 
-def constant(machine: Machine, symbol: Symbol) -> Callee:
+def constant(machine: Machine, symbol: Symbol) -> CompiledFunction:
     symbol = machine.refined(symbol)
 
     def build(context: Context) -> Code:
@@ -89,11 +89,13 @@ def tag_of(constructor: Symbol) -> int | None:
     return None
 
 
-def dispatched(machine: Machine, symbol: Symbol, compile_one: Callable[[Machine, Symbol], Callee]) -> Callee:
+def dispatched(
+    machine: Machine, symbol: Symbol, compile_one: Callable[[Machine, Symbol], CompiledFunction]
+) -> CompiledFunction:
     symbol, owner = machine.refined(symbol), symbol.owner
     if owner is None or owner.kind != "trait" or symbol.is_static:
         return compile_one(machine, symbol)
-    overrides: dict[object, Callee] = {}
+    overrides: dict[object, CompiledFunction] = {}
 
     def dispatch(arguments: tuple[Value, ...]) -> Value:
         sort = arguments[0].sort
@@ -106,7 +108,7 @@ def dispatched(machine: Machine, symbol: Symbol, compile_one: Callable[[Machine,
 
 
 def parameter_slots(context: Context) -> list[int]:
-    """Where a `Callee`'s arguments go."""
+    """Where a `CompiledFunction`'s arguments go."""
     slots = [context.slot(parameter) for parameter in signature(context.symbol).parameters]
     return slots if is_static(context.symbol) else [slot_of(context.this), *slots]
 
@@ -114,7 +116,7 @@ def parameter_slots(context: Context) -> list[int]:
 def argument_list(
     context: Context, callee: Symbol, receiver: Code | None, given: Sequence[n.Expr], names: Sequence[str | None]
 ) -> Code:
-    """Code for the tuple that a `Callee` takes, with named arguments in their places and default values put in."""
+    """Code for the tuple that a `CompiledFunction` takes, with named arguments in their places and default values put in."""
     parameters, codes = signature(callee).parameters, context.codes(given)
     first = [receiver] if receiver else []
     if not names and len(given) == len(parameters):
@@ -161,7 +163,7 @@ def tuple_of(codes: Sequence[Code]) -> Code:
     return lambda frame: tuple([code(frame) for code in codes])
 
 
-def _function(machine: Machine, symbol: Symbol) -> Callee:
+def _function(machine: Machine, symbol: Symbol) -> CompiledFunction:
     def build(context: Context) -> Code:
         holder = implementation(symbol)
         body = holder and holder.routine.body
@@ -174,8 +176,8 @@ def _function(machine: Machine, symbol: Symbol) -> Callee:
     return _memoised(machine, symbol, function, build)
 
 
-def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[Context], Code]) -> Callee:
-    known: Callee | None = machine.cache.get((role, symbol))
+def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[Context], Code]) -> CompiledFunction:
+    known: CompiledFunction | None = machine.cache.get((role, symbol))
     if known is not None:
         return known
     context = Context(machine, symbol)

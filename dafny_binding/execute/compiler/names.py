@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from math import floor
 
 from dafny_binding.execute.compiler import members
-from dafny_binding.execute.compiler.context import Context, Term, is_static
+from dafny_binding.execute.compiler.context import Context, Operand, is_static
 from dafny_binding.execute.compiler.logic import conjunction
 from dafny_binding.execute.compiler.operators import rotated
 from dafny_binding.execute.runtime.machine import MAX_CALL_DEPTH, Code, Exhausted, Frame, undefined
@@ -122,7 +122,7 @@ def field_update(context: Context, node: n.FieldUpdate) -> Code:
     return update
 
 
-def _alias(term: Term, node: n.Expr) -> Code:
+def _alias(term: Operand, node: n.Expr) -> Code:
     """It pays for each use, since a chain of lets can unfold to a term of exponential size."""
     machine, before = term.context.machine, term.context.machine.nodes
     code, cost = term.context.costed(node)

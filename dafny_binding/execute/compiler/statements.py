@@ -1,15 +1,15 @@
 """Code for method bodies.
 
-A statement's code gives None, or the `Jump` that it ends with. Proofs are left out. Where Dafny allows any choice,
+A statement's code gives None, or the `Exit` that it ends with. Proofs are left out. Where Dafny allows any choice,
 the first is taken, so a run gives one of the body's possible outcomes.
 """
 
 from collections.abc import Sequence
 
 from dafny_binding.execute.compiler import members
-from dafny_binding.execute.compiler.assignments import Assignments, Jump, blank
+from dafny_binding.execute.compiler.assignments import Assignments, Exit, blank
 from dafny_binding.execute.compiler.context import Context, slot_of
-from dafny_binding.execute.compiler.members import Callee
+from dafny_binding.execute.compiler.members import CompiledFunction
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher
 from dafny_binding.execute.quantifiers.binders import instances
 from dafny_binding.execute.runtime.machine import FAULTS, MAX_CALL_DEPTH, Code, Exhausted, Frame, Machine, undefined
@@ -19,13 +19,13 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
 
-def method(machine: Machine, symbol: Symbol) -> Callee:
+def method(machine: Machine, symbol: Symbol) -> CompiledFunction:
     """It gives the tuple of results. A constructor takes its new object as the receiver."""
     return members.dispatched(machine, symbol, _method)
 
 
-def _method(machine: Machine, symbol: Symbol) -> Callee:
-    known: Callee | None = machine.cache.get((method, symbol))
+def _method(machine: Machine, symbol: Symbol) -> CompiledFunction:
+    known: CompiledFunction | None = machine.cache.get((method, symbol))
     if known is not None:
         return known
     context = Context(machine, symbol)
@@ -67,11 +67,11 @@ def _method(machine: Machine, symbol: Symbol) -> Callee:
 class Statements(Assignments):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._loops: list[tuple[Jump, Jump]] = []
+        self._loops: list[tuple[Exit, Exit]] = []
         """The jumps that break and continue each enclosing loop."""
-        self._labels: dict[str, tuple[Jump, Jump]] = {}
+        self._labels: dict[str, tuple[Exit, Exit]] = {}
 
-    def callee(self, symbol: Symbol) -> Callee:
+    def callee(self, symbol: Symbol) -> CompiledFunction:
         return method(self.machine, symbol)
 
     def costed(self, node: n.Stmt) -> tuple[Code, int]:
@@ -80,7 +80,7 @@ class Statements(Assignments):
         cost, self.machine.nodes = self.machine.nodes - before, before
         return code, cost + 3
 
-    def statement(self, node: n.Stmt | None, jumps: tuple[Jump, Jump] | None = None) -> Code | None:
+    def statement(self, node: n.Stmt | None, jumps: tuple[Exit, Exit] | None = None) -> Code | None:
         """None for a statement that has no effect."""
         self.machine.nodes += 1
         match node:
@@ -102,7 +102,7 @@ class Statements(Assignments):
             case n.If():
                 return self._branches(node.branches, node.otherwise)
             case n.While() | n.WhileCases() | n.For():
-                self._loops.append(jumps or (Jump(), Jump()))
+                self._loops.append(jumps or (Exit(), Exit()))
                 loop = self._for(node) if isinstance(node, n.For) else self._while(node)
                 self._loops.pop()
                 return loop
@@ -230,7 +230,7 @@ class Statements(Assignments):
         return assign_all
 
     def _labeled(self, node: n.Labeled) -> Code | None:
-        jumps = (Jump(), Jump())
+        jumps = (Exit(), Exit())
         self._labels.update(dict.fromkeys(node.labels, jumps))
         body = self.statement(node.body, jumps)
         return body and (lambda frame: None if (jump := body(frame)) is jumps[0] else jump)

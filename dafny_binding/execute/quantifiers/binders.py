@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from dafny_binding.execute.compiler import logic
-from dafny_binding.execute.compiler.context import Context, Term, slot_of
+from dafny_binding.execute.compiler.context import Context, Operand, slot_of
 from dafny_binding.execute.compiler.operators import relation
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.domains import Domain, domains
@@ -99,7 +99,7 @@ def instances(
     return gather
 
 
-def such_that(context: Context, variables: Sequence[Term], node: n.Expr, *, notes_choice: bool = False) -> Code:
+def such_that(context: Context, variables: Sequence[Operand], node: n.Expr, *, notes_choice: bool = False) -> Code:
     """Binds the variables to the first values that fit, and says whether there are any."""
     machine, slots = context.machine, [slot_of(variable) for variable in variables]
     holds, cost = context.costed(node)
@@ -138,7 +138,7 @@ def range_codes(context: Context, binders: Sequence[n.Binder]) -> list[Code]:
 
 
 def search(
-    variables: Sequence[Term],
+    variables: Sequence[Operand],
     condition: Callable[[], Formula],
     test: Code,
     cost: int,
@@ -213,7 +213,7 @@ def _atom(atom: Fact | Relation) -> Code:
     return lambda frame: not holds(left(frame), right(frame))
 
 
-def _loop(variable: Term, domain: Domain, inner: Code, stop_at: bool, cost: int, subject: str) -> Code:
+def _loop(variable: Operand, domain: Domain, inner: Code, stop_at: bool, cost: int, subject: str) -> Code:
     slot, sort, machine = slot_of(variable), variable.sort, variable.context.machine
     admits = None if sort.is_plain else sort.admits
 

@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import chain
 from math import inf
 
-from dafny_binding.execute.compiler.context import Term, slot_of
+from dafny_binding.execute.compiler.context import Operand, slot_of
 from dafny_binding.execute.quantifiers.formulas import Formula, Relation, all_of, conjuncts, type_constraints
-from dafny_binding.execute.quantifiers.intervals import Box, Narrower, Range, Span, length_of, narrower
+from dafny_binding.execute.quantifiers.intervals import Box, Interval, Narrower, Range, length_of, narrower
 from dafny_binding.execute.quantifiers.sweeps import SWEPT, rows, stretches
 from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
@@ -21,7 +21,7 @@ from dafny_binding.execute.runtime.values import Data, Undefined, Value
 Domain = Callable[[Frame], tuple[Iterable[Value], bool]]
 """Gives values for one variable, and whether they are all that could matter."""
 
-Truth = Callable[[Formula], Code]
+FormulaCompiler = Callable[[Formula], Code]
 _Bound = tuple[Code, int]
 
 _WIDE = 200
@@ -34,8 +34,8 @@ _MAX_ORDERED = 8
 
 
 def domains(
-    variables: Sequence[Term], condition: Formula, nearby: Sequence[Term], truth: Truth
-) -> list[tuple[Term, Domain]]:
+    variables: Sequence[Operand], condition: Formula, nearby: Sequence[Operand], truth: FormulaCompiler
+) -> list[tuple[Operand, Domain]]:
     """The variables in the order to bind them, so that every solution of the condition is reached.
 
     Samples are drawn from the values of the `nearby` terms, among others.
@@ -54,7 +54,7 @@ def domains(
     return found
 
 
-def extent(variable: Term, truth: Truth) -> Range:
+def extent(variable: Operand, truth: FormulaCompiler) -> Range:
     """What its type alone allows a variable."""
     narrow = narrower(all_of(type_constraints(variable)), variable.slots, truth)
     box = _box([variable], narrow, {})
@@ -75,7 +75,7 @@ def _either(direct: Code, narrowed: Domain) -> Domain:
     return domain
 
 
-def _stated(variable: Term, relations: list[Relation], unknown: dict[int, Term]) -> Code | None:
+def _stated(variable: Operand, relations: list[Relation], unknown: dict[int, Operand]) -> Code | None:
     """Code for the values, where the formula gives them in terms of what is known."""
     for sign in ("==", "in"):
         for relation in relations:
@@ -107,7 +107,7 @@ def _members(collection: Code) -> Code:
 
 
 def _bounds(
-    variable: Term, relations: list[Relation], unknown: dict[int, Term], seen: set[int], *, upper: bool
+    variable: Operand, relations: list[Relation], unknown: dict[int, Operand], seen: set[int], *, upper: bool
 ) -> list[_Bound]:
     """Each bound with its distance from the variable. In `i < j < n`, `n` bounds `i` at a distance of two."""
     found: list[_Bound] = []
@@ -126,7 +126,9 @@ def _bounds(
     return found if limit is None else [*found, (lambda frame: limit, 0)]
 
 
-def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: Sequence[Term], truth: Truth) -> Domain:
+def _narrowed(
+    variable: Operand, unknown: list[Operand], condition: Formula, nearby: Sequence[Operand], truth: FormulaCompiler
+) -> Domain:
     narrow: Narrower | None = None
     sort, slot = variable.sort, slot_of(variable)
     sweeps = _FAILED_SWEEPS if len(unknown) == 1 and sort.kind in (*SWEPT, "tuple", "seq") else 0
@@ -158,7 +160,7 @@ def _narrowed(variable: Term, unknown: list[Term], condition: Formula, nearby: S
     return domain
 
 
-def _swept(variable: Term, holds: Code, box: Box, frame: Frame) -> tuple[Iterable[Value], bool] | None:
+def _swept(variable: Operand, holds: Code, box: Box, frame: Frame) -> tuple[Iterable[Value], bool] | None:
     sort, slot = variable.sort, slot_of(variable)
     if sort.kind in SWEPT:
         spans = stretches(variable, holds, box[slot][:2], frame)
@@ -177,7 +179,7 @@ def _swept(variable: Term, holds: Code, box: Box, frame: Frame) -> tuple[Iterabl
     return found, True
 
 
-def _within(spans: list[Span]) -> tuple[Iterable[Value], bool]:
+def _within(spans: list[Interval]) -> tuple[Iterable[Value], bool]:
     """Of a span without an end, a few values stand for the rest."""
     ranges = []
     for low, high in spans:
@@ -189,7 +191,7 @@ def _within(spans: list[Span]) -> tuple[Iterable[Value], bool]:
     return chain.from_iterable(ranges), all(low != -inf and high != inf for low, high in spans)
 
 
-def _box(unknown: list[Term], narrow: Narrower, frame: Frame) -> Box | None:
+def _box(unknown: list[Operand], narrow: Narrower, frame: Frame) -> Box | None:
     box: Box = {}
     for variable in unknown:
         low, high = variable.sort.limits
@@ -203,7 +205,7 @@ def _box(unknown: list[Term], narrow: Narrower, frame: Frame) -> Box | None:
     return box
 
 
-def _samples(sort: Sort, within: Range, nearby: Sequence[Term], frame: Frame) -> list[Value]:
+def _samples(sort: Sort, within: Range, nearby: Sequence[Operand], frame: Frame) -> list[Value]:
     found = _values_nearby(sort, nearby, frame)
     sort.machine.charge(60)
     if sort.kind in NUMERIC:
@@ -222,7 +224,7 @@ def _samples(sort: Sort, within: Range, nearby: Sequence[Term], frame: Frame) ->
     return list(dict.fromkeys(found))
 
 
-def _values_nearby(sort: Sort, nearby: Sequence[Term], frame: Frame) -> list[Value]:
+def _values_nearby(sort: Sort, nearby: Sequence[Operand], frame: Frame) -> list[Value]:
     """The values of this type that the terms have or hold."""
     pending, found = [], []
     for term in nearby[:_SAMPLES]:

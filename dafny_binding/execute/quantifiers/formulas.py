@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from attrs import field, frozen
 
-from dafny_binding.execute.compiler.context import HEAP, Context, Term, is_static, pattern_variables
+from dafny_binding.execute.compiler.context import HEAP, Context, Operand, is_static, pattern_variables
 from dafny_binding.execute.compiler.patterns import matcher
 from dafny_binding.execute.runtime.machine import Frame
 from dafny_binding.execute.runtime.sorts import NUMERIC, sort_of
@@ -35,7 +35,7 @@ _OPPOSITE = {"==": "!=", "!=": "==", "in": "!in", "!in": "in"}
 class Fact:
     """A boolean term, or its negation."""
 
-    term: Term
+    term: Operand
     wanted: bool = True
 
     @property
@@ -48,8 +48,8 @@ class Relation:
     """`sign` is `==`, `!=`, `<`, `<=`, `in` or `!in`. Only an order on collections is ever not `wanted`."""
 
     sign: str
-    left: Term
-    right: Term
+    left: Operand
+    right: Operand
     wanted: bool = True
 
     @property
@@ -74,7 +74,7 @@ class Junction:
 @frozen(eq=False)
 class Quantified:
     every: bool
-    variables: tuple[Term, ...]
+    variables: tuple[Operand, ...]
     body: Formula
 
     @property
@@ -87,11 +87,11 @@ Formula: TypeAlias = Fact | Relation | Junction | Quantified
 TRUE = Junction(True, ())
 
 
-def formula(term: Term) -> Formula:
+def formula(term: Operand) -> Formula:
     return _Unfolder().formula(term)
 
 
-def equations(term: Term) -> list[Relation]:
+def equations(term: Operand) -> list[Relation]:
     """The equalities and equivalences among the conjuncts, as they are written."""
     parts = conjuncts(_Unfolder(splits_equations=False).formula(term))
     return [part for part in parts if isinstance(part, Relation) and part.sign == "=="]
@@ -111,7 +111,7 @@ def ranges(context: Context, binders: Sequence[n.Binder]) -> list[Formula]:
     return _Unfolder().ranges(context, binders)
 
 
-def type_constraints(variable: Term) -> list[Formula]:
+def type_constraints(variable: Operand) -> list[Formula]:
     """What the variable's subset type or newtype says of it."""
     found = []
     for constraint in variable.sort.constraints:
@@ -158,7 +158,7 @@ class _Unfolder:
         self.splits_equations = splits_equations
         self.within: list[Symbol] = []
 
-    def formula(self, term: Term) -> Formula:
+    def formula(self, term: Operand) -> Formula:
         node, context = term.node, term.context
         self.size -= 1
         if node is None or self.size < 0:
@@ -205,7 +205,7 @@ class _Unfolder:
                 found.append(self.formula(context.term(binder.range)))
         return found
 
-    def _equivalence(self, left: Term, right: Term) -> Formula:
+    def _equivalence(self, left: Operand, right: Operand) -> Formula:
         # Each side is used twice, so it counts twice.
         before = self.size
         first, second = self.formula(left), self.formula(right)
@@ -214,7 +214,7 @@ class _Unfolder:
             return Relation("==", left, right)
         return Junction(True, (_implied([first], second), _implied([second], first)))
 
-    def _relation(self, sign: str, left: Term, right: Term) -> Formula:
+    def _relation(self, sign: str, left: Operand, right: Operand) -> Formula:
         self.size -= 1
         if sign == "==" and not self.splits_equations:
             return Relation(sign, left, right)
@@ -227,7 +227,7 @@ class _Unfolder:
             return opened
         return Relation(sign.replace(">", "<"), right, left) if ">" in sign else Relation(sign, left, right)
 
-    def _opened(self, sign: str, left: Term, right: Term) -> Formula | None:
+    def _opened(self, sign: str, left: Operand, right: Operand) -> Formula | None:
         """With a small function on one side put in, so that `Abs(x - y) < d` bounds `x`."""
         if sign not in _MIRRORED:
             return None
@@ -241,7 +241,7 @@ class _Unfolder:
                 return found
         return None
 
-    def branches(self, term: Term) -> list[list[Formula]]:
+    def branches(self, term: Operand) -> list[list[Formula]]:
         node, context = term.node, term.context
         self.size -= 1
         if node is None or self.size < 0 or isinstance(node, n.Quantifier | n.Comprehension | n.Lambda):
@@ -258,7 +258,7 @@ class _Unfolder:
             self.within.pop()
         return found
 
-    def _call(self, term: Term, node: n.Call) -> Formula:
+    def _call(self, term: Operand, node: n.Call) -> Formula:
         unfolded = self._unfolded(term.context, node)
         if unfolded is None:
             return Fact(term)
@@ -267,7 +267,7 @@ class _Unfolder:
         self.within.pop()
         return found
 
-    def _unfolded(self, context: Context, node: n.Call) -> tuple[Symbol, Term] | None:
+    def _unfolded(self, context: Context, node: n.Call) -> tuple[Symbol, Operand] | None:
         """The function that is called, and its body with the arguments put in."""
         callee = context.resolution.target(node.callee)
         if not isinstance(callee, Symbol) or not callee.is_function or node.names or node.depth or node.label:
@@ -286,13 +286,13 @@ class _Unfolder:
         inner = Context(context.machine, callee).with_aliases(arguments, None if is_static(callee) else this)
         return callee, inner.term(body)
 
-    def _cases(self, term: Term) -> list[tuple[list[Formula], Term]] | None:
+    def _cases(self, term: Operand) -> list[tuple[list[Formula], Operand]] | None:
         """The values that a conditional, a `match` or a let may take, each with the conditions under which it does."""
         node, context = term.node, term.context
         if isinstance(node, n.Let):
             inner = _with_lets(context, node)
             return None if inner is None else [([], inner.term(node.body))]
-        guarded: list[tuple[Formula, Term]] = []
+        guarded: list[tuple[Formula, Operand]] = []
         if isinstance(node, n.IfExpr) and len(node.branches) <= _MAX_BRANCHES:
             for branch in node.branches:
                 if isinstance(branch.guard, n.BindingGuard) or not isinstance(branch.body, n.Expr):
@@ -332,7 +332,7 @@ def _with_lets(context: Context, node: n.Let) -> Context | None:
             continue
         if isinstance(step, n.Assign) or step.operator != ":=" or len(step.patterns) != len(step.values):
             return None
-        aliases: dict[n.Variable, Term] = {}
+        aliases: dict[n.Variable, Operand] = {}
         for pattern, value in zip(step.patterns, map(context.term, step.values), strict=True):
             if HEAP in value.slots and _hides_heap(outer, node):
                 return None
@@ -341,17 +341,17 @@ def _with_lets(context: Context, node: n.Let) -> Context | None:
     return context
 
 
-def _match_case(context: Context, subject: Term, case: n.Case) -> tuple[Formula, Term]:
+def _match_case(context: Context, subject: Operand, case: n.Case) -> tuple[Formula, Operand]:
     assert isinstance(case.body, n.Expr)
     fits, boolean = matcher(context, case.pattern), sort_of(context.machine, BOOL)
-    guard = Term.derived(context, boolean, lambda frame: fits(subject.code(frame), {}), subject.slots)
+    guard = Operand.derived(context, boolean, lambda frame: fits(subject.code(frame), {}), subject.slots)
     return Fact(guard), context.with_aliases(_projections(context, subject, case.pattern)).term(case.body)
 
 
-def _projections(context: Context, subject: Term, pattern: n.Pattern) -> dict[n.Variable, Term]:
+def _projections(context: Context, subject: Operand, pattern: n.Pattern) -> dict[n.Variable, Operand]:
     fits = matcher(context, pattern)
 
-    def projection(variable: n.Variable) -> Term:
+    def projection(variable: n.Variable) -> Operand:
         slot = context.slot(variable)
 
         def project(frame: Frame) -> Value:
@@ -361,6 +361,6 @@ def _projections(context: Context, subject: Term, pattern: n.Pattern) -> dict[n.
                 raise Undefined("a value does not fit its pattern")
             return bound[slot]
 
-        return Term.derived(context, context.sort(variable), project, subject.slots)
+        return Operand.derived(context, context.sort(variable), project, subject.slots)
 
     return {variable: projection(variable) for variable in pattern_variables(pattern)}

@@ -11,7 +11,7 @@ from itertools import combinations, permutations
 from math import ceil, factorial, floor, inf, isqrt
 from typing import Any, NamedTuple
 
-from dafny_binding.execute.compiler.context import Term
+from dafny_binding.execute.compiler.context import Operand
 from dafny_binding.execute.compiler.members import tag_of
 from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, Relation
 from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
@@ -21,7 +21,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
 Number = Any
-Span = tuple[Number, Number]
+Interval = tuple[Number, Number]
 
 
 class Range(NamedTuple):
@@ -35,7 +35,7 @@ Narrower = Callable[[Box, Frame], bool]
 """Shrinks the box, and gives False if nothing is left."""
 
 ANYTHING = Range()
-_EVERYWHERE: Span = (-inf, inf)
+_EVERYWHERE: Interval = (-inf, inf)
 _MAX_SUBSET_BASE = 14
 _MAX_PERMUTED = 6
 _MAX_DEPTH = 8
@@ -122,7 +122,7 @@ def _relation(relation: Relation, unknown: frozenset[int]) -> Narrower | None:
     return None
 
 
-def _counts(relation: Relation, unknown: frozenset[int]) -> tuple[Term, list[Term]] | None:
+def _counts(relation: Relation, unknown: frozenset[int]) -> tuple[Operand, list[Operand]] | None:
     """In `a[x] != b[x]` or `0 < b[x]` on known multisets, `x` must be in one of them."""
     elements, multisets = [], []
     for side in (relation.left, relation.right):
@@ -137,7 +137,7 @@ def _counts(relation: Relation, unknown: frozenset[int]) -> tuple[Term, list[Ter
     return (elements[0], multisets) if all(unknown.isdisjoint(m.slots) for m in multisets) else None
 
 
-def _parts_of(term: Term, whole: Value) -> list[Value]:
+def _parts_of(term: Operand, whole: Value) -> list[Value]:
     """The prefixes of a sequence, or the subsets of a set or a multiset."""
     if isinstance(whole, tuple):
         term.context.machine.charge(len(whole) ** 2 >> 2)
@@ -149,7 +149,7 @@ def _parts_of(term: Term, whole: Value) -> list[Value]:
     return [collect(part) for size in range(len(elements) + 1) for part in combinations(elements, size)]
 
 
-def _offer(term: Term, values: Iterable[Value], box: Box, unknown: frozenset[int] | None = None) -> bool:
+def _offer(term: Operand, values: Iterable[Value], box: Box, unknown: frozenset[int] | None = None) -> bool:
     """The term has one of these values."""
     values, node, context = frozenset(values), term.node, term.context
     context.machine.charge(len(values))
@@ -188,7 +188,7 @@ def _offer(term: Term, values: Iterable[Value], box: Box, unknown: frozenset[int
     return all(_offer(context.term(part), [row[i] for row in rows], box, unknown) for i, part in enumerate(parts))
 
 
-def _inequality(sign: str, left: Term, right: Term, unknown: frozenset[int]) -> Narrower:
+def _inequality(sign: str, left: Operand, right: Operand, unknown: frozenset[int]) -> Narrower:
     first, second = _quantity(left, unknown), _quantity(right, unknown)
     gap = int(sign == "<" and left.sort.kind in INTEGRAL)
 
@@ -205,7 +205,7 @@ def _inequality(sign: str, left: Term, right: Term, unknown: frozenset[int]) -> 
 class _Quantity:
     """A numeric term of which nothing is known. Without a frame, neither is anything of the known terms."""
 
-    def span(self, box: Box, frame: Frame | None) -> Span:
+    def span(self, box: Box, frame: Frame | None) -> Interval:
         return _EVERYWHERE
 
     def limit(self, box: Box, frame: Frame | None, low: Number, high: Number) -> bool:
@@ -217,7 +217,7 @@ class _Known(_Quantity):
     def __init__(self, code: Code) -> None:
         self.code = code
 
-    def span(self, box: Box, frame: Frame | None) -> Span:
+    def span(self, box: Box, frame: Frame | None) -> Interval:
         if frame is None:
             return _EVERYWHERE
         value = self.code(frame)
@@ -228,7 +228,7 @@ class _Variable(_Quantity):
     def __init__(self, slot: int, integral: bool) -> None:
         self.slot, self.integral = slot, integral
 
-    def span(self, box: Box, frame: Frame | None) -> Span:
+    def span(self, box: Box, frame: Frame | None) -> Interval:
         return box.get(self.slot, ANYTHING)[:2]
 
     def limit(self, box: Box, frame: Frame | None, low: Number, high: Number) -> bool:
@@ -244,7 +244,7 @@ class _Arithmetic(_Quantity):
     def __init__(self, sign: str, left: _Quantity, right: _Quantity, *, integral: bool = False) -> None:
         self.sign, self.left, self.right, self.integral = sign, left, right, integral
 
-    def span(self, box: Box, frame: Frame | None) -> Span:
+    def span(self, box: Box, frame: Frame | None) -> Interval:
         (a, b), (c, d) = self.left.span(box, frame), self.right.span(box, frame)
         if self.sign in "+-":
             return (a + c, b + d) if self.sign == "+" else (a - d, b - c)
@@ -281,7 +281,7 @@ class _Remainder(_Quantity):
     def __init__(self, dividend: _Quantity, divisor: _Quantity) -> None:
         self.dividend, self.divisor = dividend, divisor
 
-    def span(self, box: Box, frame: Frame | None) -> Span:
+    def span(self, box: Box, frame: Frame | None) -> Interval:
         return 0, inf
 
     def limit(self, box: Box, frame: Frame | None, low: Number, high: Number) -> bool:
@@ -292,7 +292,7 @@ class _Remainder(_Quantity):
         return self.divisor.limit(box, frame, -size, size)
 
 
-def _limit_factor(factor: _Quantity, other: Span, product: Span, box: Box, frame: Frame | None) -> bool:
+def _limit_factor(factor: _Quantity, other: Interval, product: Interval, box: Box, frame: Frame | None) -> bool:
     if other[0] <= 0 <= other[1]:
         return other != (0, 0) or bool(product[0] <= 0 <= product[1])
     quotients = [
@@ -303,7 +303,7 @@ def _limit_factor(factor: _Quantity, other: Span, product: Span, box: Box, frame
     return factor.limit(box, frame, min(quotients), max(quotients))
 
 
-def _quantity(term: Term, unknown: frozenset[int], depth: int = 0) -> _Quantity:
+def _quantity(term: Operand, unknown: frozenset[int], depth: int = 0) -> _Quantity:
     node, context, kind = term.node, term.context, term.sort.kind
     if unknown.isdisjoint(term.slots):
         return _Known(term.code)

@@ -12,8 +12,8 @@ from functools import partial
 from math import ceil, inf
 from typing import NoReturn
 
-from dafny_binding.execute.compiler.context import Term, slot_of
-from dafny_binding.execute.quantifiers.intervals import Number, Span
+from dafny_binding.execute.compiler.context import Operand, slot_of
+from dafny_binding.execute.quantifiers.intervals import Interval, Number
 from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine
 from dafny_binding.execute.runtime.sorts import Sort
 from dafny_binding.execute.runtime.values import Undefined, Value
@@ -25,7 +25,7 @@ _MAX_ROWS = 5_000
 _STEPS_PER_COMPARISON = 6
 
 
-def stretches(variable: Term, condition: Code, within: Span, frame: Frame) -> list[Span] | None:
+def stretches(variable: Operand, condition: Code, within: Interval, frame: Frame) -> list[Interval] | None:
     """The ranges of an integer or a character on which the condition holds. None if it does more than compare it."""
     slot = slot_of(variable)
     try:
@@ -36,7 +36,7 @@ def stretches(variable: Term, condition: Code, within: Span, frame: Frame) -> li
         del frame[slot]
 
 
-def rows(variable: Term, parts: Sequence[Sort], condition: Code, frame: Frame) -> list[tuple[Value, ...]] | None:
+def rows(variable: Operand, parts: Sequence[Sort], condition: Code, frame: Frame) -> list[tuple[Value, ...]] | None:
     """The tuples, or the sequences of one length, that the condition may hold of. None if they cannot be listed.
 
     They are built a part at a time. The later parts have no value yet, so only a definite "no" rules a start out.
@@ -73,7 +73,7 @@ def _options(sort: Sort, holds: Callable[[Value], bool]) -> list[Value] | None:
     return [value for low, high in spans for value in range(low, high + 1)]
 
 
-def _sweep(sort: Sort, within: Span, holds: Callable[[Value], bool]) -> list[Span] | None:
+def _sweep(sort: Sort, within: Interval, holds: Callable[[Value], bool]) -> list[Interval] | None:
     (low, high), found = within, []
     for _ in range(_MAX_STRETCHES):
         probe = _Probe(sort.machine, low, high)

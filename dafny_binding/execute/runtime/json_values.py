@@ -10,7 +10,7 @@ from math import isfinite
 from dafny_binding.execute.compiler.containers import COLLECT
 from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.runtime.literals import rows
-from dafny_binding.execute.runtime.sorts import Case, Sort
+from dafny_binding.execute.runtime.sorts import Sort, Variant
 from dafny_binding.execute.runtime.values import NULL, Data, Heap, Map, Value
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,4000}(?:\.[0-9]{1,4000}|/[1-9][0-9]{0,3999})?")
@@ -182,7 +182,7 @@ def _datatype(sort: Sort, data: object, path: str) -> Data:
     raise Mismatch(f"{_mismatch(sort, data, path)}; its constructors are {', '.join(tags)}")
 
 
-def _arguments(case: Case, data: object, path: str) -> tuple[Value, ...]:
+def _arguments(case: Variant, data: object, path: str) -> tuple[Value, ...]:
     if isinstance(data, Mapping) and (len(case.sorts) != 1 or tuple(data) == case.names):
         check_names(data, list(case.names), path, "field")
         data = [data[name] for name in case.names]

@@ -17,9 +17,9 @@ from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import declarations as d
 
 if TYPE_CHECKING:
-    from dafny_binding.execute.compiler.context import Term
+    from dafny_binding.execute.compiler.context import Operand
 
-Kind = Literal[
+SortKind = Literal[
     "bool", "int", "char", "bv", "real", "seq", "set", "multiset", "map", "tuple", "datatype", "array", "object",
     "arrow", "abstract", "unknown",
 ]  # fmt: skip
@@ -28,12 +28,12 @@ INTEGRAL = frozenset({"int", "char", "bv"})
 NUMERIC = INTEGRAL | {"real"}
 MAX_CHAR = 0x10FFFF
 
-_BUILT_IN: dict[str, Kind] = {
+_BUILT_IN: dict[str, SortKind] = {
     "bool": "bool", "int": "int", "ORDINAL": "int", "char": "char", "real": "real", "seq": "seq", "set": "set",
     "iset": "set", "multiset": "multiset", "map": "map", "imap": "map", "tuple": "tuple", "arrow": "arrow",
     "object": "object",
 }  # fmt: skip
-_DECLARED: dict[str, Kind] = {
+_DECLARED: dict[str, SortKind] = {
     "datatype": "datatype", "codatatype": "datatype", "class": "object", "trait": "object", "type": "abstract",
 }  # fmt: skip
 _MAX_DEFINITIONS = 64
@@ -41,7 +41,7 @@ _MAX_LISTED = 512
 _MAX_NESTING = 12
 
 
-class Case(NamedTuple):
+class Variant(NamedTuple):
     """One constructor of a datatype."""
 
     symbol: Symbol
@@ -52,8 +52,8 @@ class Case(NamedTuple):
 class Constraint(NamedTuple):
     """The condition of a subset type or a newtype, over its variable."""
 
-    variable: Term
-    condition: Term
+    variable: Operand
+    condition: Operand
     cost: int
 
 
@@ -70,7 +70,7 @@ class Sort:
         self.shape = shape = representation(written)
         self.width = shape.width or 0
         self.rank = shape.rank or 0
-        self.kind: Kind
+        self.kind: SortKind
         if any(step.symbol and step.symbol.declaration.damage for step in self.definitions):
             self.kind = "unknown"
         elif shape.symbol is not None:
@@ -102,12 +102,12 @@ class Sort:
         return all(item.kind in NUMERIC or item.kind in ("bool", "array", "object") for item in self.items)
 
     @cached_property
-    def cases(self) -> tuple[Case, ...]:
+    def cases(self) -> tuple[Variant, ...]:
         values, found = instantiation(self.shape), []
         for symbol in constructors(self.shape.symbol) if self.shape.symbol else ():
             declared = signature(symbol)
             sorts = tuple([sort_of(self.machine, t.substitute(values)) for t in declared.parameter_types])
-            found.append(Case(symbol, tuple([parameter.name for parameter in declared.parameters]), sorts))
+            found.append(Variant(symbol, tuple([parameter.name for parameter in declared.parameters]), sorts))
         return tuple(found)
 
     @cached_property
@@ -290,5 +290,5 @@ def sort_of(machine: Machine, written: Type) -> Sort:
     return sort
 
 
-def _built_in(name: str) -> Kind:
+def _built_in(name: str) -> SortKind:
     return _BUILT_IN.get(name, "unknown")

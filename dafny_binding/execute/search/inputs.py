@@ -6,7 +6,7 @@ from math import inf
 from random import Random
 
 from dafny_binding.execute.compiler.context import HEAP, slot_of
-from dafny_binding.execute.contract import Contract, Input
+from dafny_binding.execute.contract import CompiledContract, Input
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula
 from dafny_binding.execute.representation import constants
@@ -28,7 +28,7 @@ _INPUTS_BEFORE_LARGE = 20
 class Inputs:
     """The same seed gives the same inputs, the small ones first. `steps` is what the search for one may cost."""
 
-    def __init__(self, contract: Contract, seed: int, steps: int) -> None:
+    def __init__(self, contract: CompiledContract, seed: int, steps: int) -> None:
         self.contract = contract
         self.steps = steps
         found = constants(contract.symbol, "requires", "ensures", body=True)

@@ -6,7 +6,7 @@ from itertools import islice
 from math import isqrt, prod
 
 from dafny_binding.execute.compiler import containers
-from dafny_binding.execute.compiler.context import HEAP, Term
+from dafny_binding.execute.compiler.context import HEAP, Operand
 from dafny_binding.execute.compiler.members import tuple_of
 from dafny_binding.execute.compiler.names import destructor_positions
 from dafny_binding.execute.compiler.operators import whole_if_possible
@@ -38,14 +38,14 @@ class Places:
         """Whether a length was asked for that is more than it builds."""
         self._setters: dict[object, Setter | None] = {}
 
-    def setter(self, term: Term, depth: int = 0) -> Setter | None:
+    def setter(self, term: Operand, depth: int = 0) -> Setter | None:
         key = term if term.node is None else (term.context, term.node)
         if key not in self._setters:
             fixed = depth > _MAX_DEPTH or self.unknown.isdisjoint(term.slots)
             self._setters[key] = None if fixed else self._setter(term, depth + 1)
         return self._setters[key]
 
-    def _setter(self, term: Term, depth: int) -> Setter | None:
+    def _setter(self, term: Operand, depth: int) -> Setter | None:
         node, context, slot = term.node, term.context, term.slot
         if slot is not None:
             return lambda frame, value: frame.__setitem__(slot, value)
@@ -76,13 +76,13 @@ class Places:
             raise Undefined("this may not be modified")
         self.machine.writable(reference)[position] = value
 
-    def _element(self, target: Term, indices: list[Term], depth: int) -> Setter | None:
+    def _element(self, target: Operand, indices: list[Operand], depth: int) -> Setter | None:
         at, inner = tuple_of([index.code for index in indices]), self.setter(target, depth)
         if target.sort.kind == "array":
             return lambda f, value: self._write(target.code(f), None, containers.offset(target.code(f), at(f)), value)
         return inner and (lambda f, value: inner(f, containers.updated(target.sort, target.code(f), at(f)[0], value)))
 
-    def _slice(self, term: Term, node: n.Slice, depth: int) -> Setter | None:
+    def _slice(self, term: Operand, node: n.Slice, depth: int) -> Setter | None:
         target = term.context.term(node.target)
         inner = self.setter(target, depth)
         low, high = node.low and term.context.code(node.low), node.high and term.context.code(node.high)
@@ -100,12 +100,12 @@ class Places:
 
         return splice if inner or target.sort.kind == "array" else None
 
-    def _items(self, target: Term, whole: Value) -> Value:
+    def _items(self, target: Operand, whole: Value) -> Value:
         if target.sort.kind == "array":
             return self.machine.heap.get(whole) or whole.cells
         return whole.elements() if target.sort.kind == "multiset" else whole
 
-    def _size(self, target: Term, axis: int, depth: int) -> Setter | None:
+    def _size(self, target: Operand, axis: int, depth: int) -> Setter | None:
         inner, sort, generator = self.setter(target, depth), target.sort, self.generator
         if inner is None:
             return None
@@ -129,7 +129,7 @@ class Places:
 
         return resize
 
-    def _member(self, term: Term, node: n.Name | n.Member, depth: int) -> Setter | None:
+    def _member(self, term: Operand, node: n.Name | n.Member, depth: int) -> Setter | None:
         member = term.context.resolution.target(node)
         holder = term.context.term(node.target) if isinstance(node, n.Member) else term.context.this
         if isinstance(member, Symbol) and member.kind == "var":
@@ -160,7 +160,7 @@ class Places:
 
         return replace
 
-    def _concatenation(self, left: Term, right: Term, depth: int) -> Setter | None:
+    def _concatenation(self, left: Operand, right: Operand, depth: int) -> Setter | None:
         first, second = self.setter(left, depth), self.setter(right, depth)
 
         def cut(frame: Frame, whole: Value) -> None:
@@ -171,7 +171,7 @@ class Places:
 
         return cut if first or second else None
 
-    def _inverse(self, term: Term, node: n.Binary, depth: int) -> Setter | None:
+    def _inverse(self, term: Operand, node: n.Binary, depth: int) -> Setter | None:
         left, right, sign = term.context.term(node.left), term.context.term(node.right), node.operator
         sides = [(self.setter(left, depth), True), (self.setter(right, depth) if sign in "+-*" else None, False)]
         usable = [(inner, is_left) for inner, is_left in sides if inner]

@@ -5,7 +5,7 @@ from itertools import product
 
 from dafny_binding.execute.compiler.containers import Region
 from dafny_binding.execute.compiler.context import HEAP, slot_of
-from dafny_binding.execute.contract import Contract, Input, Output
+from dafny_binding.execute.contract import CompiledContract, Input, Output
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula
 from dafny_binding.execute.runtime.machine import Unknown
@@ -28,7 +28,7 @@ _Site = tuple[Reference, int | None]
 class Outputs:
     """`steps` is what one run of the body or of the contract may cost."""
 
-    def __init__(self, contract: Contract, generator: Generator, steps: int) -> None:
+    def __init__(self, contract: CompiledContract, generator: Generator, steps: int) -> None:
         self.contract = contract
         self.generator = generator
         self.steps = steps

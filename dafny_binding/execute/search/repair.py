@@ -9,7 +9,7 @@ outputs where there is no body. It promises nothing: the caller checks the resul
 from fractions import Fraction
 
 from dafny_binding.execute.compiler.containers import COLLECT
-from dafny_binding.execute.compiler.context import Term, slot_of
+from dafny_binding.execute.compiler.context import Operand, slot_of
 from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.quantifiers.binders import search, truth
 from dafny_binding.execute.quantifiers.formulas import (
@@ -48,7 +48,7 @@ class Repair:
         self.random = places.generator.random
         self._truths: dict[Formula, Code] = {}
         self._visits: dict[Formula, Code] = {}
-        self._inside: dict[Formula, list[tuple[Term, Setter]]] = {}
+        self._inside: dict[Formula, list[tuple[Operand, Setter]]] = {}
         self._open: dict[Formula, bool] = {}
         self._guesses_left = 0
         self._was_exact = False
@@ -138,7 +138,7 @@ class Repair:
 
         return search(whole.variables, lambda: negated(body), visit, 10)
 
-    def _every_element(self, variable: Term, within: Formula, wanted: Formula) -> Code | None:
+    def _every_element(self, variable: Operand, within: Formula, wanted: Formula) -> Code | None:
         """For `forall x :: x in s ==> P(x)`: mends each element as if it were `x`."""
         if not (found := self._source_of(variable, within)):
             return None
@@ -156,7 +156,7 @@ class Repair:
 
         return visit
 
-    def _some_element(self, variable: Term, body: Formula) -> Code | None:
+    def _some_element(self, variable: Operand, body: Formula) -> Code | None:
         """For `exists x :: x in s && P(x)`: mends a value as if it were `x`, and puts it into `s`."""
         if not (found := self._source_of(variable, body)):
             return None
@@ -171,7 +171,7 @@ class Repair:
 
         return visit
 
-    def _source_of(self, variable: Term, within: Formula) -> tuple[Term, Setter] | None:
+    def _source_of(self, variable: Operand, within: Formula) -> tuple[Operand, Setter] | None:
         """The collection that the variable ranges over, if it can be changed."""
         sources = [p.right for p in conjuncts(within) if isinstance(p, Relation) and _is_range(p, variable)]
         setter = self.places.setter(sources[0]) if sources and sources[0].sort.kind in COLLECT else None
@@ -264,7 +264,7 @@ class Repair:
             return Fraction(1, random.choice((2, 2, 10, 10**4, 10**18)))
         return strict + (0 if random.random() < 0.35 else self.generator.below(self.generator.size + 1))
 
-    def _including(self, collection: Term, whole: Value, element: Value) -> Value:
+    def _including(self, collection: Operand, whole: Value, element: Value) -> Value:
         sort = collection.sort
         if sort.kind == "map":
             return Map({**whole, element: self.generator.value(sort.items[1], 1)})
@@ -288,11 +288,11 @@ class Repair:
                 return True
         return False
 
-    def _places_in(self, atom: Formula) -> list[tuple[Term, Setter]]:
+    def _places_in(self, atom: Formula) -> list[tuple[Operand, Setter]]:
         pending = (
             [atom.term] if isinstance(atom, Fact) else [atom.right, atom.left] if isinstance(atom, Relation) else []
         )
-        found: list[tuple[Term, Setter]] = []
+        found: list[tuple[Operand, Setter]] = []
         while pending and len(found) < _MAX_PLACES:
             term = pending.pop()
             self.generator.machine.charge(10)
@@ -306,10 +306,10 @@ class Repair:
         return found
 
 
-def _is_range(part: Formula, variable: Term) -> bool:
+def _is_range(part: Formula, variable: Operand) -> bool:
     return isinstance(part, Relation) and part.sign == "in" and part.left is variable
 
 
-def _is_length(term: Term) -> bool:
+def _is_length(term: Operand) -> bool:
     node = term.node
     return isinstance(node, n.Cardinality) or (isinstance(node, n.Member) and node.name.startswith("Length"))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from dafny_binding.execute.compiler.context import HEAP, Term, slot_of
-from dafny_binding.execute.contract import Contract, Input, Output, Port
+from dafny_binding.execute.compiler.context import HEAP, Operand, slot_of
+from dafny_binding.execute.contract import CompiledContract, Input, Output, Port
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.representation import Constants, constants
@@ -25,17 +25,17 @@ class TrivialBody(NamedTuple):
     """`returns` has the source of each result, and `terms` its meaning. It modifies nothing."""
 
     returns: tuple[str, ...]
-    terms: tuple[Term, ...]
+    terms: tuple[Operand, ...]
     output: Callable[[Input], Output]
 
 
 class _Choice(NamedTuple):
     text: str
-    term: Term
+    term: Operand
     value: Callable[[Input], Value]
 
 
-def trivial_bodies(contract: Contract) -> list[TrivialBody]:
+def trivial_bodies(contract: CompiledContract) -> list[TrivialBody]:
     if contract.symbol.kind == "constructor":
         return []
     literals = constants(contract.symbol, "ensures")
@@ -48,7 +48,7 @@ def trivial_bodies(contract: Contract) -> list[TrivialBody]:
     return [_body(chosen) for chosen in islice(product(*choices), _MAX_BODIES)]
 
 
-def guards(contract: Contract) -> list[Formula]:
+def guards(contract: CompiledContract) -> list[Formula]:
     """For each part of the postcondition about the outputs, what the input must satisfy for that part to matter.
 
     Call it inside an attempt.
@@ -58,7 +58,7 @@ def guards(contract: Contract) -> list[Formula]:
     return list(islice((guard for part in broken for guard in _guards(part, outputs)), _MAX_GUARDS))
 
 
-def objections(contract: Contract, body: TrivialBody) -> list[Formula]:
+def objections(contract: CompiledContract, body: TrivialBody) -> list[Formula]:
     """For each part of the postcondition, what the input must satisfy for this body to fail it.
 
     Call it inside an attempt.
@@ -69,7 +69,7 @@ def objections(contract: Contract, body: TrivialBody) -> list[Formula]:
     return [formulas.negated(part) for part in islice(formulas.conjuncts(all_of(claims)), _MAX_GUARDS) if part.slots]
 
 
-def is_definition(contract: Contract) -> bool:
+def is_definition(contract: CompiledContract) -> bool:
     """Whether each result is equated with something about the inputs, so that looking for a second output is futile.
 
     Call it inside an attempt.
@@ -108,7 +108,7 @@ def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
     return TrivialBody(returns, terms, lambda given: Output(tuple([choice.value(given) for choice in chosen])))
 
 
-def _choices(contract: Contract, result: Port, literals: Constants) -> list[_Choice]:
+def _choices(contract: CompiledContract, result: Port, literals: Constants) -> list[_Choice]:
     sort = result.sort
     fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
     usable = [(index, port) for index, port in enumerate(contract.inputs) if result.is_ghost or not port.is_ghost]
@@ -117,7 +117,7 @@ def _choices(contract: Contract, result: Port, literals: Constants) -> list[_Cho
 
 
 def _constant(result: Port, value: Value) -> _Choice:
-    term = Term.derived(result.term.context, result.sort, lambda frame: value, frozenset())
+    term = Operand.derived(result.term.context, result.sort, lambda frame: value, frozenset())
     return _Choice(literal(result.sort, value), term, lambda given: value)
 
 

@@ -16,9 +16,9 @@ from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
-Kind = Literal["changed", "hidden", "undeclared", "undefined"]
+DepartureKind = Literal["changed", "hidden", "undeclared", "undefined"]
 
-ALTERING: frozenset[Kind] = frozenset({"changed", "hidden"})
+ALTERING: frozenset[DepartureKind] = frozenset({"changed", "hidden"})
 
 _CONTRACT = frozenset({"requires", "ensures", "yield requires", "yield ensures", "modifies"})
 _DEFINED = frozenset({"function", "predicate", "const", "type", "newtype", "datatype", "codatatype"})
@@ -28,7 +28,7 @@ class Departure(NamedTuple):
     """The solution's `symbol` is a `changed` copy of `original`, or has `hidden` it behind another of its name. Or the
     spec relies on it, and leaves it `undeclared`, or as `original` but `undefined`."""
 
-    kind: Kind
+    kind: DepartureKind
     symbol: Symbol
     original: Symbol | None
 

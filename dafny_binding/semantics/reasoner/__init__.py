@@ -4,6 +4,6 @@
 arithmetic; `contract` asks the questions.
 """
 
-from dafny_binding.semantics.reasoner.contract import Contract, Triviality, triviality
+from dafny_binding.semantics.reasoner.contract import Premises, Triviality, triviality
 
-__all__ = ["Contract", "Triviality", "triviality"]
+__all__ = ["Premises", "Triviality", "triviality"]

@@ -17,7 +17,7 @@ from dafny_binding.semantics.names.signatures import (
     type_parameters,
     versions,
 )
-from dafny_binding.semantics.reasoner.frames import Frame, Guarantees, kind_of
+from dafny_binding.semantics.reasoner.frames import Guarantees, Unfolding, kind_of
 from dafny_binding.semantics.reasoner.terms import TRUE, Term
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.model import BOOL, Type
@@ -39,13 +39,13 @@ class Calls(Guarantees):
         self._own = versions(subject)
         self._unfolded: dict[Term, Term] = {}
 
-    def parameter(self, variable: n.Variable, frame: Frame) -> Term:
+    def parameter(self, variable: n.Variable, frame: Unfolding) -> Term:
         declared = frame.type_of(variable)
         term = self.make("parameter", (), variable, kind_of(declared))
         term.declared = declared if variable.type else None
         return term
 
-    def name(self, node: n.Name | n.Member, frame: Frame) -> Term:
+    def name(self, node: n.Name | n.Member, frame: Unfolding) -> Term:
         target = frame.found.target(node)
         if isinstance(target, n.Variable):
             value = frame.values.get(target)
@@ -65,7 +65,7 @@ class Calls(Guarantees):
                 )
         return self.unknown(kind_of(frame.type_of(node)))
 
-    def call(self, node: n.Call, frame: Frame) -> Term:
+    def call(self, node: n.Call, frame: Unfolding) -> Term:
         callee, target = node.callee, frame.found.target(node.callee)
         if node.label or node.depth:
             return self.unknown(kind_of(frame.type_of(node)))
@@ -81,7 +81,7 @@ class Calls(Guarantees):
         function = self.translate(callee, frame)
         if function.op == "binding" and function.meaning and len(frame.calls) < MAX_UNFOLDING_DEPTH:
             written, home = function.meaning
-            inner: Frame = home.copy()
+            inner: Unfolding = home.copy()
             inner.values.update(zip(written.parameters, given, strict=False))
             inner.state, inner.depth = frame.state, max(frame.depth, home.depth + len(given))
             inner.calls = (*frame.calls, frame.symbol)
@@ -105,7 +105,7 @@ class Calls(Guarantees):
                 term.declared = holder.argument(position)
         return term
 
-    def field(self, node: n.Name | n.Member, field: Symbol, frame: Frame) -> Term:
+    def field(self, node: n.Name | n.Member, field: Symbol, frame: Unfolding) -> Term:
         holder, kind = self._receiver(node, field, frame), kind_of(frame.type_of(node))
         declaration = field.declaration
         assert isinstance(declaration, d.Field)
@@ -134,12 +134,12 @@ class Calls(Guarantees):
             term.declared = resolve_type(field, declaration.type).substitute(values if is_owner else {})
         return term
 
-    def _receiver(self, node: n.Expr, member: Symbol, frame: Frame) -> Term:
+    def _receiver(self, node: n.Expr, member: Symbol, frame: Unfolding) -> Term:
         if member.is_static or isinstance(member.declaration, d.Constructor):
             return self.null
         return self.translate(node.target, frame) if isinstance(node, n.Member) else frame.this
 
-    def _select(self, node: n.Name | n.Member, selector: Selector, frame: Frame) -> Term:
+    def _select(self, node: n.Name | n.Member, selector: Selector, frame: Unfolding) -> Term:
         holder = self.translate(node.target, frame) if isinstance(node, n.Member) else frame.this
         name, found = selector.name, frame.type_of(node)
         if selector.kind == "discriminator":
@@ -157,7 +157,7 @@ class Calls(Guarantees):
         return self.floor(holder) if name == "Floor" else self.make("member", (holder,), name, kind_of(found))
 
     def _arguments(
-        self, callee: Symbol, given: list[Term], names: tuple[str | None, ...], receiver: Term, frame: Frame
+        self, callee: Symbol, given: list[Term], names: tuple[str | None, ...], receiver: Term, frame: Unfolding
     ) -> list[Term] | None:
         """In the order of the parameters, with defaults."""
         parameters = signature(callee).parameters
@@ -178,7 +178,9 @@ class Calls(Guarantees):
             inner.values[parameter] = self.translate(parameter.default, inner)
         return [inner.values[parameter] for parameter in parameters]
 
-    def _function(self, node: n.Call, function: Symbol, receiver: Term, arguments: list[Term], frame: Frame) -> Term:
+    def _function(
+        self, node: n.Call, function: Symbol, receiver: Term, arguments: list[Term], frame: Unfolding
+    ) -> Term:
         shape, kind = signature(function), kind_of(frame.type_of(node))
         types = _instance(node, function, frame) if _generics(function) else {}
         if types is None or function.declaration.damage == "header":
@@ -211,7 +213,7 @@ class Calls(Guarantees):
             self._note_result_type(function, value, inner)
         return value
 
-    def _note_result_type(self, function: Symbol, value: Term, inner: Frame) -> None:
+    def _note_result_type(self, function: Symbol, value: Term, inner: Unfolding) -> None:
         shape = signature(function)
         promise = self.constraint(shape.result, value, inner)
         if promise is TRUE:
@@ -224,7 +226,7 @@ class Calls(Guarantees):
             domain.append(self.translate(clause.expressions[0], inner))
         self.lemmas.append(self.implies(self.all_of(domain), promise))
 
-    def _may_unfold(self, symbol: Symbol, frame: Frame) -> bool:
+    def _may_unfold(self, symbol: Symbol, frame: Unfolding) -> bool:
         size = symbol.declaration.end - symbol.declaration.start
         return len(frame.calls) <= MAX_UNFOLDING_DEPTH and self.fuel > self.reserve and size < _MAX_UNFOLDED_CHARACTERS
 
@@ -278,7 +280,7 @@ def _generics(function: Symbol) -> tuple[str, ...]:
     return signature(function).type_parameters + (type_parameters(function.owner) if function.owner else ())
 
 
-def _instance(node: n.Call, function: Symbol, frame: Frame) -> dict[str, Type] | None:
+def _instance(node: n.Call, function: Symbol, frame: Unfolding) -> dict[str, Type] | None:
     """What each type parameter stands for at a call, if that can be told."""
     shape, callee = signature(function), node.callee
     found: dict[str, Type] = {}
@@ -310,7 +312,7 @@ def _is_settled(found: Type) -> bool:
     return True
 
 
-def _view(node: n.Expr, symbol: Symbol, frame: Frame) -> object:
+def _view(node: n.Expr, symbol: Symbol, frame: Unfolding) -> object:
     """`A.F` and `B.F` are one declaration, but two functions, where `A` and `B` refine the module that has it."""
     module = symbol.parent.module
     if module.parent is None:

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.resolution import Resolution, resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, self_type, signature
-from dafny_binding.semantics.reasoner.frames import Frame, State
-from dafny_binding.semantics.reasoner.search import Branch, Search
+from dafny_binding.semantics.reasoner.frames import HeapState, Unfolding
+from dafny_binding.semantics.reasoner.search import Refuter, SearchBranch
 from dafny_binding.semantics.reasoner.terms import TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
@@ -41,11 +41,11 @@ def triviality(symbol: Symbol, claim: n.Expr, found: Resolution | None = None) -
     The claim must be resolved: in the routine's own resolution or, if it was parsed apart, in `found`. Where no call
     can meet the preconditions, every claim is trivial.
     """
-    with Contract(symbol) as contract:
+    with Premises(symbol) as contract:
         return contract.explain(claim, found) if contract.holds(claim, found) else None
 
 
-class Contract:
+class Premises:
     """One routine's preconditions, and what follows from them. Use it in a `with` statement.
 
     All its questions share one budget. Once that is spent, nothing more is proved.
@@ -55,17 +55,17 @@ class Contract:
         self._symbol = symbol
         self._translator = translator = Translator(symbol, FUEL)
         translator.reserve = FUEL // 2
-        self._search = Search(translator, translator.guarantee)
+        self._search = Refuter(translator, translator.guarantee)
         self._this = translator.make("parameter")
         self._this.declared = self_type(symbol.owner) if symbol.owner else None
         self._is_twostate = "twostate" in symbol.declaration.modifiers
         self._premises: dict[PlacedClause, Term] | None = None
-        self._given: Branch | None = None
+        self._given: SearchBranch | None = None
         self._claims: dict[n.Expr, Term] = {}
         self._proved: dict[Term, bool] = {TRUE: True}
         self._has_frame = False
 
-    def __enter__(self) -> Contract:
+    def __enter__(self) -> Premises:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -151,7 +151,7 @@ class Contract:
             denial, culprit = translator.negated(formula), self._culprit(claim, found)
             if formula is TRUE:
                 return Triviality("folding", (), culprit)
-            if Search(translator, lambda _: TRUE).refutes([denial]):
+            if Refuter(translator, lambda _: TRUE).refutes([denial]):
                 return Triviality("logic", (), culprit)
         except OutOfBudgetError:
             return Triviality("requires" if self._premises else "types", tuple(self._premises or ()))
@@ -161,18 +161,18 @@ class Contract:
     def _start(self) -> bool:
         """Assumes the preconditions, and says whether they are free of plain contradictions."""
         if self._premises is None:
-            frame, self._premises, self._given = self._frame("before", None), {}, Branch()
+            frame, self._premises, self._given = self._frame("before", None), {}, SearchBranch()
             for placed in clauses(self._symbol, "requires"):
                 if not frame.found.part(placed.clause).unresolved:
                     self._premises[placed] = self._translator.translate(placed.clause.expressions[0], frame)
             self._given = self._search.assuming([*self._premises.values(), *self._translator.lemmas])
         return self._given is not None
 
-    def _frame(self, state: State, found: Resolution | None) -> Frame:
+    def _frame(self, state: HeapState, found: Resolution | None) -> Unfolding:
         found = found or resolution(self._symbol)
         if self._is_twostate:
-            return Frame(self._symbol, found, self._this, "before", "earlier")
-        return Frame(self._symbol, found, self._this, state, "before")
+            return Unfolding(self._symbol, found, self._this, "before", "earlier")
+        return Unfolding(self._symbol, found, self._this, state, "before")
 
     def _claim(self, claim: n.Expr, found: Resolution | None) -> Term:
         if not self._has_frame:

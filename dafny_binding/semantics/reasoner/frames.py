@@ -9,23 +9,23 @@ from typing import Literal
 from dafny_binding.semantics.names.members import representation, unfolded
 from dafny_binding.semantics.names.resolution import Resolution, resolution
 from dafny_binding.semantics.names.signatures import instantiation, versions
-from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Kind, Term
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, Theories
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
-State = Literal["earlier", "before", "after"]
+HeapState = Literal["earlier", "before", "after"]
 """A heap: on entry, on exit, or the one that a two-state routine's `old` means."""
 
 SCALARS = frozenset({"bool", "int", "nat", "real", "char"})
 
 _MAX_TYPE_CHAIN = 16
-_KINDS: dict[str, Kind] = {"bool": "bool", "int": "int", "nat": "int", "char": "int"}
+_KINDS: dict[str, TermKind] = {"bool": "bool", "int": "int", "nat": "int", "char": "int"}
 
 
-class Frame:
+class Unfolding:
     """One unfolding of a declaration. A variable that is not in `values` is a parameter of the routine in question.
 
     `types` instantiates type parameters. `view` tells apart the refinements through which one function can be reached.
@@ -34,7 +34,7 @@ class Frame:
 
     __slots__ = ("calls", "depth", "found", "old", "state", "symbol", "this", "types", "values", "view")
 
-    def __init__(self, symbol: Symbol, found: Resolution, this: Term, state: State, old: State) -> None:
+    def __init__(self, symbol: Symbol, found: Resolution, this: Term, state: HeapState, old: HeapState) -> None:
         self.symbol = symbol
         self.found = found
         self.this = this
@@ -46,14 +46,14 @@ class Frame:
         self.depth = 0
         self.calls: tuple[Symbol, ...] = (symbol,)
 
-    def copy(self) -> Frame:
-        other = Frame(self.symbol, self.found, self.this, self.state, self.old)
+    def copy(self) -> Unfolding:
+        other = Unfolding(self.symbol, self.found, self.this, self.state, self.old)
         other.values, other.types, other.view = dict(self.values), self.types, self.view
         other.depth, other.calls = self.depth, self.calls
         return other
 
-    def entering(self, symbol: Symbol, this: Term) -> Frame:
-        other = Frame(symbol, resolution(symbol), this, self.state, self.old)
+    def entering(self, symbol: Symbol, this: Term) -> Unfolding:
+        other = Unfolding(symbol, resolution(symbol), this, self.state, self.old)
         other.depth, other.calls = self.depth, (*self.calls, symbol)
         return other
 
@@ -67,7 +67,7 @@ class Frame:
         return found if found.symbol is None and found.name != "nat" else representation(found)
 
 
-def kind_of(found: Type) -> Kind:
+def kind_of(found: Type) -> TermKind:
     shape = found if found.symbol is None else representation(found)
     if shape.symbol is not None:
         return "other"
@@ -98,7 +98,7 @@ class Guarantees(Theories, ABC):
         """What the body may modify, each with its type and perhaps its one field. None for anything at all."""
 
     @abstractmethod
-    def translate(self, node: n.Expr, frame: Frame) -> Term: ...
+    def translate(self, node: n.Expr, frame: Unfolding) -> Term: ...
 
     def guarantee(self, term: Term) -> Term:
         if term.op == "contains" and term.args[0].declared:
@@ -110,7 +110,7 @@ class Guarantees(Theories, ABC):
         return self.constraint(term.declared, term, inhabited_only=term.op not in ("parameter", "unknown"))
 
     def constraint(
-        self, declared: Type, value: Term, frame: Frame | None = None, *, inhabited_only: bool = False
+        self, declared: Type, value: Term, frame: Unfolding | None = None, *, inhabited_only: bool = False
     ) -> Term:
         """What a type says of a value, apart from what it says of the value's elements."""
         found, current = [], declared
@@ -134,7 +134,7 @@ class Guarantees(Theories, ABC):
             found.append(self.within(self.zero, value, self.constant(1 << width)))
         return self.all_of(found)
 
-    def membership(self, declared: Type, value: Term, frame: Frame) -> Term:
+    def membership(self, declared: Type, value: Term, frame: Unfolding) -> Term:
         """A condition under which the value, if it has the type's shape, is sure to have the type."""
         if value.declared == declared:
             return TRUE
@@ -147,7 +147,7 @@ class Guarantees(Theories, ABC):
             return self.all_of((TRUE if is_known else is_character, self.constraint(declared, value, frame)))
         return self.constraint(declared, value, frame)
 
-    def read(self, op: str, holder: Term, field: Symbol | None, kind: Kind, frame: Frame) -> Term:
+    def read(self, op: str, holder: Term, field: Symbol | None, kind: TermKind, frame: Unfolding) -> Term:
         """A mutable field of an object, or the elements of an array, in the frame's heap."""
         if frame.state != "after":
             return self.make(op, (holder,), (field, frame.state), kind)
@@ -160,7 +160,7 @@ class Guarantees(Theories, ABC):
             after.facts = lambda: self.any_of((may_change, self.same(after, before)))
         return after
 
-    def heap(self, frame: Frame) -> State:
+    def heap(self, frame: Unfolding) -> HeapState:
         """The frame's state, as far as the objects that existed on entry can tell."""
         return "before" if frame.state == "after" and self.modified is not None and not self.modified else frame.state
 
@@ -177,13 +177,13 @@ class Guarantees(Theories, ABC):
         return self.any_of(found)
 
     def _subset_constraint(
-        self, symbol: Symbol, declaration: d.TypeDeclaration, instance: Type, value: Term, outer: Frame | None
+        self, symbol: Symbol, declaration: d.TypeDeclaration, instance: Type, value: Term, outer: Unfolding | None
     ) -> Term:
         assert declaration.variable and declaration.constraint
         found = resolution(symbol)
         if declaration.damage or found.part(declaration.constraint).unresolved or (outer and symbol in outer.calls):
             return self.unknown("bool")
-        frame = outer.entering(symbol, self.null) if outer else Frame(symbol, found, self.null, "before", "before")
+        frame = outer.entering(symbol, self.null) if outer else Unfolding(symbol, found, self.null, "before", "before")
         frame.types = instantiation(instance)
         frame.values[declaration.variable] = value
         return self.translate(declaration.constraint, frame)

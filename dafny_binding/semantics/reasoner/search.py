@@ -13,12 +13,12 @@ _MAX_ROUNDS = 2
 _MAX_NAMESAKES = 8
 
 
-class Branch:
+class SearchBranch:
     """What has been assumed so far, with the `choices` that are still to be made: each a list of alternatives."""
 
     __slots__ = ("choices", "compared", "is_checked", "lower", "rounds", "seen", "true", "universals", "upper")
 
-    def __init__(self, parent: Branch | None = None) -> None:
+    def __init__(self, parent: SearchBranch | None = None) -> None:
         self.true: set[Term] = set(parent.true) if parent else {TRUE}
         self.lower: dict[Term, Limit] = dict(parent.lower) if parent else {}
         self.upper: dict[Term, Limit] = dict(parent.upper) if parent else {}
@@ -30,7 +30,7 @@ class Branch:
         self.is_checked: bool = parent.is_checked if parent else True
 
 
-class Search:
+class Refuter:
     """`guarantee` gives what a term's declared type says of it."""
 
     def __init__(self, terms: Terms, guarantee: Callable[[Term], Term]) -> None:
@@ -39,17 +39,17 @@ class Search:
         self._facts: dict[Term, list[Term]] = {}
         self._is_eager = False
 
-    def assuming(self, formulas: Iterable[Term], given: Branch | None = None) -> Branch | None:
+    def assuming(self, formulas: Iterable[Term], given: SearchBranch | None = None) -> SearchBranch | None:
         """A branch with these formulas in it, or None if they are plainly contradictory."""
-        branch = Branch(given)
+        branch = SearchBranch(given)
         return branch if self._assume(branch, list(formulas)) else None
 
-    def refutes(self, formulas: Iterable[Term], given: Branch | None = None) -> bool:
+    def refutes(self, formulas: Iterable[Term], given: SearchBranch | None = None) -> bool:
         # Most formulas can be satisfied, so arithmetic is left to the leaves until it has closed one of them.
         self._is_eager = False
-        return self._closes(Branch(given), list(formulas))
+        return self._closes(SearchBranch(given), list(formulas))
 
-    def _closes(self, branch: Branch, pending: list[Term]) -> bool:
+    def _closes(self, branch: SearchBranch, pending: list[Term]) -> bool:
         while self._assume(branch, pending):
             if not branch.is_checked and (self._is_eager or not branch.choices):
                 if contradictory(branch.lower, branch.upper, self._terms.spend):
@@ -59,7 +59,7 @@ class Search:
             if branch.choices:
                 first, *others = branch.choices.pop(0)
                 self._terms.spend(2 + len(branch.true) // 32)
-                if not self._closes(Branch(branch), [first]):
+                if not self._closes(SearchBranch(branch), [first]):
                     return False
                 branch.choices.insert(0, others)
                 pending = [self._terms.negated(first)]
@@ -69,7 +69,7 @@ class Search:
                     return False
         return True
 
-    def _assume(self, branch: Branch, pending: list[Term]) -> bool:
+    def _assume(self, branch: SearchBranch, pending: list[Term]) -> bool:
         """Adds the formulas, and each alternative that is the last of its choice. False at a contradiction."""
         true = branch.true
         while True:
@@ -105,7 +105,7 @@ class Search:
             if not pending:
                 return True
 
-    def _assume_literal(self, branch: Branch, literal: Term, pending: list[Term]) -> bool:
+    def _assume_literal(self, branch: SearchBranch, literal: Term, pending: list[Term]) -> bool:
         holds = literal.op != "not"
         atom = literal if holds else literal.args[0]
         if atom.op == "and":
@@ -135,7 +135,7 @@ class Search:
             pending.append(universal.counterexample())
         return True
 
-    def _notice(self, branch: Branch, atom: Term, pending: list[Term]) -> None:
+    def _notice(self, branch: SearchBranch, atom: Term, pending: list[Term]) -> None:
         """Brings in what is known of a term and of its parts."""
         terms = [atom]
         for term in terms:
@@ -149,7 +149,7 @@ class Search:
                 pending += self._facts[term]
         self._terms.spend(len(terms))
 
-    def _consequences(self, branch: Branch) -> list[Term]:
+    def _consequences(self, branch: SearchBranch) -> list[Term]:
         """New formulas for a branch that is consistent so far: equal arguments give equal values, and instances."""
         if branch.rounds >= _MAX_ROUNDS:
             return []
@@ -189,7 +189,7 @@ def _may_be_equal(tied: set[Term], left: Term, right: Term) -> bool:
     return bool(atoms) and atoms <= tied
 
 
-def _value(branch: Branch, formula: Term, depth: int) -> bool | None:
+def _value(branch: SearchBranch, formula: Term, depth: int) -> bool | None:
     """Whether the branch settles a formula at a glance."""
     if formula in branch.true:
         return True
@@ -206,7 +206,7 @@ def _value(branch: Branch, formula: Term, depth: int) -> bool | None:
     return None if value is None else value is holds
 
 
-def _bound_value(branch: Branch, bound: Term) -> bool | None:
+def _bound_value(branch: SearchBranch, bound: Term) -> bool | None:
     form = bound.args[0]
     if form in branch.upper and branch.upper[form] <= bound.data:
         return True

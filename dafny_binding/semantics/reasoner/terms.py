@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
 Number: TypeAlias = "int | Fraction"
-Kind = Literal["bool", "int", "other"]
+TermKind = Literal["bool", "int", "other"]
 """`int` is anything with whole values: characters and bit-vectors too."""
 
 _MAX_BITS = 4_096
@@ -48,7 +48,7 @@ class Term:
         "rank",
     )
 
-    def __init__(self, op: str, args: tuple[Term, ...], data: Any, kind: Kind, rank: int) -> None:
+    def __init__(self, op: str, args: tuple[Term, ...], data: Any, kind: TermKind, rank: int) -> None:
         self.op = op
         self.args = args
         self.data = data
@@ -90,7 +90,7 @@ class Terms:
             term.negation = term.facts = term.identity = term.meaning = None
         self._table.clear()
 
-    def make(self, op: str, args: tuple[Term, ...] = (), data: Any = None, kind: Kind = "other") -> Term:
+    def make(self, op: str, args: tuple[Term, ...] = (), data: Any = None, kind: TermKind = "other") -> Term:
         key = (op, args, data)
         term = self._table.get(key)
         if term is None:
@@ -100,7 +100,7 @@ class Terms:
                     term.is_open = True
         return term
 
-    def unknown(self, kind: Kind) -> Term:
+    def unknown(self, kind: TermKind) -> Term:
         """A value of which nothing is known, not even that it is some other."""
         return self.make("unknown", (), len(self._table), kind)
 
@@ -259,7 +259,7 @@ def _plain(number: Number) -> Number:
     return number.numerator if number.denominator == 1 else number
 
 
-def _kind(pair: tuple[Term, ...]) -> Kind:
+def _kind(pair: tuple[Term, ...]) -> TermKind:
     return "int" if pair[0].kind == pair[1].kind == "int" else "other"
 
 

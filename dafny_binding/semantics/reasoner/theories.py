@@ -6,7 +6,7 @@ domain, or is true of some total extension of the operator.
 
 from collections.abc import Sequence
 
-from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Kind, Term, Terms, quotient
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind, Terms, quotient
 
 FINITE = frozenset({"seq", "set", "multiset", "map"})
 COLLECTIONS = FINITE | {"iset", "imap"}
@@ -173,7 +173,7 @@ class Theories(Terms):
         term.facts = lambda: self.at_most(self.zero, term)
         return term
 
-    def item(self, sequence: Term, index: Term, kind: Kind) -> Term:
+    def item(self, sequence: Term, index: Term, kind: TermKind) -> Term:
         while sequence.op == "slice":
             sequence, index = sequence.args[0], self.plus(sequence.args[1], index)
         position = index.number
@@ -287,7 +287,7 @@ class Theories(Terms):
             return TRUE if cases == 1 or value.data[0] == case else FALSE
         return self.same(self._case(value, cases), self.constant(case))
 
-    def part(self, value: Term, name: str, kind: Kind) -> Term:
+    def part(self, value: Term, name: str, kind: TermKind) -> Term:
         if value.op == "construct" and name in value.data[2]:
             position: int = value.data[2].index(name)
             return value.args[position]

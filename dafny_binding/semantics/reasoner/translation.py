@@ -7,7 +7,7 @@ from typing import Any
 
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.reasoner.calls import Calls, layout
-from dafny_binding.semantics.reasoner.frames import SCALARS, Frame, is_heapless, kind_of
+from dafny_binding.semantics.reasoner.frames import SCALARS, Unfolding, is_heapless, kind_of
 from dafny_binding.semantics.reasoner.quantifiers import Universal
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, FINITE
@@ -22,17 +22,17 @@ _MAX_STRING = 64
 
 
 class Translator(Calls):
-    def translate(self, node: n.Expr, frame: Frame) -> Term:
+    def translate(self, node: n.Expr, frame: Unfolding) -> Term:
         self.spend(1)
         return _RULES.get(node.__class__, Translator._opaque)(self, node, frame)
 
-    def _opaque(self, node: n.Expr, frame: Frame) -> Term:
+    def _opaque(self, node: n.Expr, frame: Unfolding) -> Term:
         return self.unknown(kind_of(frame.type_of(node)))
 
-    def _all(self, nodes: Sequence[n.Expr], frame: Frame) -> tuple[Term, ...]:
+    def _all(self, nodes: Sequence[n.Expr], frame: Unfolding) -> tuple[Term, ...]:
         return tuple([self.translate(node, frame) for node in nodes])
 
-    def _literal(self, node: n.Literal, frame: Frame) -> Term:
+    def _literal(self, node: n.Literal, frame: Unfolding) -> Term:
         value = literal_value(node)
         if isinstance(value, bool):
             return TRUE if value else FALSE
@@ -44,10 +44,10 @@ class Translator(Calls):
         characters = [self.constant(ord(character)) for character in value]
         return characters[0] if node.kind == "char" else self.display("seq", characters)
 
-    def _this(self, node: n.This, frame: Frame) -> Term:
+    def _this(self, node: n.This, frame: Unfolding) -> Term:
         return frame.this
 
-    def _unary(self, node: n.Unary, frame: Frame) -> Term:
+    def _unary(self, node: n.Unary, frame: Unfolding) -> Term:
         operand, shape = self.translate(node.operand, frame), frame.shape_of(node)
         if (width := shape.width) is not None:
             top = self.zero if node.operator == "-" else self.constant((1 << width) - 1)
@@ -56,7 +56,7 @@ class Translator(Calls):
             return self.minus(self.zero, operand) if _is_ordered(shape) else self._opaque(node, frame)
         return self.negated(operand) if shape == BOOL else self._opaque(node, frame)
 
-    def _logical(self, node: n.Logical, frame: Frame) -> Term:
+    def _logical(self, node: n.Logical, frame: Unfolding) -> Term:
         decisive = FALSE if node.operator == "&&" else TRUE
         operands = []
         for operand in node.operands:
@@ -65,7 +65,7 @@ class Translator(Calls):
                 return decisive
         return self.all_of(operands) if decisive is FALSE else self.any_of(operands)
 
-    def _binary(self, node: n.Binary, frame: Frame) -> Term:
+    def _binary(self, node: n.Binary, frame: Unfolding) -> Term:
         operator, left, right = node.operator, self.translate(node.left, frame), self.translate(node.right, frame)
         if operator in ("==>", "<=="):
             return self.implies(left, right) if operator == "==>" else self.implies(right, left)
@@ -87,7 +87,7 @@ class Translator(Calls):
             return self.joined(operator, shape.name, left, right)
         return self._opaque(node, frame)
 
-    def _comparison(self, node: n.Comparison, frame: Frame) -> Term:
+    def _comparison(self, node: n.Comparison, frame: Unfolding) -> Term:
         if node.depths:
             return self.unknown("bool")
         values = self._all(node.operands, frame)
@@ -128,11 +128,11 @@ class Translator(Calls):
         is_empty = [value.op == "display" and not value.args for value in values]
         return TRUE if is_empty.count(False) < 2 else self.make("disjoint", values, None, "bool")
 
-    def _cardinality(self, node: n.Cardinality, frame: Frame) -> Term:
+    def _cardinality(self, node: n.Cardinality, frame: Unfolding) -> Term:
         is_finite = frame.shape_of(node.operand).name in FINITE
         return self.size(self.translate(node.operand, frame)) if is_finite else self.unknown("int")
 
-    def _cast(self, node: n.Cast, frame: Frame) -> Term:
+    def _cast(self, node: n.Cast, frame: Unfolding) -> Term:
         value, source = self.translate(node.operand, frame), frame.shape_of(node.operand)
         target = frame.type_of(node.type)
         shape = representation(target)
@@ -148,7 +148,7 @@ class Translator(Calls):
             return value if shape.name == "real" or source.name != "real" else self.floor(value)
         return value if source == shape else self.make("as", (value,), shape, kind_of(shape))
 
-    def _elements(self, node: n.Expr, frame: Frame) -> tuple[Term, Type]:
+    def _elements(self, node: n.Expr, frame: Unfolding) -> tuple[Term, Type]:
         """A collection, or what an array holds."""
         value, shape = self.translate(node, frame), frame.shape_of(node)
         if not shape.rank:
@@ -160,7 +160,7 @@ class Translator(Calls):
             elements.declared = Type("seq", representation(value.declared).arguments)
         return elements, shape
 
-    def _index(self, node: n.Index, frame: Frame) -> Term:
+    def _index(self, node: n.Index, frame: Unfolding) -> Term:
         (collection, shape), indices = self._elements(node.target, frame), self._all(node.indices, frame)
         kind = kind_of(frame.type_of(node))
         if shape.name in ("seq", "array") and shape.symbol is None:
@@ -180,34 +180,34 @@ class Translator(Calls):
         is_member = self.contains("multiset", count.args[0], count.args[1])
         return self.either(is_member, self.less(self.zero, count), self.same(count, self.zero))
 
-    def _slice(self, node: n.Slice, frame: Frame) -> Term:
+    def _slice(self, node: n.Slice, frame: Unfolding) -> Term:
         sequence, shape = self._elements(node.target, frame)
         if shape.is_unknown:
             return self._opaque(node, frame)
         low, high = [self.translate(bound, frame) if bound else None for bound in (node.low, node.high)]
         return self.slice(sequence, low, high)
 
-    def _update(self, node: n.Update, frame: Frame) -> Term:
+    def _update(self, node: n.Update, frame: Unfolding) -> Term:
         parts = self._all((node.target, node.index, node.value), frame)
         return self.make("update", parts, frame.shape_of(node.target).name)
 
-    def _field_update(self, node: n.FieldUpdate, frame: Frame) -> Term:
+    def _field_update(self, node: n.FieldUpdate, frame: Unfolding) -> Term:
         return self.make("with", self._all((node.target, *node.values), frame), node.names)
 
-    def _display(self, node: n.Display, frame: Frame) -> Term:
+    def _display(self, node: n.Display, frame: Unfolding) -> Term:
         return self.display(node.kind, self._all(node.items, frame))
 
-    def _map_display(self, node: n.MapDisplay, frame: Frame) -> Term:
+    def _map_display(self, node: n.MapDisplay, frame: Unfolding) -> Term:
         if not node.keys:
             return self.display(node.kind, ())
         return self.make("map", self._all(node.keys + node.values, frame), node.kind)
 
-    def _tuple(self, node: n.TupleDisplay, frame: Frame) -> Term:
+    def _tuple(self, node: n.TupleDisplay, frame: Unfolding) -> Term:
         if any(node.names):
             return self._opaque(node, frame)
         return self.construct(None, 0, 1, tuple(map(str, range(len(node.items)))), self._all(node.items, frame))
 
-    def _builtin(self, node: n.Builtin, frame: Frame) -> Term:
+    def _builtin(self, node: n.Builtin, frame: Unfolding) -> Term:
         if node.label or any(isinstance(operand, n.FieldFrame) for operand in node.operands):
             return self._opaque(node, frame)
         if node.name == "old":
@@ -225,7 +225,7 @@ class Translator(Calls):
             return TRUE
         return self.make(node.name, operands, (frame.old, frame.state), "bool")
 
-    def _if(self, node: n.IfExpr, frame: Frame) -> Term:
+    def _if(self, node: n.IfExpr, frame: Unfolding) -> Term:
         cases, last = [], node.otherwise
         for branch in node.branches:
             if isinstance(branch.guard, n.BindingGuard):
@@ -239,7 +239,7 @@ class Translator(Calls):
                 cases.append((guard, self.translate(branch.body, frame)))
         return self._first_of(cases, self.translate(last, frame))
 
-    def _match(self, node: n.MatchExpr, frame: Frame) -> Term:
+    def _match(self, node: n.MatchExpr, frame: Unfolding) -> Term:
         subject, cases = self.translate(node.subject, frame), []
         for case in node.cases:
             assert isinstance(case.body, n.Expr)
@@ -256,7 +256,7 @@ class Translator(Calls):
             otherwise = self.conditional(guard, value, otherwise)
         return otherwise
 
-    def _matches(self, pattern: n.Pattern, subject: Term, frame: Frame) -> Term:
+    def _matches(self, pattern: n.Pattern, subject: Term, frame: Unfolding) -> Term:
         """Binds the pattern's variables, and gives the condition under which it matches."""
         self.spend(1)
         target = frame.found.target(pattern)
@@ -277,7 +277,7 @@ class Translator(Calls):
             found.append(self._matches(argument, part, frame))
         return self.all_of(found)
 
-    def _let(self, node: n.Let, frame: Frame) -> Term:
+    def _let(self, node: n.Let, frame: Unfolding) -> Term:
         for step in node.steps:
             if isinstance(step, n.VarDecl) and step.operator == ":=" and len(step.patterns) == len(step.values):
                 for pattern, value in zip(step.patterns, self._all(step.values, frame), strict=True):
@@ -291,7 +291,7 @@ class Translator(Calls):
 
     # Binders. A bound variable is named by its depth, so that a renaming gives the same term.
 
-    def _under(self, variables: Sequence[n.Variable], frame: Frame) -> tuple[Frame, list[Term], object]:
+    def _under(self, variables: Sequence[n.Variable], frame: Unfolding) -> tuple[Unfolding, list[Term], object]:
         """The frame under a binder, its variables, and what besides its body makes it what it is."""
         self.spend(len(variables) + len(frame.values) // 16)
         inner, values = frame.copy(), []
@@ -305,7 +305,7 @@ class Translator(Calls):
             return inner, values, self.unknown("other")
         return inner, values, (frame.depth, types, None if all(map(is_heapless, types)) else (frame.state, frame.view))
 
-    def _range(self, binders: Sequence[n.Binder], frame: Frame) -> Term:
+    def _range(self, binders: Sequence[n.Binder], frame: Unfolding) -> Term:
         found = []
         for binder in binders:
             if binder.source:
@@ -315,12 +315,12 @@ class Translator(Calls):
                 found.append(self.translate(binder.range, frame))
         return self.all_of(found)
 
-    def _quantifier(self, node: n.Quantifier, frame: Frame) -> Term:
+    def _quantifier(self, node: n.Quantifier, frame: Unfolding) -> Term:
         variables = [binder.variable for binder in node.binders]
         inner, bound, key = self._under(variables, frame)
         types = [frame.type_of(variable) for variable in variables]
 
-        def body(scope: Frame) -> Term:
+        def body(scope: Unfolding) -> Term:
             condition, claim = self._range(node.binders, scope), self.translate(node.body, scope)
             return self.implies(condition, claim if node.kind == "forall" else self.negated(claim))
 
@@ -347,7 +347,7 @@ class Translator(Calls):
                 term.meaning = Universal(bound, instance if all(map(is_heapless, types)) else None, refutation)
         return term if node.kind == "forall" else self.negated(term)
 
-    def _comprehension(self, node: n.Comprehension, frame: Frame) -> Term:
+    def _comprehension(self, node: n.Comprehension, frame: Unfolding) -> Term:
         inner, _, key = self._under([binder.variable for binder in node.binders], frame)
         condition = self._range(node.binders, inner)
         if condition is FALSE:
@@ -355,7 +355,7 @@ class Translator(Calls):
         parts = self._all([part for part in (node.key, node.term) if part], inner)
         return self.make("binding", (condition, *parts), (node.kind, key))
 
-    def _lambda(self, node: n.Lambda, frame: Frame) -> Term:
+    def _lambda(self, node: n.Lambda, frame: Unfolding) -> Term:
         if any(clause.keyword == "reads" for clause in node.clauses):
             return self.unknown("other")
         inner, _, key = self._under(node.parameters, frame)
@@ -369,7 +369,7 @@ def _is_ordered(shape: Type) -> bool:
     return shape.symbol is None and shape.name in _ORDERED
 
 
-_RULES: dict[type, Callable[[Translator, Any, Frame], Term]] = {
+_RULES: dict[type, Callable[[Translator, Any, Unfolding], Term]] = {
     n.Name: Translator.name,
     n.Member: Translator.name,
     n.Call: Translator.call,

@@ -11,7 +11,7 @@ from dafny_binding.semantics.names.signatures import (
     type_parameter,
     type_parameters,
 )
-from dafny_binding.semantics.resolver.state import State
+from dafny_binding.semantics.resolver.state import ResolverState
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.inference import TypeVariable, followed, opened_up, unify
 from dafny_binding.semantics.types.model import UNKNOWN, Type, arrow
@@ -19,7 +19,7 @@ from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
 
-class NameResolver(State):
+class NameResolver(ResolverState):
     def name(self, node: n.Name, *, qualifies: bool = False) -> Type:
         if variable := self.variables.get(node.name):
             self.targets[node] = variable

@@ -26,7 +26,7 @@ class Use(NamedTuple):
     in_proof: bool
 
 
-class State(ABC):
+class ResolverState(ABC):
     def __init__(self, symbol: Symbol) -> None:
         self.symbol = symbol
         self.module = symbol.parent.module

@@ -25,7 +25,7 @@ from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
-Kind = Literal[
+AssumptionKind = Literal[
     "axiom",
     "extern",
     "no-body",
@@ -46,12 +46,12 @@ Kind = Literal[
     "concurrent",
 ]
 
-BENIGN: frozenset[Kind] = frozenset({"run-time-check", "may-diverge", "termination-false", "concurrent"})
+BENIGN: frozenset[AssumptionKind] = frozenset({"run-time-check", "may-diverge", "termination-false", "concurrent"})
 """These leave the postcondition proved for every run that ends."""
 
 _STATEMENT_WORDS = frozenset({"assume", "expect", "only", "verified_under"})
 _SIMPLE = frozenset({n.Claim, n.Assign, n.VarDecl, n.CallStmt, n.Simple})
-_ASSERTION_ATTRIBUTES: dict[str, Kind] = {"only": "only-assertion", "verified_under": "boogie-attribute"}
+_ASSERTION_ATTRIBUTES: dict[str, AssumptionKind] = {"only": "only-assertion", "verified_under": "boogie-attribute"}
 _MAX_RESULT_TYPES = 64
 _LOOP_WORDS = frozenset({"while", "for"})
 
@@ -59,7 +59,7 @@ _LOOP_WORDS = frozenset({"while", "for"})
 class Assumption(NamedTuple):
     """It is `symbol`'s, and stands in the text of `holder`: at `node`, or with none at the name."""
 
-    kind: Kind
+    kind: AssumptionKind
     symbol: Symbol
     holder: Symbol
     node: n.Node | None = None
@@ -209,7 +209,7 @@ def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
     else:
         return
     for node in nodes:
-        kind: Kind | None = None
+        kind: AssumptionKind | None = None
         if isinstance(node, n.Claim):
             condition = node.condition
             if node.keyword == "assert":
@@ -255,7 +255,7 @@ def _loops(body: n.Node | None) -> Iterator[n.Node]:
             pending += [case.body for case in reversed(node.cases)]
 
 
-def _expectation(symbol: Symbol, claim: n.Claim | None) -> Kind | None:
+def _expectation(symbol: Symbol, claim: n.Claim | None) -> AssumptionKind | None:
     """The verifier assumes what an `expect` checks at run time. In a test that is the point."""
     if not symbol.is_routine:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.reasoner import Contract
+from dafny_binding.semantics.reasoner import Premises
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
@@ -20,7 +20,7 @@ def never_returns(symbol: Symbol, body: n.Block) -> bool:
 
 def _is_stuck(symbol: Symbol, body: n.Block, caller: Symbol | None) -> bool:
     resolution(symbol).part(body)
-    with Contract(symbol) as contract:
+    with Premises(symbol) as contract:
         return not _Exits(symbol, caller, contract, _fixed_locals(symbol, body)).of(body)
 
 
@@ -39,7 +39,7 @@ def _fixed_locals(symbol: Symbol, body: n.Block) -> dict[n.Variable, n.Literal]:
 
 class _Exits:
     def __init__(
-        self, symbol: Symbol, caller: Symbol | None, contract: Contract, fixed: dict[n.Variable, n.Literal]
+        self, symbol: Symbol, caller: Symbol | None, contract: Premises, fixed: dict[n.Variable, n.Literal]
     ) -> None:
         self._symbol = symbol
         self._caller = caller

@@ -8,10 +8,10 @@ from dafny_binding.semantics.names.modules import lacks_ancestor
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, postconditions, signature, versions
 from dafny_binding.semantics.pairing.fingerprint import conjuncts
-from dafny_binding.semantics.reasoner import Contract, Triviality
+from dafny_binding.semantics.reasoner import Premises, Triviality
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.vacuity.flow import Source, sources
-from dafny_binding.semantics.vacuity.outputs import MAX_OUTPUTS, Output, depends_on, outputs
+from dafny_binding.semantics.vacuity.outputs import MAX_OUTPUTS, DeclaredOutput, depends_on, outputs
 from dafny_binding.semantics.vacuity.restriction import restricts
 from dafny_binding.syntax import nodes as n
 
@@ -21,7 +21,7 @@ _MAX_GLANCED = 12
 class FreeOutput(NamedTuple):
     """`mention` is a claim that says only trivial things of it, with the declaration in whose text that stands."""
 
-    output: Output
+    output: DeclaredOutput
     mention: tuple[Symbol, n.Expr] | None = None
 
 
@@ -50,7 +50,7 @@ def vacuity(symbol: Symbol) -> Vacuity:
     is_component = facts.binding != "exempt"
     if not (is_component or is_lemma(symbol)) or any(v.declaration.damage == "header" for v in versions(symbol)):
         return _NONE
-    with Contract(symbol) as contract:
+    with Premises(symbol) as contract:
         conflict = contract.empty_parameter() or contract.conflict()
         if not is_component:
             return _NONE if conflict is None or _proves_false(symbol, contract) else Vacuity(conflict)
@@ -68,7 +68,7 @@ def vacuity(symbol: Symbol) -> Vacuity:
         return Vacuity(None, explained, is_total, () if is_total and not judge.mentioned else free)
 
 
-def _proves_false(symbol: Symbol, contract: Contract) -> bool:
+def _proves_false(symbol: Symbol, contract: Premises) -> bool:
     claims = [clause for _, clause in postconditions(symbol) if not resolution(symbol).part(clause).unresolved]
     return any(contract.is_false(clause.expressions[0]) for clause in claims)
 
@@ -76,7 +76,7 @@ def _proves_false(symbol: Symbol, contract: Contract) -> bool:
 class _Judge:
     """Asks the cheap questions before the costly ones, and no more of either than the answer needs."""
 
-    def __init__(self, symbol: Symbol, contract: Contract) -> None:
+    def __init__(self, symbol: Symbol, contract: Premises) -> None:
         self.mentioned: set[Source] = set()
         self._symbol = symbol
         self._contract = contract
@@ -113,7 +113,7 @@ class _Judge:
                     return ()
         return tuple(free.values())
 
-    def _constrains(self, claim: n.Expr, output: Output) -> bool:
+    def _constrains(self, claim: n.Expr, output: DeclaredOutput) -> bool:
         if isinstance(output.node, n.Variable) and self._symbol.kind == "method":
             return self._contract.constrains(claim, output.node)
         return not self._contract.holds(claim)

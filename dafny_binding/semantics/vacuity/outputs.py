@@ -27,7 +27,7 @@ _MAX_UNFOLDED = 64
 _MAX_CHARACTERS = 20_000
 
 
-class Output(NamedTuple):
+class DeclaredOutput(NamedTuple):
     """An out-parameter; a function's result, whose `node` is None if it has no name; or an entry of `modifies`.
 
     An entry has the `shape` of its objects, a `path` if it names one object outright, and a `field` if it names one.
@@ -41,13 +41,13 @@ class Output(NamedTuple):
 
 
 @per_symbol
-def outputs(symbol: Symbol) -> list[Output]:
+def outputs(symbol: Symbol) -> list[DeclaredOutput]:
     """The first few of which there is something to say: not a `()`, nor an object with no mutable field."""
     shape, found = signature(symbol), resolution(symbol)
     pairs = zip(shape.results, shape.result_types, strict=True)
-    listed = [Output(symbol, result) for result, declared in pairs if not _is_unit(declared)]
+    listed = [DeclaredOutput(symbol, result) for result, declared in pairs if not _is_unit(declared)]
     if symbol.is_function and not shape.results and not _is_unit(shape.result):
-        listed.append(Output(symbol, None))
+        listed.append(DeclaredOutput(symbol, None))
     for owner, clause in clauses(symbol, "modifies") if not automatic_invariant(symbol) else ():
         for entry in clause.expressions if not found.part(clause).unresolved else ():
             holder = entry.target if isinstance(entry, n.FieldFrame) else entry
@@ -57,11 +57,11 @@ def outputs(symbol: Symbol) -> list[Output]:
             if objects.symbol is None and objects.name in _COLLECTIONS:
                 objects, path = representation(objects.argument(0)), None
             if _is_mutable(objects):
-                listed.append(Output(owner, entry, objects, path, field if isinstance(field, Symbol) else None))
+                listed.append(DeclaredOutput(owner, entry, objects, path, field if isinstance(field, Symbol) else None))
     return listed[:MAX_OUTPUTS]
 
 
-def depends_on(symbol: Symbol, found: Collection[Source], output: Output) -> bool:
+def depends_on(symbol: Symbol, found: Collection[Source], output: DeclaredOutput) -> bool:
     """Whether an expression with these `sources` may depend on the output."""
     if ANYTHING in found:
         return True
@@ -76,7 +76,7 @@ def depends_on(symbol: Symbol, found: Collection[Source], output: Output) -> boo
     return bool(reads) and _relates_references(symbol)
 
 
-def _may_be_part(field: Symbol | str | None, output: Output) -> bool:
+def _may_be_part(field: Symbol | str | None, output: DeclaredOutput) -> bool:
     assert output.shape is not None
     holder = output.shape.symbol
     if field is None or output.field:

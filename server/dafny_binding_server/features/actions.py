@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lsprotocol import types
 
 from dafny_binding.rules.findings import Finding
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding_server.document import Document
 from dafny_binding_server.features.diagnostics import SOURCE
 from dafny_binding_server.held_findings import OUTDATED
@@ -41,7 +41,7 @@ def findings_in(workspace: Workspace, document: Document, span: types.Range) -> 
     return [finding for finding in found if finding.component in (None, found[0].component)][:_MOST_FINDINGS]
 
 
-def component_of(document: Document, finding: Finding) -> Component | None:
+def component_of(document: Document, finding: Finding) -> ComponentFacts | None:
     components = document.checked.analysis.components if document.checked else []
     return next((facts for facts in components if facts.symbol.qualified_name == finding.component), None)
 

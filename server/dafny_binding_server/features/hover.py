@@ -6,12 +6,12 @@ from textwrap import dedent
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.rules.findings import display_name, listed
 from dafny_binding.rules.manual import summary
-from dafny_binding.semantics.components import Component, Postcondition
+from dafny_binding.semantics.components import ComponentFacts, Postcondition
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding_server.document import Document
 from dafny_binding_server.features.diagnostics import page_uri
-from dafny_binding_server.protocol.markup import Block, Code, Prose
+from dafny_binding_server.protocol.markup import CodeBlock, Paragraph, Prose
 from dafny_binding_server.settings import Settings
 
 _MOST_DEFINITIONS = 3
@@ -33,11 +33,11 @@ _BEHAVIOURS = {
 }
 
 
-def hover(document: Document, offset: int, settings: Settings) -> tuple[list[Block], tuple[int, int] | None]:
+def hover(document: Document, offset: int, settings: Settings) -> tuple[list[Paragraph], tuple[int, int] | None]:
     """The text, and the span that it is about."""
     if document.checked is None:
         return [], None
-    blocks: list[Block] = []
+    blocks: list[Paragraph] = []
     span = None
     if facts := component_at(document.checked.analysis, offset):
         symbol, within = facts.symbol, offset - facts.symbol.offset
@@ -56,7 +56,7 @@ def hover(document: Document, offset: int, settings: Settings) -> tuple[list[Blo
     return [*blocks, *[Prose(f"`{code}`: {summary(code)}") for code in codes]], span
 
 
-def component_at(analysis: Analysis, offset: int) -> Component | None:
+def component_at(analysis: Analysis, offset: int) -> ComponentFacts | None:
     for facts in analysis.components:
         symbol = facts.symbol
         if symbol.declaration.start <= offset - symbol.offset <= symbol.declaration.end:
@@ -64,25 +64,25 @@ def component_at(analysis: Analysis, offset: int) -> Component | None:
     return None
 
 
-def _clause(symbol: Symbol, postcondition: Postcondition) -> list[Block]:
+def _clause(symbol: Symbol, postcondition: Postcondition) -> list[Paragraph]:
     if not postcondition.references:
         if postcondition.doubtful:
             return [Prose("What this clause binds to is unknown, since something in it could not be resolved.")]
         return [Prose("This clause binds to nothing: it references no predicate or function of the spec.")]
     named = {use.symbol for use in resolution(symbol).part(postcondition.placed.clause).uses}
-    blocks: list[Block] = []
+    blocks: list[Paragraph] = []
     for function in postcondition.functions[:_MOST_DEFINITIONS]:
         how = "" if function in named else ", through a function of this solution"
         blocks += [
             Prose(f"Binds to `{function.qualified_name}` ({_where(function)}){how}."),
-            Code(_definition(function)),
+            CodeBlock(_definition(function)),
         ]
     if others := postcondition.references[len(blocks) // 2 :]:
         blocks.append(Prose(f"It also binds to {listed(others)}."))
     return blocks
 
 
-def _component(document: Document, facts: Component) -> list[Block]:
+def _component(document: Document, facts: ComponentFacts) -> list[Paragraph]:
     name, proofs = facts.symbol.qualified_name, document.proofs
     verdict = proofs.verification and proofs.verification.components.get(name)
     if verdict:
@@ -90,7 +90,7 @@ def _component(document: Document, facts: Component) -> list[Block]:
     else:
         proof = proofs.reason or "Dafny has not checked this text"
     binding = f"to {listed(facts.references)}" if facts.binding == "bound" else _BINDINGS[facts.binding]
-    blocks: list[Block] = [Prose(f"Verified? {_sentence(proof)}"), Prose(f"Bound? {_sentence(binding)}")]
+    blocks: list[Paragraph] = [Prose(f"Verified? {_sentence(proof)}"), Prose(f"Bound? {_sentence(binding)}")]
     known = document.examined(facts)
     behaviour = _BEHAVIOURS[known.outcome.verdict if known else "not-run"]
     reason = f": {known.outcome.reason}" if known and known.outcome.reason else ""

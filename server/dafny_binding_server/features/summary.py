@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding_server.document import Document
 from dafny_binding_server.protocol.positions import plain_range
 from dafny_binding_server.settings import Settings
@@ -63,12 +63,12 @@ def _proof(document: Document, name: str) -> str:
     return _PROOFS[verdict.verdict if verdict else proofs.state]
 
 
-def _behaviour(document: Document, facts: Component) -> str:
+def _behaviour(document: Document, facts: ComponentFacts) -> str:
     known = document.examined(facts)
     return _BEHAVIOURS.get(known.outcome.verdict, known.outcome.verdict) if known else "not run"
 
 
-def _binding(facts: Component, hollow: bool) -> str:
+def _binding(facts: ComponentFacts, hollow: bool) -> str:
     if facts.binding == "bound":
         names = [name.rpartition(".")[2] for name in facts.references]
         text = f"bound to {', '.join(names[:3])}" + (f" and {len(names) - 3} more" if len(names) > 3 else "")

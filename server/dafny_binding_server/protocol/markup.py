@@ -13,18 +13,20 @@ class Prose(NamedTuple):
     text: str
 
 
-class Code(NamedTuple):
+class CodeBlock(NamedTuple):
     text: str
 
 
-Block = Prose | Code
+Paragraph = Prose | CodeBlock
 
 
-def markdown(blocks: list[Block]) -> str:
-    return "\n\n".join(_fenced(block.text) if isinstance(block, Code) else _escaped(block.text) for block in blocks)
+def markdown(blocks: list[Paragraph]) -> str:
+    return "\n\n".join(
+        _fenced(block.text) if isinstance(block, CodeBlock) else _escaped(block.text) for block in blocks
+    )
 
 
-def plain(blocks: list[Block]) -> str:
+def plain(blocks: list[Paragraph]) -> str:
     return "\n\n".join(block.text for block in blocks)
 
 

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from dafny_binding.rules.findings import Finding, Note, Place
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.world import World
 from dafny_binding_server.delegation import Worker, WorkerFailed
 from dafny_binding_server.document import Checked, Document, Examined
@@ -33,10 +33,10 @@ class Examining:
     ) -> None:
         self._workspace, self._client, self._is_current, self._show = workspace, client, is_current, show
         self._worker = Worker()
-        self._passes: dict[Document, list[Component]] = {}
+        self._passes: dict[Document, list[ComponentFacts]] = {}
         self._due = asyncio.Event()
         self._failures = 0
-        self._singly: list[Component] | None = None
+        self._singly: list[ComponentFacts] | None = None
 
     def attend(self, document: Document) -> None:
         """Starts a pass over a document that is up to date."""
@@ -65,7 +65,7 @@ class Examining:
         finally:
             self._worker.stop()
 
-    async def _step(self, document: Document, pending: list[Component]) -> None:
+    async def _step(self, document: Document, pending: list[ComponentFacts]) -> None:
         checked = document.checked
         if checked is None or not self._is_current(document, checked):
             self.cancel(document)
@@ -83,7 +83,7 @@ class Examining:
             if any(news):
                 self._show(document)
 
-    async def _ask(self, document: Document, pending: list[Component]) -> list[Outcome]:
+    async def _ask(self, document: Document, pending: list[ComponentFacts]) -> list[Outcome]:
         """The outcomes of the first few. After a failure they are asked about singly, to find the one at fault."""
         names = [facts.symbol.qualified_name for facts in (pending[:1] if self._singly is pending else pending)]
         seed, budget = document.search(self._workspace.settings)
@@ -103,13 +103,13 @@ class Examining:
         return answer or [Outcome("unknown", "the run failed; the server's log may say why")] * len(names)
 
 
-def _is_worth_running(document: Document, facts: Component) -> bool:
+def _is_worth_running(document: Document, facts: ComponentFacts) -> bool:
     """One that does not parse keeps its outdated findings. One that ended the worker is left until it is edited."""
     known = document.examined(facts)
     return facts.symbol.declaration.damage is None and not (known and known.outcome.fatal)
 
 
-def _examined(facts: Component, outcome: Outcome, place: Callable[[Span], Place]) -> Examined:
+def _examined(facts: ComponentFacts, outcome: Outcome, place: Callable[[Span], Place]) -> Examined:
     findings = [
         Finding(
             found.code,

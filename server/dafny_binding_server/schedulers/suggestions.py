@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from dafny_binding.semantics.components import Component
+from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.verifier import Cancelled, DafnyUnavailable
 from dafny_binding_server.delegation import Worker, WorkerFailed
 from dafny_binding_server.document import Advised, Checked, Document
@@ -39,7 +39,7 @@ class Suggesting:
         self._workspace, self._verifying, self._is_current = workspace, verifying, is_current
         self._worker = Worker()
         self._document: Document | None = None
-        self._wanted: Component | None = None
+        self._wanted: ComponentFacts | None = None
         self._due = asyncio.Event()
         self._proving: tuple[Document, asyncio.Task[None]] | None = None
 
@@ -51,7 +51,7 @@ class Suggesting:
         """There may be new findings."""
         self._due.set()
 
-    def asked(self, document: Document, facts: Component) -> None:
+    def asked(self, document: Document, facts: ComponentFacts) -> None:
         if facts is not self._wanted:
             self._stop_proving()
         self._wanted, document.focus = facts, facts.symbol.offset + facts.symbol.declaration.name_start
@@ -101,7 +101,7 @@ class Suggesting:
             document.advice[job.name] = pending
         return True
 
-    def _start_proving(self, document: Document, checked: Checked, facts: Component) -> None:
+    def _start_proving(self, document: Document, checked: Checked, facts: ComponentFacts) -> None:
         advised = document.advised(facts)
         may_run = self._workspace.settings.verify != "never" and self._proving is None
         if may_run and advised and advised.advice and advised.proved_for is not checked:
