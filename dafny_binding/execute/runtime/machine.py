@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
 from dafny_binding.semantics.names.modules import lineage
 from dafny_binding.semantics.symbols import Scope, Symbol
-from dafny_binding.syntax.limits import reserve_stack
 from dafny_binding.syntax.nodes import Node
 
 if TYPE_CHECKING:
@@ -98,7 +97,6 @@ class Machine:
 
     def __init__(self, rules: Mapping[type, Callable[[Any, Any], Code]], home: Scope, series: int = 0) -> None:
         """`home` is the module of the code to be run. Machines that exchange references need different `series`."""
-        reserve_stack()
         self.rules = rules
         self.home = home
         self.cache: dict[object, Any] = {}
