@@ -1,1 +1,1 @@
-"""The one home of file reading: decoding, includes, projects, spec pairing and configuration."""
+"""The one home of users' files: decoding and writing, includes, projects, spec pairing and configuration."""

@@ -1,7 +1,10 @@
-"""Bytes to text, however the file was saved, and back again without loss."""
+"""Bytes to text, however the file was saved, and back again without loss.
+
+The standard library's codecs do the work. Detectors of character sets do not suit: they guess, so they can change the
+text of a literal, and none reads a file that is UTF-8 but for a few bytes, or can write it back as it was.
+"""
 
 import codecs
-import os
 import re
 import stat
 from pathlib import Path
@@ -9,7 +12,10 @@ from pathlib import Path
 from attrs import frozen
 
 from dafny_binding.errors import InputError
+from dafny_binding.sources.paths import absolute, shown_path
 from dafny_binding.syntax.limits import MAX_FILE_BYTES
+
+__all__ = ["Decoded", "absolute", "decode", "read_bytes", "read_decoded", "read_text", "shown_path"]
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -24,7 +30,10 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 @frozen
 class Decoded:
-    """`exact` is as long as `text`, and differs only where a byte was not UTF-8: `text` reads it as Windows-1252."""
+    """A file's text, with all that is needed to write it back.
+
+    `exact` is as long as `text`, and differs only where a byte was not UTF-8: `text` reads it as Windows-1252.
+    """
 
     text: str
     exact: str
@@ -41,6 +50,11 @@ def read_text(path: str | Path) -> str:
 
 
 def read_decoded(path: str | Path) -> Decoded:
+    return decode(read_bytes(path), path)
+
+
+def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """The contents of a regular file of at most `limit` bytes. Raises `InputError`."""
     try:
         status = Path(path).stat()
         if stat.S_ISDIR(status.st_mode):
@@ -48,17 +62,17 @@ def read_decoded(path: str | Path) -> Decoded:
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{shown_path(path)}: this is a pipe or a device, not a file")
         with Path(path).open("rb") as stream:
-            data = stream.read() if status.st_size <= MAX_FILE_BYTES else stream.read(MAX_FILE_BYTES + 1)
+            data = stream.read() if status.st_size <= limit else stream.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"{shown_path(path)}: no such file") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{shown_path(path)}: {getattr(error, 'strerror', None) or error}") from None
-    return decode(data, path)
+    _check_size(data, path, limit)
+    return data
 
 
 def decode(data: bytes, origin: str | Path) -> Decoded:
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{shown_path(origin)}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    _check_size(data, origin, MAX_FILE_BYTES)
     mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked_encoding(data)))
     try:
         text = exact = data[len(mark) :].decode(encoding)
@@ -72,17 +86,9 @@ def decode(data: bytes, origin: str | Path) -> Decoded:
     return Decoded(text, exact, encoding, mark)
 
 
-def absolute(path: str | Path) -> str:
-    """The spelling by which a file is known. Links are kept, since Dafny looks for includes beside the link."""
-    return os.path.abspath(path)  # noqa: PTH100
-
-
-def shown_path(path: str | Path) -> str:
-    """Relative to the working folder, if it is below it."""
-    try:
-        return str(Path(path).relative_to(Path.cwd()))
-    except (ValueError, OSError):
-        return str(path)
+def _check_size(data: bytes, origin: str | Path, limit: int) -> None:
+    if len(data) > limit:
+        raise InputError(f"{shown_path(origin)}: larger than the limit of {limit >> 20} MB")
 
 
 def _unmarked_encoding(data: bytes) -> str:
