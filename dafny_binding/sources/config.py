@@ -1,4 +1,4 @@
-"""`dafny-binding.toml`. The nearest one wins, and none is needed."""
+"""The configuration file, `dafny-binding.toml`. The nearest one wins, and none is needed."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -9,7 +9,8 @@ from attrs import field, frozen
 from dafny_binding.codes import CODES, SEVERITIES, Severity
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns
-from dafny_binding.sources.decoding import absolute, read_text, shown_path
+from dafny_binding.sources.paths import absolute, shown_path
+from dafny_binding.sources.toml import read_toml
 
 CONFIG_NAME = "dafny-binding.toml"
 FORMAT_VERSION = 1
@@ -20,7 +21,7 @@ _KEYS = ("version", "specs", "exclude", "libraries", "trusted", "severity", "see
 
 @frozen
 class Config:
-    """`path` is None where there is no file. In `severities`, None turns a code off."""
+    """The settings for a folder. `path` is None where there is no file. In `severities`, None turns a code off."""
 
     path: str | None = None
     specs: tuple[tuple[str, str], ...] = ()
@@ -32,7 +33,10 @@ class Config:
     budget: float = 1.0
 
     def excludes(self, path: str) -> bool:
-        """A pattern without a slash matches a name at any depth, and a folder's pattern covers what is in it."""
+        """Whether `exclude` leaves a path out.
+
+        A pattern without a slash matches a name at any depth, and a folder's pattern covers what is in it.
+        """
         if not self.exclude or self.path is None:
             return False
         below = patterns.relative(path, Path(self.path).parent)
@@ -62,22 +66,13 @@ def read_config(path: str) -> Config:
     return Config(
         path=path,
         specs=reader.specs(table),
-        exclude=reader.strings(table, "exclude"),
+        exclude=reader.paths(table, "exclude"),
         libraries=reader.libraries(table),
         trusted=reader.strings(table, "trusted"),
         severities=reader.severities(table),
         seed=seed,
         budget=float(budget),
     )
-
-
-def read_toml(path: str) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{shown_path(path)}: not valid TOML: {error}") from None
 
 
 class _Reader:
@@ -101,6 +96,11 @@ class _Reader:
             raise self.error(f'`{key}` must be a list of strings, such as ["a", "b"]')
         return tuple(value)
 
+    def paths(self, table: dict[str, Any], key: str) -> tuple[str, ...]:
+        written = self.strings(table, key)
+        patterns.check(written, key, self.path)
+        return written
+
     def pairs(self, table: dict[str, Any], key: str) -> dict[str, str]:
         value = table.get(key, {})
         if not isinstance(value, dict):
@@ -112,13 +112,15 @@ class _Reader:
 
     def specs(self, table: dict[str, Any]) -> tuple[tuple[str, str], ...]:
         pairs = self.pairs(table, "specs")
+        patterns.check(pairs.keys(), "specs", self.path)
+        patterns.check(pairs.values(), "specs", self.path)
         for solution, spec in pairs.items():
             if unknown := patterns.fields(spec) - patterns.fields(solution):
                 raise self.error(f"the spec pattern `{spec}` uses `{{{min(unknown)}}}`, which `{solution}` lacks")
         return tuple(pairs.items())
 
     def libraries(self, table: dict[str, Any]) -> tuple[str, ...]:
-        folders = [absolute(Path(self.path).parent / name) for name in self.strings(table, "libraries")]
+        folders = [absolute(Path(self.path).parent / name) for name in self.paths(table, "libraries")]
         for folder in folders:
             if not Path(folder).is_dir():
                 raise self.error(f"the library `{shown_path(folder)}` is not a folder")

@@ -1,6 +1,6 @@
 """Which of a project's or a library's files a program needs, so that its cost does not grow with the project."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
@@ -12,10 +12,27 @@ _DEFAULT_MODULE = ""
 
 @frozen
 class Outline:
-    """A file is needed when it `offers` a name that a file in use `wants`."""
+    """The names by which a file is tied to others. It is needed when it `offers` one that a file in use `wants`."""
 
     offers: frozenset[str]
     wants: frozenset[str]
+
+
+@frozen(eq=False)
+class Catalogue:
+    """The files that a project or its libraries make available, indexed by the names that they offer."""
+
+    outlines: Mapping[str, Outline]
+    paths: frozenset[str]
+    offered: Mapping[str, Sequence[str]]
+
+
+def catalogue(outlines: Mapping[str, Outline]) -> Catalogue:
+    offered: dict[str, list[str]] = {}
+    for path, found in outlines.items():
+        for name in found.offers:
+            offered.setdefault(name, []).append(path)
+    return Catalogue(outlines, frozenset(outlines), offered)
 
 
 def outline(source: Source) -> Outline:

@@ -2,19 +2,73 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
+from attrs import frozen
+
+from dafny_binding.errors import InputError
+from dafny_binding.sources import limits
+from dafny_binding.sources.paths import shown_path
+
 _PART = re.compile(r"\*\*/|\*\*|\*|\?|\{[A-Za-z_][A-Za-z0-9_]*\}|[^*?{]+|\{")
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_WILDCARDS = ("**/", "**", "*", "?")
 _FIELD = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+_Values = tuple[tuple[str, str], ...]
+
+
+@frozen
+class _Step:
+    """A wildcard or a field's name, with the plain text that follows it. A pattern's first step has text alone."""
+
+    wildcard: str
+    text: re.Pattern[str]
+    is_field: bool
+    is_repeated: bool
 
 
 def match(pattern: str, path: str) -> dict[str, str] | None:
-    """`*` and `{field}` match within one name, and `**` across folders. The result has each field's text."""
-    found = _compiled(pattern).fullmatch(path)
-    return found and found.groupdict()
+    """The text of each field, if the path matches. `*` and `{field}` match within one name, and `**` across folders.
+
+    Each takes as much as it can, as in a regular expression. Unlike one, this never tries the same thing twice, so many
+    wildcards do not take exponential time. Raises `InputError` if repeated fields make it slow all the same.
+    """
+    steps = _steps(pattern)
+    pending: list[tuple[int, int, _Values, _Values]] = [(0, 0, (), ())]
+    tried, work = set(), 0
+    while pending:
+        index, start, values, repeated = pending.pop()
+        if index == len(steps):
+            if start == len(path):
+                return dict(values)
+        elif (index, start, repeated) not in tried:
+            tried.add((index, start, repeated))
+            step = steps[index]
+            ends = _ends(step, path, start, repeated)
+            work += len(ends) + 1
+            if work > limits.MAX_MATCH_STEPS:
+                raise InputError(f"the pattern `{pattern[:80]}` takes too long to match; use fewer wildcards or fields")
+            for end in ends:
+                if text := step.text.match(path, end):
+                    value = ((step.wildcard, path[start:end]),) if step.is_field else ()
+                    bound = repeated + value if step.is_repeated else repeated
+                    pending.append((index + 1, text.end(), values + value, bound))
+    return None
+
+
+def check(written: Collection[str], key: str, origin: str) -> None:
+    """Raises `InputError` unless these entries of a TOML file can be paths or patterns."""
+    where = f"{shown_path(origin)}: `{key}`"
+    if len(written) > limits.MAX_PATTERNS:
+        raise InputError(f"{where} has more entries than the limit of {limits.MAX_PATTERNS:,}")
+    for entry in written:
+        if len(entry) > limits.MAX_PATTERN_LENGTH:
+            raise InputError(f"{where} has an entry longer than the limit of {limits.MAX_PATTERN_LENGTH:,} characters")
+        if "\0" in entry:
+            raise InputError(f"{where} has the character U+0000, which no path can hold")
 
 
 def fields(pattern: str) -> set[str]:
@@ -26,7 +80,7 @@ def filled(pattern: str, values: dict[str, str]) -> str:
 
 
 def relative(path: str | Path, folder: str | Path) -> str:
-    """With forward slashes, as patterns have them."""
+    """A path from a folder, with forward slashes, as patterns have them."""
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # On Windows, a path on another drive has no relative form.
@@ -50,13 +104,63 @@ def dafny_files(
         yield from (path for path in paths if not skip(path))
 
 
-@lru_cache(maxsize=256)
-def _compiled(pattern: str) -> re.Pattern[str]:
-    pieces, seen = [], set()
+def search(starts: Iterable[str], origin: str) -> list[str]:
+    """The `.dfy` files at or below the paths that a TOML file names. Raises `InputError` if there are too many."""
+    named = dict.fromkeys(starts)
+    files = [path for path in named if is_dafny(path) and Path(path).is_file()]
+    folders = 0
+
+    def has_own_turn(path: str) -> bool:
+        nonlocal folders
+        folders += not is_dafny(path)
+        if folders > limits.MAX_PROJECT_FOLDERS:
+            raise _too_many(origin, f"{limits.MAX_PROJECT_FOLDERS:,} folders")
+        return path in named
+
+    for start in named:
+        for path in dafny_files(start, has_own_turn):
+            files.append(path)
+            if len(files) > limits.MAX_PROJECT_FILES:
+                raise _too_many(origin, f"{limits.MAX_PROJECT_FILES:,} Dafny files")
+    return files
+
+
+def _too_many(origin: str, limit: str) -> InputError:
+    return InputError(f"{shown_path(origin)}: the folders that it names hold more than the limit of {limit}")
+
+
+def _ends(step: _Step, path: str, start: int, repeated: _Values) -> Collection[int]:
+    """Where a step's wildcard or field can end, nearest first."""
+    if not step.wildcard:
+        return [start]
+    if step.wildcard == "**":
+        return range(start, len(path) + 1)
+    if step.wildcard == "**/":
+        return list(accumulate((len(name) + 1 for name in path[start:].split("/")[:-1]), initial=start))
+    slash = path.find("/", start)
+    name_end = len(path) if slash < 0 else slash
+    if step.wildcard == "*":
+        return range(start, name_end + 1)
+    if step.wildcard == "?":
+        return [start + 1] if start < name_end else []
+    if earlier := dict(repeated).get(step.wildcard):
+        return [start + len(earlier)] if path.startswith(earlier, start) else []
+    return range(start + 1, name_end + 1)
+
+
+@lru_cache(maxsize=4 * limits.MAX_PATTERNS)
+def _steps(pattern: str) -> tuple[_Step, ...]:
+    wildcards, texts = [""], [""]
     for part in _PART.findall(pattern.replace("\\", "/").removeprefix("./")):
-        if field := _FIELD.fullmatch(part):
-            pieces.append(f"(?P={field[1]})" if field[1] in seen else f"(?P<{field[1]}>[^/]+)")
-            seen.add(field[1])
+        if part in _WILDCARDS or _FIELD.fullmatch(part):
+            wildcards.append(part)
+            texts.append("")
         else:
-            pieces.append(_WILDCARDS.get(part) or re.sub(r"\\\.dfy$", r"\\.(?i:dfy)", re.escape(part)))
-    return re.compile("".join(pieces))
+            texts[-1] += re.sub(r"\\\.dfy$", r"\\.(?i:dfy)", re.escape(part))
+    steps = []
+    for wildcard, text in zip(wildcards, texts, strict=True):
+        is_field = wildcard.startswith("{")
+        steps.append(
+            _Step(wildcard.strip("{}"), re.compile(text), is_field, is_field and wildcards.count(wildcard) > 1)
+        )
+    return tuple(steps)

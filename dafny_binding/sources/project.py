@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,16 @@ from attrs import frozen
 
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns
-from dafny_binding.sources.config import read_toml
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.sources.limits import MAX_BASES
+from dafny_binding.sources.paths import absolute, shown_path
+from dafny_binding.sources.toml import read_toml
 
 PROJECT_NAME = "dfyconfig.toml"
 
 
 @frozen(eq=False)
 class DafnyProject:
-    """`includes` and `excludes` are absolute patterns. `files` has what they matched when the project was read."""
+    """A project as it was read. `includes` and `excludes` are absolute patterns, and `files` what they matched."""
 
     path: str
     options: Mapping[str, Any]
@@ -31,22 +33,24 @@ class DafnyProject:
     def library_sources(self) -> list[str]:
         """The Dafny source that the `library` option names. A compiled `.doo` cannot be read."""
         names = self.options.get("library", [])
-        paths = [Path(self.path).parent / str(name) for name in (names if isinstance(names, list) else [names])]
-        found = [file for path in paths for file in (patterns.dafny_files(path) if path.is_dir() else [str(path)])]
-        return [absolute(file) for file in found if patterns.is_dafny(file)]
+        written = [str(name) for name in (names if isinstance(names, list) else [names])]
+        patterns.check(written, "library", self.path)
+        paths = [absolute(Path(self.path).parent / name) for name in written]
+        return patterns.search(paths, self.path)
 
 
 def read_project(path: str) -> DafnyProject:
     options, includes, excludes = _settings(path, ())
-    found = {file for pattern in includes for file in _candidates(pattern)}
-    return DafnyProject(
-        path, options, includes, excludes, tuple(sorted(f for f in found if _covered(f, includes, excludes)))
-    )
+    found = patterns.search(map(_start, includes), path)
+    files = tuple(sorted(file for file in found if _covered(file, includes, excludes)))
+    return DafnyProject(path, options, includes, excludes, files)
 
 
 def _settings(path: str, derived: tuple[str, ...]) -> tuple[dict[str, Any], tuple[str, ...], tuple[str, ...]]:
     if path in derived:
         raise InputError(f"{shown_path(path)}: it is its own `base`")
+    if len(derived) > MAX_BASES:
+        raise InputError(f"{shown_path(derived[0])}: its chain of `base` files is longer than the limit of {MAX_BASES}")
     table, folder = read_toml(path), Path(path).parent
     options = table.get("options", {})
     if not isinstance(options, dict) or not isinstance(table.get("base", ""), str):
@@ -56,10 +60,12 @@ def _settings(path: str, derived: tuple[str, ...]) -> tuple[dict[str, Any], tupl
         value = table.get(key, default)
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise InputError(f"{shown_path(path)}: `{key}` must be a list of strings")
+        patterns.check(value, key, path)
         lists.append(tuple(Path(absolute(folder / item.replace("\\", "/"))).as_posix() for item in value))
     includes, excludes = lists
     if "base" not in table:
         return options, includes, excludes
+    patterns.check([table["base"]], "base", path)
     base_options, base_includes, base_excludes = _settings(absolute(folder / table["base"]), (*derived, path))
     return (
         base_options | options,
@@ -70,15 +76,24 @@ def _settings(path: str, derived: tuple[str, ...]) -> tuple[dict[str, Any], tupl
 
 def _covered(path: str, includes: tuple[str, ...], excludes: tuple[str, ...]) -> bool:
     posix = Path(path).as_posix()
-
-    def matches(pattern: str) -> bool:
-        return patterns.match(pattern, posix) is not None or posix.startswith(pattern + "/")
-
-    return any(map(matches, includes)) and not any(map(matches, excludes))
+    return _matches(posix, includes) and not _matches(posix, excludes)
 
 
-def _candidates(pattern: str) -> list[str]:
+def _matches(posix: str, listed: tuple[str, ...]) -> bool:
+    plain, wild = _sorted_out(listed)
+    if posix in plain or any(parent.as_posix() in plain for parent in Path(posix).parents):
+        return True
+    return any(patterns.match(pattern, posix) is not None for pattern in wild)
+
+
+@lru_cache(maxsize=64)
+def _sorted_out(listed: tuple[str, ...]) -> tuple[frozenset[str], list[str]]:
+    """The plain paths, which can be looked up, and the patterns, which must each be tried."""
+    wild = [pattern for pattern in listed if re.search(r"[*?{]", pattern)]
+    return frozenset(listed), wild
+
+
+def _start(pattern: str) -> str:
+    """The file or folder at which the search for a pattern starts."""
     fixed = re.split(r"[*?]", pattern)[0]
-    if fixed == pattern and Path(pattern).is_file():
-        return [absolute(pattern)] if patterns.is_dafny(pattern) else []
-    return list(patterns.dafny_files(absolute(fixed if fixed == pattern else fixed.rpartition("/")[0] + "/")))
+    return absolute(fixed if fixed == pattern else fixed.rpartition("/")[0] + "/")

@@ -1,0 +1,105 @@
+"""The files of one program, as they are found through includes and imports."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from dafny_binding.errors import InputError
+from dafny_binding.sources.limits import MAX_PROGRAM_CHARACTERS, MAX_PROGRAM_FILES
+from dafny_binding.sources.outline import Catalogue, Outline
+from dafny_binding.sources.paths import absolute, folder_of, shown_path
+from dafny_binding.sources.watched import WatchedPaths
+from dafny_binding.syntax import File, Problem, Program
+
+
+class Gathering:
+    """A program under construction. Its methods raise `InputError` when it grows past the limits."""
+
+    def __init__(self, root: File, folder: str | None, read: Callable[[str], File], watched: WatchedPaths) -> None:
+        self._root, self._read, self._watched = root, read, watched
+        self._files: list[File] = []
+        self._paths: set[str | None] = set()
+        self._problems: list[Problem] = []
+        self._characters = 0
+        self._add_with_includes(root, folder)
+
+    def program(self) -> Program:
+        return Program(self._root, tuple(self._files[1:]), tuple(self._problems))
+
+    def report(self, message: str, span: tuple[int, int] = (0, 0)) -> None:
+        self._problems.append(Problem(*span, message))
+        self._check_limits()
+
+    def add_needed(self, catalogues: Sequence[Catalogue], outline_of: Callable[[File], Outline]) -> None:
+        """Adds the available files that offer what the program wants, and then what those want."""
+        for available in catalogues:
+            self._watched.share(available.paths)
+        pending, met = list(self._files), set[str]()
+        while pending:
+            wants = outline_of(pending.pop()).wants - met
+            met |= wants
+            for path in sorted({path for c in catalogues for name in wants for path in c.offered.get(name, ())}):
+                if path not in self._paths:
+                    count = len(self._files)
+                    self._add_with_includes(self._read(path), folder_of(path))
+                    pending += self._files[count:]
+
+    def _add_with_includes(self, start: File, folder: str | None) -> None:
+        """Adds a file and what it includes, depth first and without recursion.
+
+        A problem is placed on the root's `include` that leads to it. One that the root does not lead to is left out.
+        """
+        self._add(start)
+        chain: dict[str | None, Iterator[tuple[int, int, str]]] = {start.path: start.includes()}
+        span = (0, 0)
+        while chain:
+            includer = next(reversed(chain))
+            include = next(chain[includer], None)
+            if include is None:
+                chain.popitem()
+                continue
+            span = include[:2] if len(chain) == 1 else span
+            path = included_path(include[2], folder_of(includer) if includer else folder)
+            problem = None
+            if path is None:
+                problem = f"Cannot look for `{include[2]}`: this text has no folder."
+            elif path in chain:
+                circle = [*list(chain)[list(chain).index(path) :], path]
+                names = " -> ".join(Path(step or "").name for step in circle[-8:])
+                problem = f"These files include each other in a circle: {names}."
+            elif path not in self._paths:
+                self._watched.add(path)
+                try:
+                    file = self._read(path)
+                except InputError as error:
+                    problem = f"Cannot include {error}."
+                else:
+                    self._add(file)
+                    chain[path] = file.includes()
+            if problem and start is self._root:
+                self.report(problem, span)
+
+    def _add(self, file: File) -> None:
+        self._files.append(file)
+        self._paths.add(file.path)
+        self._characters += len(file.source.text)
+        if file.path:
+            self._watched.add(file.path)
+        self._check_limits()
+
+    def _check_limits(self) -> None:
+        if len(self._files) + len(self._problems) > MAX_PROGRAM_FILES:
+            limit = f"{MAX_PROGRAM_FILES:,} files"
+        elif self._characters > MAX_PROGRAM_CHARACTERS:
+            limit = f"{MAX_PROGRAM_CHARACTERS >> 20} MB"
+        else:
+            return
+        name = shown_path(self._root.path or "the text")
+        raise InputError(f"{name}: with what it includes and imports, it has more than the limit of {limit}")
+
+
+def included_path(written: str, folder: str | None) -> str | None:
+    """The file that an `include` names, from the folder of the text that holds it."""
+    written = written.replace("\\", "/")
+    if folder is None and not Path(written).is_absolute():
+        return None
+    return absolute(Path(folder or "") / written)
