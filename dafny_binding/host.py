@@ -2,6 +2,9 @@
 
 The recursion limit and the collector belong to the whole interpreter, so the library leaves them alone in a program
 that imports it. A process that this project starts for itself calls `own_process`, and is tuned.
+
+Deep input needs more frames than a host allows. So each cycle of calls whose depth the input decides passes through
+`with_stack_room`, or through a function marked `@recursive`, and goes on in a new thread when the stack is filling up.
 """
 
 import gc
@@ -9,14 +12,32 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial, wraps
+from typing import ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 # From Python 3.11 a call between Python functions takes no C stack, so this is safe for walkers that use plain calls.
 _OWNED_RECURSION_LIMIT = 30_000
 
+# A walker moves on when it has filled a third of the limit. Calls through C count towards the limit and leave no frame,
+# and the rest is for the work between two looks at the stack.
+_STACK_SHARE = 3
+# A call with `*arguments` does take C stack, of which a thread may have only 1 MB, however high the limit is.
+_MOST_FRAMES_ON_A_STACK = 2_000
+# Over all the threads of one walk. The deepest tree that is read takes under half of this, so more is a runaway.
+_MOST_FRAMES = 60_000
+
 _is_owned = False
+
+
+class _Walk(threading.local):
+    waiting_frames = 0
+    """The frames of the threads that wait for this one."""
+
+
+_walk = _Walk()
 
 
 def own_process() -> None:
@@ -60,8 +81,44 @@ def on_fresh_stack(work: Callable[[], T]) -> T:
             errors.append(error)
 
     thread = threading.Thread(target=run, name="dafny-binding stack", daemon=True)
-    thread.start()
+    try:
+        thread.start()
+    except RuntimeError as error:
+        raise RecursionError("no thread could be started to go deeper") from error
     thread.join()
     if errors:
         raise errors.pop()
     return results.pop()
+
+
+def with_stack_room(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Calls a function, on a fresh stack if this one is filling up. Looking costs about a microsecond."""
+    frames = min(sys.getrecursionlimit() // _STACK_SHARE, _MOST_FRAMES_ON_A_STACK)
+    if not _has_frames(frames):
+        return function(*args, **kwargs)
+    return on_fresh_stack(partial(_continue, partial(function, *args, **kwargs), _walk.waiting_frames + frames))
+
+
+def recursive(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes every call of a function `with_stack_room`. It does nothing for a generator, whose body runs later."""
+
+    @wraps(function)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
+        return with_stack_room(function, *args, **kwargs)
+
+    return guarded
+
+
+def _has_frames(count: int) -> bool:
+    try:
+        sys._getframe(count)
+    except ValueError:
+        return False
+    return True
+
+
+def _continue(work: Callable[[], T], waiting_frames: int) -> T:
+    if waiting_frames > _MOST_FRAMES:
+        raise RecursionError(f"more than {_MOST_FRAMES:,} calls are nested")
+    _walk.waiting_frames = waiting_frames
+    return work()
