@@ -16,8 +16,11 @@ Damage = typing.Literal["header", "body"]
 
 @frozen(eq=False)
 class TypeParameter(Node):
+    """`T(==, !new) extends Bound`. Each of the `characteristics` is `==`, `0`, `00` or `!new`."""
+
     name: str
     bounds: tuple[TypeExpr, ...] = ()
+    characteristics: tuple[str, ...] = ()
 
 
 @frozen(eq=False, kw_only=True)

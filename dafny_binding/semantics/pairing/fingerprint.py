@@ -1,4 +1,4 @@
-"""Text as it is compared: its tokens, without layout, comments, redundant parentheses and proof annotations."""
+"""Fingerprints of trees, which ignore layout, comments, redundant parentheses and proof annotations."""
 
 from collections.abc import Hashable
 from typing import TypeAlias
@@ -8,6 +8,9 @@ from attrs import fields
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts
+from dafny_binding.syntax.operators import conjuncts
+
+__all__ = ["Shape", "conjuncts", "shape", "signature_shape", "type_parameter_tokens"]
 
 Shape: TypeAlias = tuple[Hashable, ...]
 
@@ -17,7 +20,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {}
 
 
 def shape(*nodes: n.Node | None) -> Shape:
-    """Equal for nodes that differ only in what gives no meaning. It is flat, so comparing it takes no recursion."""
+    """A value that is equal for nodes of the same meaning. It is flat, so comparing it takes no recursion."""
     found: list[object] = []
     pending: list[object] = list(nodes)
     while pending:
@@ -40,7 +43,7 @@ def shape(*nodes: n.Node | None) -> Shape:
 
 
 def signature_shape(symbol: Symbol) -> Shape:
-    """Of a routine. Naming a function's result, or spelling it as a `predicate`, changes nothing."""
+    """A routine's signature. Naming a function's result, or spelling it as a `predicate`, changes nothing."""
     routine = symbol.routine
     modifiers = _MEANINGFUL_MODIFIERS.intersection(routine.modifiers)
     inputs = (modifiers, type_parameter_tokens(symbol), shape(*routine.parameters))
@@ -51,17 +54,6 @@ def signature_shape(symbol: Symbol) -> Shape:
 
 def type_parameter_tokens(symbol: Symbol) -> Shape:
     return tuple([tuple(token_texts(symbol.text(parameter))) for parameter in symbol.declaration.type_parameters])
-
-
-def conjuncts(claim: n.Expr) -> list[n.Expr]:
-    found, pending = [], [claim]
-    while pending:
-        claim = pending.pop()
-        if isinstance(claim, n.Logical) and claim.operator == "&&":
-            pending += reversed(claim.operands)
-        else:
-            found.append(claim)
-    return found
 
 
 def _is_annotation(step: n.Stmt) -> bool:

@@ -1,6 +1,5 @@
 """Whether a value of one type can be passed as another, as Dafny's resolver would have it."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from dafny_binding.semantics.names.members import ancestry, expand, representation, unfolded
@@ -13,8 +12,8 @@ Instances = Mapping[str, Type | None]
 """What each of a function's type parameters stands for so far."""
 
 _MAX_DEPTH = 8
+"""Synonyms can describe an enormous type. One that nests deeper than this is taken not to fit."""
 _COVARIANT = frozenset({"seq", "set", "iset", "multiset", "map", "imap", "tuple"})
-_CHARACTERISTIC = re.compile(r"!\s*new|\b00?\b")
 
 
 def passed(actual: Type, wanted: Type, instances: Instances) -> Instances | None:
@@ -67,7 +66,8 @@ def meets_characteristics(function: Symbol, instances: Instances, caller: Symbol
         instance = instances.get("'" + parameter.name)
         if instance is None or parameter.bounds:
             return False
-        needed = _characteristics(function, parameter)
+        # A postcondition is ghost, and there every type has equality.
+        needed = set(parameter.characteristics) - {"=="}
         if instance.is_parameter:
             if not needed <= _promised(caller, instance):
                 return False
@@ -77,14 +77,9 @@ def meets_characteristics(function: Symbol, instances: Instances, caller: Symbol
 
 
 def _promised(context: Symbol, parameter: Type) -> set[str]:
-    own = type_parameter(context, parameter.name[1:])
-    holder = context if own in context.declaration.type_parameters else context.owner
-    return _characteristics(holder, own) if own and holder else set()
-
-
-def _characteristics(holder: Symbol, parameter: d.TypeParameter) -> set[str]:
-    written = holder.text(parameter).partition("(")[2]
-    return {"".join(found.split()) for found in _CHARACTERISTIC.findall(written)}
+    """The characteristics with which a type parameter is declared."""
+    own = type_parameter(context, parameter.name.removeprefix("'"))
+    return set(own.characteristics) if own else set()
 
 
 def _fits(actual: Type, wanted: Type, instances: dict[str, Type | None], depth: int, *, exact: bool) -> bool:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from attrs import frozen
 
 from dafny_binding.semantics.symbols import Symbol
 
+_SIZED = re.compile(r"bv(?P<width>[0-9]+)|array(?P<rank>[0-9]*)")
+
 
 @frozen(repr=False, cache_hash=True)
 class Type:
-    """`name` is one of:
+    """A resolved type. `name` is one of:
 
     - a built-in: `bool`, `int`, `nat`, `real`, `char`, `ORDINAL`, `bv8`, `seq`, `set`, `iset`, `multiset`, `map`,
       `imap`, `array`, `array2`, `object` (`string` is `seq<char>`);
@@ -37,12 +41,12 @@ class Type:
     @property
     def width(self) -> int | None:
         """The number of bits, if this is a bit-vector."""
-        return int(self.name[2:]) if self.symbol is None and self.name.startswith("bv") else None
+        return None if self.symbol else _width(self.name)
 
     @property
     def rank(self) -> int | None:
         """The number of dimensions, if this is an array."""
-        return int(self.name[5:] or 1) if self.symbol is None and self.name.startswith("array") else None
+        return None if self.symbol else _rank(self.name)
 
     def argument(self, index: int) -> Type:
         return self.arguments[index] if index < len(self.arguments) else UNKNOWN
@@ -64,7 +68,7 @@ class Type:
             return f"({', '.join(arguments)})"
         if self.symbol is None and self.name == "arrow":
             return f"({', '.join(arguments[:-1])}) -> {arguments[-1]}"
-        name = self.name.removeprefix("'") + "?" * self.nullable
+        name = self.name.removeprefix("'") + ("?" if self.nullable else "")
         return f"{name}<{', '.join(arguments)}>" if arguments else name
 
 
@@ -80,3 +84,15 @@ OBJECT = Type("object")
 
 def arrow(parameters: tuple[Type, ...], result: Type) -> Type:
     return Type("arrow", (*parameters, result))
+
+
+@lru_cache(maxsize=256)
+def _width(name: str) -> int | None:
+    sized = _SIZED.fullmatch(name)
+    return int(sized["width"]) if sized and sized["width"] else None
+
+
+@lru_cache(maxsize=256)
+def _rank(name: str) -> int | None:
+    sized = _SIZED.fullmatch(name)
+    return int(sized["rank"] or 1) if sized and not sized["width"] else None

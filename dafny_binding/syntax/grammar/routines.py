@@ -59,10 +59,12 @@ class RoutineGrammar(StatementGrammar):
         self.expect(">")
         return parameters
 
-    def characteristics(self) -> None:
+    def characteristics(self) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
         while self.accept("("):
-            self.separated(self._characteristic)
+            found += self.separated(self._characteristic)
             self.expect(")")
+        return found
 
     def parameter(self) -> n.Variable:
         self.attributes()
@@ -76,22 +78,22 @@ class RoutineGrammar(StatementGrammar):
             start, end, name, declared, tuple(modifiers), self.expression() if self.accept(":=") else None
         )
 
-    def _characteristic(self) -> None:
+    def _characteristic(self) -> str:
         if self.accept("!"):
             self.expect("new")
-        elif self.texts[self.at] in ("==", "0", "00"):
-            self.at += 1
-        else:
+            return "!new"
+        if self.texts[self.at] not in ("==", "0", "00"):
             raise self.expected("`==`, `0`, `00` or `!new`")
+        return self.advance()
 
     def _type_parameter(self) -> TypeParameter:
         if self.kind in ("+", "-", "*", "!"):
             self.at += 1
         start, name, bounds = self.start, self.new_name(), []
-        self.characteristics()
+        characteristics = self.characteristics()
         while self.accept("extends"):
             bounds.append(self.type())
-        return TypeParameter(start, self.end, name, tuple(bounds))
+        return TypeParameter(start, self.end, name, tuple(bounds), characteristics)
 
     def _signature(self, parts: Parts) -> None:
         kind = parts["kind"]
