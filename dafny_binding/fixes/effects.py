@@ -11,11 +11,13 @@ from dafny_binding.semantics.names.signatures import clauses
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import may_hold_references
 from dafny_binding.semantics.types.model import Type
-from dafny_binding.suggestions import expressions as x
+from dafny_binding.suggestions.expressions import resolved
 from dafny_binding.suggestions.spellings import Quotation, transplant
 from dafny_binding.suggestions.well_formedness import bindings, obligations
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.fragments import one_line
+from dafny_binding.syntax.operators import conjuncts
 
 EVERYTHING = "*"
 
@@ -31,11 +33,11 @@ def reads(symbol: Symbol, node: n.Node) -> Iterator[str]:
         return
     target = found.target(node)
     if isinstance(node, n.Index | n.Slice) and representation(found.type_of(node.target)).rank:
-        yield _frame(symbol, x.one_line(symbol.text(node.target)))
+        yield _frame(symbol, one_line(symbol.text(node.target)))
     elif isinstance(target, Symbol) and target.kind == "var":
-        yield _frame(symbol, x.one_line(symbol.text(node.target))) if isinstance(node, n.Member) else "this"
+        yield _frame(symbol, one_line(symbol.text(node.target))) if isinstance(node, n.Member) else "this"
     elif isinstance(node, n.Builtin) and node.name == "unchanged":
-        yield from (_frame(symbol, x.one_line(symbol.text(operand))) for operand in node.operands)
+        yield from (_frame(symbol, one_line(symbol.text(operand))) for operand in node.operands)
     elif isinstance(node, n.Call):
         yield from _read_by_call(symbol, node)
     for child in children(node):
@@ -49,7 +51,7 @@ def has_two_states(symbol: Symbol, node: n.Node) -> bool:
 
 
 def depends_on_allocation(symbol: Symbol, node: n.Node) -> bool:
-    """Dafny lets no predicate range over all the objects of a type, since more can be allocated."""
+    """Whether it ranges over all the objects of a type, which Dafny lets no predicate do."""
     found = resolution(symbol)
     unbounded = (variable for inner in walk(node) for variable in _unbounded(found, inner))
     asks = any(isinstance(inner, n.Builtin) and inner.name == "allocated" for inner in walk(node))
@@ -83,7 +85,8 @@ def _read_by_call(symbol: Symbol, call: n.Call) -> Iterator[str]:
     function = resolution(symbol).target(call.callee)
     if not isinstance(function, Symbol) or function.kind in ("const", "var"):
         holder = function if isinstance(function, Symbol) else symbol
-        yield from [EVERYTHING] if "~>" in holder.piece.words else []
+        if "~>" in holder.piece.words:
+            yield EVERYTHING
     elif function.is_function:
         values = {parameter: symbol.text(argument) for parameter, argument in bindings(function, call).items()}
         receiver = symbol.text(call.callee.target) if isinstance(call.callee, n.Member) else "this"
@@ -99,12 +102,12 @@ def _read_by_call(symbol: Symbol, call: n.Call) -> Iterator[str]:
 
 
 def _frame(symbol: Symbol, text: str) -> str:
-    """A frame stands outside the body, so it can use no bound variable, and must be well-formed by itself."""
-    parsed, found = x.parse_clause(text), Resolution(symbol)
-    if parsed is None or found.part(parsed.clause).unresolved:
+    """The text, or `*` if it cannot be a frame: that can use no bound variable, and must be well-formed by itself."""
+    frame = resolved(symbol, text)
+    if frame is None:
         return EVERYTHING
-    is_path = all(isinstance(node, n.Name | n.Member | n.This) for node in walk(parsed.expression))
-    return text if is_path and not any(obligations(symbol, found, parsed.source, parsed.expression)) else EVERYTHING
+    is_path = all(isinstance(node, n.Name | n.Member | n.This) for node in walk(frame.expression))
+    return text if is_path and not any(obligations(symbol, frame)) else EVERYTHING
 
 
 def _unbounded(found: Resolution, node: n.Node) -> Iterator[n.Variable]:
@@ -118,7 +121,7 @@ def _unbounded(found: Resolution, node: n.Node) -> Iterator[n.Variable]:
         conditions.append(node.body.left)
     variables = {binder.variable for binder in node.binders}
     bounded: set[object] = {binder.variable for binder in node.binders if binder.source}
-    for part in (part for condition in conditions for part in x.conjuncts(condition)):
+    for part in (part for condition in conditions for part in conjuncts(condition)):
         if isinstance(part, n.Comparison):
             first, *middle, last = part.operands
             is_closed = [variables.isdisjoint(map(found.target, walk(end))) for end in (first, last)]

@@ -1,4 +1,4 @@
-"""Moving inline postconditions into a named predicate: beside the routine or, if there is one, in the paired spec."""
+"""The fix that moves inline postconditions into a named predicate, beside the routine or in the paired spec."""
 
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -15,15 +15,16 @@ from dafny_binding.semantics.pairing.differences import differences
 from dafny_binding.semantics.pairing.spec import counterpart, spec_is_incomplete
 from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.semantics.world import World
-from dafny_binding.suggestions import expressions as x
+from dafny_binding.suggestions.expressions import canonical
 from dafny_binding.suggestions.spellings import export_sets, named_modules
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 from dafny_binding.syntax.edits import Change, Edit, Fix
+from dafny_binding.syntax.operators import conjuncts
 
 
 def extract_fix(symbol: Symbol, *, legacy: bool = False) -> Fix | None:
-    """With a paired spec, a predicate of the solution's own would bind nothing, so that is not offered."""
+    """The fix, if there is one. With a paired spec it writes there: the solution's own predicate would bind nothing."""
     world, moved = symbol.world, _movable(symbol)
     if not moved or symbol.routine.inherits_signature or symbol.routine.damage == "header" or world.spec_names:
         return None
@@ -37,7 +38,8 @@ def extract_fix(symbol: Symbol, *, legacy: bool = False) -> Fix | None:
     if made is None:
         return None
     name = _name(symbol)
-    title = f"Move the postcondition{'s' * (len(moved) > 1)} into a new predicate `{name}`"
+    what = "postconditions" if len(moved) > 1 else "postcondition"
+    title = f"Move the {what} into a new predicate `{name}`"
     if world.spec is None or symbol.unit.is_spec:
         edits = [_declared_before(symbol, made, name), *_replaced(symbol, moved, made.call(name))]
         return Fix(title, "extract", (layout.change(symbol.unit, *edits),))
@@ -48,12 +50,12 @@ def extract_fix(symbol: Symbol, *, legacy: bool = False) -> Fix | None:
 
 
 def _movable(symbol: Symbol) -> list[n.Clause]:
-    """What is only about framing stays. So does all talk of two states in a constructor, whose object is in one."""
+    """The clauses to move. Those only about framing stay, as do a constructor's two-state ones: its object is new."""
     found = []
     for postcondition in component(symbol).postconditions:
         owner, clause = postcondition.placed
         claim = clause.expressions[0]
-        is_framing = all(isinstance(p, n.Builtin) and p.name in ("fresh", "unchanged") for p in x.conjuncts(claim))
+        is_framing = all(isinstance(p, n.Builtin) and p.name in ("fresh", "unchanged") for p in conjuncts(claim))
         stays = is_framing or (symbol.kind == "constructor" and effects.has_two_states(symbol, claim))
         if (
             owner is symbol
@@ -141,7 +143,7 @@ def _reads_alike(symbol: Symbol, made: Predicate, home: Scope) -> bool:
 
 
 def _claims(symbol: Symbol, clauses: list[n.Clause]) -> set[tuple[str, ...]]:
-    return {x.canonical(symbol.text(part)) for clause in clauses for part in x.conjuncts(clause.expressions[0])}
+    return {canonical(symbol.text(part)) for clause in clauses for part in conjuncts(clause.expressions[0])}
 
 
 def _first_in(scope: Scope, *, is_spec: bool) -> Symbol | None:

@@ -10,21 +10,26 @@ from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.reasoner import Premises
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import may_hold_references
-from dafny_binding.suggestions import expressions as x
-from dafny_binding.suggestions.guards import resolved
+from dafny_binding.suggestions.expressions import resolved
 from dafny_binding.suggestions.spellings import unused_name
 from dafny_binding.suggestions.vocabulary import own_call, root_name
 from dafny_binding.suggestions.well_formedness import obligations
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
-from dafny_binding.syntax.edits import Edit, edited
+from dafny_binding.syntax.fragments import one_line
+from dafny_binding.syntax.precedence import CONJUNCT, needs_parentheses
+from dafny_binding.syntax.printer import printed, rewritten
 
 _MOST_OBLIGATIONS = 16
 
 
 @frozen
 class Predicate:
-    """`parts` are the nodes of the routine that it repeats: postconditions, preconditions and the parameters' types."""
+    """A predicate that still needs a name.
+
+    `parts` are the nodes of the routine that it repeats: postconditions, preconditions and the parameters' types.
+    """
 
     keywords: str
     signature: str
@@ -38,11 +43,11 @@ class Predicate:
         return [*header, "{", *[line and step + line for line in self.body], "}"]
 
     def call(self, name: str) -> str:
-        return f"{name}({', '.join(self.arguments)})"
+        return printed(b.call(name, self.arguments))
 
 
 def predicate(symbol: Symbol, claims: Sequence[n.Expr], *, legacy: bool) -> Predicate | None:
-    """None if no predicate can have these as its body. With `legacy`, a plain `predicate` is ghost."""
+    """A predicate with these claims as its body, if there can be one. With `legacy`, a plain `predicate` is ghost."""
     found, declared = resolution(symbol), signature(symbol)
     recursive = [node for claim in claims for node in walk(claim) if found.target(node) is symbol]
     own_calls = [node for claim in claims for node in walk(claim) if _is_own_result(symbol, node)]
@@ -64,8 +69,8 @@ def predicate(symbol: Symbol, claims: Sequence[n.Expr], *, legacy: bool) -> Pred
     if own_calls:
         written = symbol.routine.result_type
         types += filter(None, [written])
-        parameters.append(f"{result}: {x.one_line(symbol.text(written)) if written else 'bool'}")
-        arguments.append(own_call(symbol))
+        parameters.append(f"{result}: {one_line(symbol.text(written)) if written else 'bool'}")
+        arguments.append(printed(own_call(symbol)))
     parts = (*claims, *needed, *types)
     generics = _type_parameters(symbol, parts, types)
     if generics is None:
@@ -73,14 +78,19 @@ def predicate(symbol: Symbol, claims: Sequence[n.Expr], *, legacy: bool) -> Pred
 
     is_compiled = not own_calls and effects.EVERYTHING not in frames
     is_compiled = is_compiled and all(effects.is_compilable(symbol, claim) for claim in claims)
-    keywords = ["static"] * (symbol.owner is not None and "this" not in used)
-    keywords += ["twostate"] if is_twostate else [] if legacy or is_compiled else ["ghost"]
-    texts = [x.one_line(symbol.text(claim)) for claim in needed]
-    clauses = [f"requires old({t})" if c in outdated else f"requires {t}" for c, t in zip(needed, texts, strict=True)]
+    keywords = ["static"] if symbol.owner is not None and "this" not in used else []
+    if is_twostate:
+        keywords.append("twostate")
+    elif not (legacy or is_compiled):
+        keywords.append("ghost")
+    texts = [one_line(symbol.text(claim)) for claim in needed]
+    clauses = [f"requires {printed(b.old(t)) if c in outdated else t}" for c, t in zip(needed, texts, strict=True)]
+    if frames:
+        clauses.append(f"reads {', '.join(frames)}")
     return Predicate(
         " ".join([*keywords, "predicate"]),
         f"{generics}({', '.join(parameters)})",
-        (*clauses, *([f"reads {', '.join(frames)}"] if frames else [])),
+        tuple(clauses),
         tuple(line for claim in claims for line in _conjunct(symbol, claim, own_calls, result, len(claims) > 1)),
         tuple(arguments),
         parts,
@@ -104,10 +114,10 @@ def _may_change(symbol: Symbol, precondition: n.Expr) -> bool:
 
 
 def _preconditions(symbol: Symbol, claims: Sequence[n.Expr], is_twostate: bool) -> list[n.Clause]:
-    """Those without which the body would not be well-formed or, where that cannot be told, all that might matter."""
+    """The preconditions without which the body is not well-formed or, if that is unknown, all that may matter."""
     available = [c for c in symbol.routine.clauses if c.keyword == "requires"]
     available = [clause for clause in available if not resolution(symbol).part(clause).unresolved]
-    texts = [x.conjunction([x.one_line(symbol.text(claim)) for claim in claims])] if available else []
+    texts = [printed(b.conjunction([one_line(symbol.text(claim)) for claim in claims]))] if available else []
     needed: set[n.Clause] = set()
     while texts:
         premises = _premises(symbol, texts.pop())
@@ -116,7 +126,7 @@ def _preconditions(symbol: Symbol, claims: Sequence[n.Expr], is_twostate: bool) 
             needed.update(_related(symbol, claims, usable))
             break
         added = [clause for clause in available if clause in premises - needed]
-        texts += [x.one_line(symbol.text(clause.expressions[0])) for clause in added]
+        texts += [one_line(symbol.text(clause.expressions[0])) for clause in added]
         needed.update(added)
     return [clause for clause in available if clause in needed]
 
@@ -125,16 +135,14 @@ def _premises(symbol: Symbol, text: str) -> set[n.Clause] | None:
     whole = resolved(symbol, text)
     if whole is None:
         return None
-    conditions = obligations(symbol, whole.found, whole.parsed.source, whole.parsed.expression)
+    conditions = obligations(symbol, whole)
     premises: set[n.Clause] = set()
     for number, (condition, _) in enumerate(conditions):
         clause = resolved(symbol, condition) if condition and number < _MOST_OBLIGATIONS else None
         with Premises(symbol) as contract:
-            if clause is None or not contract.holds(clause.parsed.expression, clause.found):
+            if clause is None or not contract.holds(clause.expression, clause.found):
                 return None
-            premises.update(
-                placed.clause for placed in contract.explain(clause.parsed.expression, clause.found).premises
-            )
+            premises.update(placed.clause for placed in contract.explain(clause.expression, clause.found).premises)
     return premises
 
 
@@ -148,30 +156,26 @@ def _related(symbol: Symbol, claims: Sequence[n.Expr], preconditions: list[n.Cla
 
 
 def _parameter(symbol: Symbol, variable: n.Variable, is_twostate: bool) -> str:
-    """A result may be an object that did not exist in the old state."""
+    """Its declaration. A result is marked `new` if it may be an object that did not exist in the old state."""
     assert variable.type is not None
     is_result = variable in signature(symbol).results
     is_new = is_twostate and is_result and may_hold_references(resolution(symbol).type_of(variable), symbol)
-    return f"{'new ' * is_new}{variable.name}: {x.one_line(symbol.text(variable.type))}"
+    return f"{'new ' if is_new else ''}{variable.name}: {one_line(symbol.text(variable.type))}"
 
 
 def _type_parameters(symbol: Symbol, parts: Sequence[n.Node], types: Sequence[n.Node]) -> str | None:
-    """None if one of them could not be inferred from the arguments."""
+    """The list of those that it uses, or None if one of them could not be inferred from the arguments."""
     named, inferable = ({word for node in nodes for word in token_texts(symbol.text(node))} for nodes in (parts, types))
     used = [parameter for parameter in symbol.declaration.type_parameters if parameter.name in named]
     if any(parameter.name not in inferable for parameter in used):
         return None
-    return f"<{', '.join(x.one_line(symbol.text(parameter)) for parameter in used)}>" if used else ""
+    return f"<{', '.join(one_line(symbol.text(parameter)) for parameter in used)}>" if used else ""
 
 
 def _conjunct(symbol: Symbol, claim: n.Expr, own_calls: list[n.Node], result: str, is_listed: bool) -> list[str]:
     """The claim as it was laid out, with the comments inside it."""
-    inside = [node for node in own_calls if claim.start <= node.start < claim.end]
-    edits = [Edit(node.start - claim.start, node.end - claim.start, result) for node in inside]
-    text = edited(symbol.text(claim), edits)
-    lines = layout.dedented(text, layout.indentation(symbol.unit.source.text, symbol.offset + claim.start))
+    substitution = {node: b.name(result) for node in own_calls if claim.start <= node.start < claim.end}
+    text = rewritten(symbol.piece.text, claim, substitution)
     if is_listed:
-        is_bare = x.enclosed(x.one_line(text), x.CONJUNCTION) == x.one_line(text)
-        lines[0] = f"&& {'' if is_bare else '('}{lines[0]}"
-        lines[-1] += "" if is_bare else ")"
-    return lines
+        text = f"&& ({text})" if needs_parentheses(b.tree(one_line(text)), CONJUNCT) else f"&& {text}"
+    return layout.dedented(text, layout.indentation(symbol.unit.source.text, symbol.offset + claim.start))

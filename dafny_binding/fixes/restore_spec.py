@@ -1,4 +1,4 @@
-"""Putting back what the solution changed in its paired spec."""
+"""The fixes that put back what the solution changed in its paired spec."""
 
 from collections.abc import Iterator
 
@@ -9,9 +9,12 @@ from dafny_binding.semantics.pairing.differences import Difference, differences
 from dafny_binding.semantics.pairing.spec import is_hole
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
-from dafny_binding.suggestions import expressions as x
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.edits import Edit, Fix
+from dafny_binding.syntax.fragments import comments, one_line
+from dafny_binding.syntax.operators import conjuncts
+from dafny_binding.syntax.printer import printed
 
 
 def restore_fixes(world: World, symbol: Symbol | None, finding: Finding) -> Iterator[Fix]:
@@ -62,7 +65,7 @@ def _contract_edits(copy: Symbol, original: Symbol, found: tuple[Difference, ...
     for clause in copy.routine.clauses:
         kept = [] if clause in surplus else _without(copy, clause, surplus)
         if kept is not None:
-            lines = x.comments(copy.text(clause))
+            lines = comments(copy.text(clause))
             lines += [f"{clause.keyword} {text}" for text in kept]
             if dropped and not kept and clause is copy.routine.clauses[-1]:
                 lines, dropped = lines + dropped, []
@@ -78,20 +81,20 @@ def _contract_edits(copy: Symbol, original: Symbol, found: tuple[Difference, ...
 def _without(copy: Symbol, clause: n.Clause, surplus: set[n.Node | None]) -> list[str] | None:
     """What is left of a clause, as one expression or none; or None if nothing is taken from it."""
     if clause.keyword.endswith("requires"):
-        parts = list(x.conjuncts(clause.expressions[0]))
+        parts = conjuncts(clause.expressions[0])
     else:
         parts = [item for e in clause.expressions for item in (e.items if isinstance(e, n.Display) else (e,))]
-    kept = [x.one_line(copy.text(part)) for part in parts if part not in surplus]
+    kept = [one_line(copy.text(part)) for part in parts if part not in surplus]
     if len(kept) == len(parts):
         return None
-    return kept and [x.conjunction(kept) if clause.keyword.endswith("requires") else ", ".join(kept)]
+    return kept and [printed(b.conjunction(kept)) if clause.keyword.endswith("requires") else ", ".join(kept)]
 
 
 def _as_clause(original: Symbol, node: n.Node) -> str:
     if isinstance(node, n.Clause):
-        return x.one_line(original.text(node)).removesuffix(";")
+        return one_line(original.text(node)).removesuffix(";")
     keyword = next(c.keyword for c in original.routine.clauses if c.start <= node.start < c.end)
-    return f"{keyword} {x.one_line(original.text(node))}"
+    return f"{keyword} {one_line(original.text(node))}"
 
 
 def _put_back(world: World, finding: Finding) -> Iterator[Fix]:

@@ -43,20 +43,24 @@ class Suggestion:
         if self.evidence == "verified":
             parts.append("proved by Dafny")
         elif self.evidence == "tested":
-            parts.append(f"held on {self.inputs} input{'s' * (self.inputs != 1)}")
+            parts.append(f"held on {self.inputs} {'input' if self.inputs == 1 else 'inputs'}")
         else:
             parts.append("untested" if parts else "fits the types, untested")
         if self.wrong:
             parts.append(f"rejects {self.rejected} of {self.wrong} wrong outputs")
-        doubts = ["Dafny did not prove it"] * bool(self.unproved)
-        doubts += [f"but the body breaks `{self.instead_of}`"] * bool(self.instead_of)
-        return "; ".join([", ".join(parts), *doubts])
+        sentences = [", ".join(parts)]
+        if self.unproved:
+            sentences.append("Dafny did not prove it")
+        if self.instead_of:
+            sentences.append(f"but the body breaks `{self.instead_of}`")
+        return "; ".join(sentences)
 
 
 @frozen(kw_only=True)
 class Advice:
-    """`suggestions` are best first. `together` has a few that say more together than any does alone, or none.
+    """All the suggestions for one component.
 
+    `suggestions` are best first. `together` has a few that say more together than any does alone, or none.
     `refuted` is the clause that would have come first, had the body not broken it. The body may then be wrong, so the
     suggestions are all in doubt.
     """

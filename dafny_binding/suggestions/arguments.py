@@ -11,12 +11,12 @@ from dafny_binding.semantics.names.signatures import self_type, signature, type_
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import Instances, may_hold_references, meets_characteristics, passed
 from dafny_binding.semantics.types.model import Type
-from dafny_binding.suggestions.spellings import variable_names
+from dafny_binding.suggestions.spellings import selection
 from dafny_binding.suggestions.vocabulary import Phrase
+from dafny_binding.suggestions.weights import WEIGHTS
+from dafny_binding.syntax import builders as b
+from dafny_binding.syntax import nodes as n
 
-UNUSED_INPUT, UNUSED_OUTPUT = 1.0, 1.5
-
-_OTHER_NAME, _SIMILAR_NAME, _MISPLACED_NAME, _OUT_OF_ORDER, _REPEATED = 0.6, 0.25, 0.8, 0.5, 0.6
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _SYNONYMS = {
     **dict.fromkeys(("r", "res", "ret", "out", "output", "ans", "answer", "results"), "result"),
@@ -28,9 +28,10 @@ _SYNONYMS = {
 
 @frozen
 class Callee:
-    """`name` is how a static function is spelled, and a member's bare name. `cost` is that of using it at all.
+    """A spec function that a clause may call.
 
-    One that is `for_inputs` is a precondition such as `ValidInput`, and says nothing of an output.
+    `name` is how a static function is spelled, and a member's bare name. `cost` is that of using it at all. One that
+    is `for_inputs` is a precondition such as `ValidInput`, and says nothing of an output.
     """
 
     symbol: Symbol
@@ -39,17 +40,19 @@ class Callee:
     for_inputs: bool = False
 
 
-class _Slot(NamedTuple):
+class _Parameter(NamedTuple):
+    """A function's parameter, or its receiver."""
+
     name: str
     type: Type
-    variable_modifiers: tuple[str, ...] = ()
+    modifiers: tuple[str, ...] = ()
     is_optional: bool = False
 
 
 class _Partial(NamedTuple):
-    """`promise` is the cost, less what is saved by the inputs and outputs that it mentions."""
+    """The first few arguments of a call. `priority` is the cost, less what mentioning inputs and outputs saves."""
 
-    promise: float
+    priority: float
     cost: float
     arguments: tuple[Phrase, ...]
     inputs: frozenset[str]
@@ -58,30 +61,31 @@ class _Partial(NamedTuple):
 
 
 def calls(callee: Callee, terms: Sequence[Phrase], caller: Symbol, width: int) -> list[Phrase]:
-    """A beam search over the parameters, so a function with many costs no more than `width` tries at each."""
-    function, slots = callee.symbol, _slots(callee.symbol)
+    """At most `width` calls. It is a beam search, so the work grows only in step with the number of parameters."""
+    function, parameters = callee.symbol, _parameters(callee.symbol)
     generic = signature(function).type_parameters + (type_parameters(function.owner) if function.owner else ())
     unknown: Instances = dict.fromkeys(generic)
     terms = [term for term in terms if not term.outputs] if callee.for_inputs else terms
     is_twostate = "twostate" in function.declaration.modifiers
     existing = [term for term in terms if _existed(term, caller)] if is_twostate else terms
     options = [
-        _options(slot, slots, terms if "new" in slot.variable_modifiers else existing, unknown) for slot in slots
+        _fitting_arguments(parameter, parameters, terms if "new" in parameter.modifiers else existing, unknown)
+        for parameter in parameters
     ]
-    if not all(found or slot.is_optional for slot, found in zip(slots, options, strict=True)):
+    if not all(found or parameter.is_optional for parameter, found in zip(parameters, options, strict=True)):
         return []
     beam, complete = [_Partial(0, 0, (), frozenset(), frozenset(), unknown)], []
-    for index, slot in enumerate(slots):
-        if all(later.is_optional for later in slots[index:]):
+    for index, parameter in enumerate(parameters):
+        if all(later.is_optional for later in parameters[index:]):
             complete += beam
         extended = [
-            found for partial in beam for option in options[index] if (found := _extend(partial, slot, *option))
+            found for partial in beam for option in options[index] if (found := _extend(partial, parameter, *option))
         ]
-        beam = sorted(extended, key=lambda partial: partial.promise)[:width]
+        beam = sorted(extended, key=lambda partial: partial.priority)[:width]
     return [
-        _term(callee, slots, partial, caller)
-        for partial in sorted(complete + beam, key=lambda partial: partial.promise)[:width]
-        if (partial.inputs or partial.outputs or not slots)
+        _call(callee, parameters, partial, caller)
+        for partial in sorted(complete + beam, key=lambda partial: partial.priority)[:width]
+        if (partial.inputs or partial.outputs or not parameters)
         and meets_characteristics(function, partial.instances, caller)
     ]
 
@@ -98,49 +102,58 @@ def _existed(term: Phrase, caller: Symbol) -> bool:
     return is_parameter or not term.outputs or not may_hold_references(term.type, caller)
 
 
-def _slots(function: Symbol) -> list[_Slot]:
+def _parameters(function: Symbol) -> list[_Parameter]:
     declared = signature(function)
-    receiver = [_Slot("this", self_type(function.owner))] if function.owner and not function.is_static else []
-    parameters = zip(declared.parameters, declared.parameter_types, strict=True)
-    return receiver + [_Slot(p.name, found, p.modifiers, p.default is not None) for p, found in parameters]
+    receiver = [_Parameter("this", self_type(function.owner))] if function.owner and not function.is_static else []
+    typed = zip(declared.parameters, declared.parameter_types, strict=True)
+    return receiver + [_Parameter(p.name, found, p.modifiers, p.default is not None) for p, found in typed]
 
 
-def _options(
-    slot: _Slot, slots: list[_Slot], terms: Sequence[Phrase], unknown: Instances
+def _fitting_arguments(
+    parameter: _Parameter, parameters: list[_Parameter], terms: Sequence[Phrase], unknown: Instances
 ) -> list[tuple[Phrase, float]]:
-    accepted = {found: passed(found, slot.type, unknown) is not None for found in {term.type for term in terms}}
-    fitting = [term for term in terms if accepted[term.type] and (slot.name != "this" or term.inputs or term.outputs)]
+    accepted = {found: passed(found, parameter.type, unknown) is not None for found in {term.type for term in terms}}
+    fitting = [
+        term for term in terms if accepted[term.type] and (parameter.name != "this" or term.inputs or term.outputs)
+    ]
     # Nothing would tell Dafny the type of an empty display that is passed to a generic function.
-    fitting = [term for term in fitting if not (unknown and term.text == "[]")]
-    has_namesake = any(term.name == slot.name for term in fitting)
-    names = {other.name for other in slots}
+    fitting = [term for term in fitting if not (unknown and isinstance(term.tree, n.Display))]
+    has_namesake = any(term.name == parameter.name for term in fitting)
+    names = {other.name for other in parameters}
 
     def cost(term: Phrase) -> float:
-        if term.name == slot.name:
+        if term.name == parameter.name:
             return term.cost
-        misplaced = _MISPLACED_NAME * (has_namesake + (term.name in names))
-        wants_result = "result" in words(slot.name)
-        is_similar = bool(words(term.name) & words(slot.name)) or (wants_result and bool(term.outputs))
-        misplaced += _MISPLACED_NAME * (wants_result and not term.outputs)
-        return term.cost + misplaced + (_SIMILAR_NAME if is_similar else _OTHER_NAME)
+        wants_result = "result" in words(parameter.name)
+        is_similar = bool(words(term.name) & words(parameter.name)) or (wants_result and bool(term.outputs))
+        misplacements = sum([has_namesake, term.name in names, wants_result and not term.outputs])
+        return (
+            term.cost
+            + WEIGHTS.misplaced_name * misplacements
+            + (WEIGHTS.similar_name if is_similar else WEIGHTS.other_name)
+        )
 
     return [(term, cost(term)) for term in fitting]
 
 
-def _extend(partial: _Partial, slot: _Slot, term: Phrase, cost: float) -> _Partial | None:
+def _extend(partial: _Partial, parameter: _Parameter, term: Phrase, cost: float) -> _Partial | None:
     is_constant = not (term.inputs or term.outputs)
     for earlier in partial.arguments:
         if (earlier is term and not is_constant) or (earlier.functions and term.functions):
             return None
-    instances = passed(term.type, slot.type, partial.instances) if partial.instances else partial.instances
+    instances = passed(term.type, parameter.type, partial.instances) if partial.instances else partial.instances
     if instances is None:
         return None
-    if term.name != slot.name and term.place is not None:
-        cost += _OUT_OF_ORDER * any(a.place is not None and a.place > term.place for a in partial.arguments)
+    if term.name != parameter.name and term.place is not None:
+        is_out_of_order = any(a.place is not None and a.place > term.place for a in partial.arguments)
+        cost += WEIGHTS.out_of_order if is_out_of_order else 0
     inputs, outputs = term.inputs - partial.inputs, term.outputs - partial.outputs
-    cost += 2 * _REPEATED * (term in partial.arguments) if is_constant else _REPEATED * (not (inputs or outputs))
+    if is_constant and term in partial.arguments:
+        cost += WEIGHTS.repeated_constant
+    elif not (is_constant or inputs or outputs):
+        cost += WEIGHTS.redundant_argument
     return _Partial(
-        partial.promise + cost - UNUSED_INPUT * len(inputs) - 2 * UNUSED_OUTPUT * len(outputs),
+        partial.priority + cost - WEIGHTS.unused_input * len(inputs) - WEIGHTS.output_in_search * len(outputs),
         partial.cost + cost,
         (*partial.arguments, term),
         partial.inputs | inputs,
@@ -149,18 +162,19 @@ def _extend(partial: _Partial, slot: _Slot, term: Phrase, cost: float) -> _Parti
     )
 
 
-def _term(callee: Callee, slots: list[_Slot], partial: _Partial, caller: Symbol) -> Phrase:
-    function, name = callee.symbol, callee.name
-    texts, is_named = [], False
-    for slot, argument in zip(slots, partial.arguments, strict=False):
-        is_named |= "nameonly" in slot.variable_modifiers
-        texts.append(f"{slot.name} := {argument.text}" if is_named else argument.text)
-    if not function.is_static:
-        receiver = texts.pop(0)
-        name = name if receiver == "this" and name not in variable_names(caller) else f"{receiver}.{name}"
+def _call(callee: Callee, parameters: list[_Parameter], partial: _Partial, caller: Symbol) -> Phrase:
+    function, arguments = callee.symbol, [argument.tree for argument in partial.arguments]
+    if function.is_static:
+        called = b.name(callee.name)
+    else:
+        called, parameters = selection(arguments.pop(0), callee.name, caller), parameters[1:]
+    names: list[str | None] = []
+    for parameter in parameters[: len(arguments)]:
+        # After an argument that is given by name, all must be.
+        names.append(parameter.name if "nameonly" in parameter.modifiers or any(names) else None)
     instances = {parameter: found for parameter, found in partial.instances.items() if found is not None}
     return Phrase(
-        f"{name}({', '.join(texts)})",
+        b.call(called, arguments, names),
         signature(function).result.substitute(instances),
         function.name,
         partial.inputs,

@@ -1,4 +1,4 @@
-"""Runs a component's body, and sets candidate clauses against what it gives and against wrong outputs."""
+"""Runs of a component's body, against which candidate clauses are tested."""
 
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -15,25 +15,28 @@ from dafny_binding.execute.search.trivial_bodies import trivial_bodies
 from dafny_binding.rules.witnesses import for_input, values
 from dafny_binding.semantics.names.signatures import implementation
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.suggestions.guards import Resolved
+from dafny_binding.suggestions.effort import Effort
+from dafny_binding.suggestions.expressions import Resolved
 from dafny_binding.syntax import nodes as n
 
-# A million steps take about a tenth of a second.
-_RUNNING_STEPS = 1_500_000
-_MUTATING_STEPS = 600_000
-_JUDGING_STEPS = 8_000_000
-_CLAUSE_STEPS = 700_000
-_QUESTION_STEPS = 40_000
-
 _MOST_TESTS = 30
+"""Of the user's own, so that they leave steps for generated inputs."""
 _SCREENED = 8
+"""The smallest inputs, on which most false candidates fail already."""
 _ENOUGH_INPUTS = 5
-_MUTATED_INPUTS = 16
-_MUTANTS = 5
-_TRIVIAL_BODIES = 3
+"""A clause that held on fewer is not called `tested`, unless there are no more."""
 _HOPELESS = 10
+"""If the body runs on none of this many inputs, it is taken to run on none."""
 _TOO_COSTLY = 4
+"""A clause that runs out of steps this often in a row is given up, since later inputs are larger."""
 _SELDOM = 0.2
+"""A guard that lets through a smaller share of the inputs leaves a clause all but empty."""
+
+# These give about a hundred wrong outputs, which tells clauses apart to a hundredth. Those that an existing contract
+# accepts are rarer, so more are tried for a component that is bound.
+_MUTANTS = 5
+_MUTATED_INPUTS, _MUTATED_INPUTS_IF_BOUND = 16, 32
+_TRIVIAL_BODIES, _TRIVIAL_BODIES_IF_BOUND = 3, 12
 
 _Clause = Callable[[Input, Output, int], Truth]
 
@@ -45,8 +48,9 @@ class _Run(NamedTuple):
 
 @frozen
 class Measure:
-    """`held` counts inputs. `rejected` and `undecided` have positions among the bench's wrong outputs.
+    """How one clause fared.
 
+    `held` counts inputs. `rejected` and `undecided` have positions in `BodyRuns.wrong`.
     A `counterexample` is `by_choice` if Dafny might have picked another value for a `:|`, and then accuses nobody.
     """
 
@@ -59,17 +63,19 @@ class Measure:
     by_choice: bool = False
 
 
-class Bench:
-    """With `news_only`, the wrong outputs are just those that the present contract accepts.
+class BodyRuns:
+    """What a body gives for some inputs, and wrong outputs for the same inputs.
 
     A wrong output is any that is not the body's. Where a task has several right answers no clause rejects them all,
     which leaves the order of the clauses as it is. The user's tests add inputs, outputs that a clause must accept,
-    and wrong ones.
+    and wrong ones. If the component `is_bound`, only wrong outputs that its present contract accepts are kept.
     """
 
-    def __init__(self, symbol: Symbol, tests: Tests, inputs: int, seed: int, budget: float, *, news_only: bool) -> None:
-        self.symbol = symbol
-        self._budget, self._steps = budget, max(1, int(_QUESTION_STEPS * budget))
+    def __init__(
+        self, symbol: Symbol, tests: Tests, effort: Effort, seed: int, budget: float, *, is_bound: bool
+    ) -> None:
+        self.symbol, self._effort = symbol, effort
+        self._budget, self._steps = budget, max(1, int(effort.evaluation_steps * budget))
         self._contract = contract = CompiledContract(symbol)
         self.runs: list[_Run] = []
         self.wrong: list[_Run] = []
@@ -77,22 +83,22 @@ class Bench:
         self.uncaught: frozenset[int] = frozenset()
         """The wrong outputs that the present contract lets through."""
         if contract.obstacle is None and _is_runnable(symbol):
-            contract.machine.allow(self._scaled(_RUNNING_STEPS), budget)
+            contract.machine.allow(self._scaled(effort.running_steps), budget)
             source, known = Inputs(contract, seed, self._steps), list(islice(self._tests(tests), _MOST_TESTS))
             self._expected = [_Run(test.given, test.output) for test in known if test.output and test.valid]
-            self.runs = list(self._ran(source, [test.given for test in known], self._scaled(inputs)))
-            contract.machine.left = self._scaled(_MUTATING_STEPS)
+            self.runs = list(self._ran(source, [test.given for test in known], self._scaled(effort.inputs)))
+            contract.machine.left = self._scaled(effort.mutating_steps)
             refused = [_Run(test.given, test.output) for test in known if test.output and not test.valid]
             found = [(run, contract.accepts(*run, self._steps) is True) for run in refused]
-            found += self._wrong(Outputs(contract, source.generator, self._steps), news_only)
-            found = [(run, is_accepted) for run, is_accepted in found if is_accepted or not news_only]
+            found += self._wrong(Outputs(contract, source.generator, self._steps), is_bound)
+            found = [(run, is_accepted) for run, is_accepted in found if is_accepted or not is_bound]
             self.wrong = [run for run, _ in found]
             self.uncaught = frozenset(index for index, (_, is_accepted) in enumerate(found) if is_accepted)
-            contract.machine.left = self._scaled(_JUDGING_STEPS)
+            contract.machine.left = self._scaled(effort.judging_steps)
 
     def screen(self, clause: Resolved) -> Measure:
-        """A quick look, on the smallest inputs, which is enough to be rid of most candidates."""
-        return self._on_runs(self._compiled(clause), self.runs[:_SCREENED], self._steps >> 2)
+        """A cheap test, on the smallest inputs, which is enough to be rid of most candidates."""
+        return self._on_runs(self._compiled(clause), self.runs[:_SCREENED], self._steps // 4)
 
     def applies_seldom(self, bare: Resolved) -> bool:
         """Whether a clause is defined on so few inputs that, with its guard, it would hold on most for nothing."""
@@ -108,11 +114,11 @@ class Bench:
         undecided = frozenset(index for index in range(len(self.wrong)) if not isinstance(verdicts.get(index), bool))
         return evolve(measure, rejected=rejected, undecided=undecided)
 
-    def _scaled(self, effort: int) -> int:
-        return max(1, int(effort * self._budget))
+    def _scaled(self, limit: int) -> int:
+        return max(1, int(limit * self._budget))
 
     def _compiled(self, clause: Resolved) -> _Clause:
-        return self._contract.predicate(clause.parsed.expression, clause.found)
+        return self._contract.predicate(clause.expression, clause.found)
 
     def _tests(self, tests: Tests) -> Iterator[Example]:
         for test in tests(self._contract):
@@ -131,16 +137,16 @@ class Bench:
             elif output.costly:
                 source.back_off()
 
-    def _wrong(self, outputs: Outputs, news_only: bool) -> Iterator[tuple[_Run, bool]]:
-        """Each with whether the present contract accepts it."""
+    def _wrong(self, outputs: Outputs, is_bound: bool) -> Iterator[tuple[_Run, bool]]:
+        """Wrong outputs, each with whether the present contract accepts it."""
         contract = self._contract
-        bodies = trivial_bodies(contract)[: _TRIVIAL_BODIES * (4 if news_only else 1)]
-        for given, right in self.runs[: _MUTATED_INPUTS * (2 if news_only else 1)]:
+        bodies = trivial_bodies(contract)[: _TRIVIAL_BODIES_IF_BOUND if is_bound else _TRIVIAL_BODIES]
+        for given, right in self.runs[: _MUTATED_INPUTS_IF_BOUND if is_bound else _MUTATED_INPUTS]:
             seen = [contract.shown_output(given, right)]
-            rivals = outputs.rivals(given, right) if news_only else ()
-            for other in chain(
-                outputs.mutants(given, right, _MUTANTS), [body.output(given) for body in bodies], rivals
-            ):
+            others = chain(outputs.mutants(given, right, _MUTANTS), [body.output(given) for body in bodies])
+            if is_bound:
+                others = chain(others, outputs.rivals(given, right))
+            for other in others:
                 if contract.machine.left > 0 and (shown := contract.shown_output(given, other)) not in seen:
                     seen.append(shown)
                     yield _Run(given, other), contract.accepts(given, other, self._steps) is True
@@ -158,9 +164,9 @@ class Bench:
         return Measure(held=held, passed=held >= max(min(_ENOUGH_INPUTS, len(runs)), undefined))
 
     def _asked(self, holds: _Clause, runs: list[_Run], steps: int) -> Iterator[Truth]:
-        """It stops early on a clause that would use up what the others need."""
+        """The clause's truth on each run. It stops early where it would use up the steps that others need."""
         machine, costly = self._contract.machine, 0
-        floor = max(machine.left - self._scaled(_CLAUSE_STEPS), 0)
+        floor = max(machine.left - self._scaled(self._effort.clause_steps), 0)
         for given, output in runs:
             if machine.left <= floor or costly >= _TOO_COSTLY:
                 return
@@ -170,7 +176,7 @@ class Bench:
 
 
 def _is_runnable(symbol: Symbol) -> bool:
-    """An empty body is one that has not been written yet."""
+    """Whether it has a body. An empty one has not been written yet."""
     holder = implementation(symbol)
     body = holder.routine.body if holder and not holder.declaration.damage else None
     return body is not None and not (isinstance(body, n.Block) and not body.statements)

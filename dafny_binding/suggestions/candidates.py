@@ -1,4 +1,4 @@
-"""Every clause worth a look, likeliest first, before any is run."""
+"""All the candidate clauses for one component, likeliest first, before any is run."""
 
 from attrs import evolve
 
@@ -6,15 +6,17 @@ from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import implementation, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import BOOL
-from dafny_binding.suggestions import expressions as x
 from dafny_binding.suggestions.functions import callees
 from dafny_binding.suggestions.templates import Candidate, by_signature
 from dafny_binding.suggestions.vocabulary import Vocabulary
+from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.suggestions.written_clauses import from_proof, from_spec
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
-
-_RESTATES_BODY, _CORROBORATED = 0.5, 0.7
+from dafny_binding.syntax.fragments import parse_expression
+from dafny_binding.syntax.operators import sides
+from dafny_binding.syntax.printer import printed
 
 
 def candidates(vocabulary: Vocabulary, most_functions: int, width: int) -> list[Candidate]:
@@ -23,20 +25,29 @@ def candidates(vocabulary: Vocabulary, most_functions: int, width: int) -> list[
     found: dict[str, Candidate] = {}
     for candidate in sorted(by_signature(vocabulary, functions, width), key=lambda candidate: candidate.cost):
         found.setdefault(candidate.text, candidate)
-    for hint in [*from_proof(vocabulary, {f.symbol: f.cost for f in functions}), *from_spec(symbol)]:
-        known = next((found.pop(text) for text in _spellings(hint.text) if text in found), None)
-        if known is not None and hint.origin != "spec":
-            saving = _CORROBORATED * (known.origin == "signature")
-            hint = evolve(hint, text=known.text, cost=min(hint.cost, known.cost - saving))
-        found[hint.text] = hint
+    for written in [*from_proof(vocabulary, {f.symbol: f.cost for f in functions}), *from_spec(symbol)]:
+        known = next((found.pop(text) for text in _spellings(written.text) if text in found), None)
+        if known is not None and written.origin != "spec":
+            saving = WEIGHTS.corroborated if known.origin == "signature" else 0
+            written = evolve(written, text=known.text, cost=min(written.cost, known.cost - saving))
+        found[written.text] = written
     helpers = set() if symbol.world.is_paired else _computing_with(symbol)
-    ranked = [evolve(c, cost=c.cost + _RESTATES_BODY) if helpers & set(c.functions[:1]) else c for c in found.values()]
+    ranked = [
+        evolve(c, cost=c.cost + WEIGHTS.computed_with) if helpers & set(c.functions[:1]) else c for c in found.values()
+    ]
     return sorted(ranked, key=lambda candidate: candidate.cost)
 
 
 def _spellings(text: str) -> list[str]:
-    sides = x.sides(text)
-    return [text, *[operator.join(order) for operator in (" == ", " <==> ") for order in (sides, sides[::-1])]]
+    """The ways to write the same equation: with `==` or `<==>`, and with its sides in either order."""
+    parsed = parse_expression(text)
+    if parsed is None:
+        return [text]
+    operands = [parsed.text(side) for side in sides(parsed.expression)]
+    if len(operands) == 1:
+        return [text, *operands]
+    orders = (operands, operands[::-1])
+    return [text, *[printed(b.binary(left, sign, right)) for sign in ("==", "<==>") for left, right in orders]]
 
 
 def _computing_with(symbol: Symbol) -> set[Symbol]:

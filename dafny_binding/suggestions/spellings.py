@@ -1,6 +1,6 @@
-"""Spelling a declaration, or a whole expression, as another place needs it."""
+"""The spelling of a declaration, or of a whole expression, that another place needs."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 
 from attrs import frozen
@@ -20,11 +20,13 @@ from dafny_binding.semantics.names.modules import (
 from dafny_binding.semantics.names.resolution import Resolution
 from dafny_binding.semantics.names.signatures import resolve_type, self_type, signature, versions
 from dafny_binding.semantics.symbols import Scope, Symbol
-from dafny_binding.suggestions import expressions as x
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import children, token_texts, walk
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax.edits import Edit, edited
+from dafny_binding.syntax.edits import Edit
+from dafny_binding.syntax.fragments import one_line
+from dafny_binding.syntax.printer import printed, rewritten
 
 
 @frozen(eq=False)
@@ -70,7 +72,7 @@ def is_shown(symbol: Symbol, user: Symbol, *, in_full: bool = False) -> bool:
 
 
 def export_sets(symbol: Symbol) -> list[ModuleView]:
-    """Those of its own module that offer a declaration and withhold others. Its contract may mention only theirs."""
+    """The export sets that offer a declaration and withhold others. Its contract may mention only what they offer."""
     module = symbol.parent.module
     own_name = module.name.rpartition(".")[2]
     views = [exported(module, (link.name or own_name,)) for link in module.links if link.kind == "export"]
@@ -78,7 +80,7 @@ def export_sets(symbol: Symbol) -> list[ModuleView]:
 
 
 def is_in_export_set(function: Symbol, view: ModuleView) -> bool:
-    """A function of another module is, if the import that leads to it is."""
+    """Whether the set offers the function or, for one of another module, the import that leads to it."""
     home = function.parent.module
     if home in lineage(view.scope):
         return view.provides(_local_name(function))
@@ -89,6 +91,12 @@ def is_in_export_set(function: Symbol, view: ModuleView) -> bool:
 def variable_names(symbol: Symbol) -> set[str]:
     declared = signature(symbol)
     return {variable.name for variable in declared.parameters + declared.results}
+
+
+def selection(receiver: n.Expr, name: str, context: Symbol) -> n.Expr:
+    """`receiver.name`, or the bare name where the receiver is `this` and no variable of `context` hides it."""
+    is_this = isinstance(receiver, n.Name) and receiver.name == "this"
+    return b.name(name) if is_this and name not in variable_names(context) else b.member(receiver, name)
 
 
 def unused_name(wanted: str, taken: Collection[str]) -> str:
@@ -109,31 +117,30 @@ def transplant(
     captured = {token for value in (*values.values(), receiver) for token in token_texts(value)} if bound else set()
     taken = captured | variable_names(into) | quotation.holder.piece.words
     renamed = {v: unused_name(v.name, taken) if v.name in captured else v.name for v in bound}
+    variables = {**values, **renamed}
+    this = b.name(receiver) if receiver.isidentifier() else b.tree(receiver)
+    substitution: dict[n.Node, n.Expr] = {}
     edits: list[Edit] = []
-    pending: list[tuple[n.Node | None, n.Node]] = [(None, node)]
+    pending: list[n.Node] = [node]
     while pending:
-        parent, inner = pending.pop()
+        inner = pending.pop()
         if isinstance(inner, n.Attribute):
-            edits.append(Edit(inner.start - node.start, inner.end - node.start, ""))
-            continue
-        if isinstance(inner, n.Variable) and inner in renamed:
-            new: str | None = renamed[inner]
+            edits.append(Edit(inner.start, inner.end, ""))
         elif isinstance(inner, n.This):
-            new = x.enclosed(receiver, x.ATOM)
+            substitution[inner] = this
         elif isinstance(inner, n.TypeName):
-            new = _type_name(quotation.symbol, inner, into)
+            if (written := _type(quotation.symbol, inner, into)) is None:
+                return None
+            edits.append(Edit(inner.start, inner.end, printed(written)))
         elif isinstance(inner, n.Name | n.Member) and _is_free_standing(quotation.resolution, inner):
-            new = _name(quotation, inner, into, {**values, **renamed}, receiver)
-            new = new and x.enclosed(new, _room(parent, inner, text))
+            if (name := _name(quotation, inner, into, variables, this)) is None:
+                return None
+            substitution[inner] = name
         else:
-            pending += [(inner, child) for child in children(inner)]
-            continue
-        if new is None:
-            return None
-        edits.append(Edit(inner.start - node.start, inner.end - node.start, new))
-        if isinstance(inner, n.Variable) and inner.type:
-            pending.append((inner, inner.type))
-    return x.one_line(edited(text[node.start : node.end], edits))
+            if isinstance(inner, n.Variable) and inner in renamed:
+                substitution[inner] = b.name(renamed[inner])
+            pending += children(inner)
+    return one_line(rewritten(text, node, substitution, edits))
 
 
 def _is_free_standing(resolution: Resolution, node: n.Name | n.Member) -> bool:
@@ -145,50 +152,39 @@ def _is_free_standing(resolution: Resolution, node: n.Name | n.Member) -> bool:
 
 
 def _name(
-    quotation: Quotation, node: n.Name | n.Member, into: Symbol, values: Mapping[n.Variable, str], receiver: str
-) -> str | None:
+    quotation: Quotation, node: n.Name | n.Member, into: Symbol, values: Mapping[n.Variable, str], this: n.Expr
+) -> n.Expr | None:
     target = quotation.resolution.target(node)
     if isinstance(target, n.Variable):
-        return values.get(target)
+        return b.tree(values[target]) if target in values else None
     if not isinstance(target, Symbol | Selector):
         return None
     if isinstance(target, Selector) or not (target.is_static or isinstance(target.declaration, d.Constructor)):
-        is_implicit = receiver == "this" and node.name not in variable_names(into)
-        return node.name if is_implicit else f"{x.enclosed(receiver, x.ATOM)}.{node.name}"
-    name = spelling(target, into)
-    arguments = [_type_name(quotation.symbol, argument, into) for argument in node.type_arguments]
-    if name is None or None in arguments:
-        return None
-    return f"{name}<{', '.join(filter(None, arguments))}>" if arguments else name
+        return selection(this, node.name, into)
+    name, arguments = spelling(target, into), _types(quotation.symbol, node.type_arguments, into)
+    return None if name is None or arguments is None else n.Name(0, 0, name, arguments)
 
 
-def _type_name(origin: Symbol, written: n.TypeExpr, into: Symbol) -> str | None:
-    """A type parameter keeps its name only between two versions of one declaration."""
+def _type(origin: Symbol, written: n.TypeExpr, into: Symbol) -> n.TypeExpr | None:
+    """The type as `into` names it. A type parameter keeps its name only between two versions of one declaration."""
     if isinstance(written, n.TupleType):
-        items = [_type_name(origin, item, into) for item in written.items]
-        return None if None in items else f"({', '.join(filter(None, items))})"
+        items = _types(origin, written.items, into)
+        return None if items is None else n.TupleType(0, 0, items)
     found = resolve_type(origin, written)
     if not isinstance(written, n.TypeName) or found.is_unknown:
         return None
     if found.is_parameter and (origin.qualified_name != into.qualified_name or resolve_type(into, written) != found):
         return None
     name = spelling(found.symbol, into) if found.symbol else written.name
-    arguments = [_type_name(origin, argument, into) for argument in written.arguments]
-    if name is None or None in arguments:
+    arguments = _types(origin, written.arguments, into)
+    if name is None or arguments is None:
         return None
-    name += "?" if found.symbol and found.nullable else ""
-    return f"{name}<{', '.join(filter(None, arguments))}>" if arguments else name
+    return n.TypeName(0, 0, f"{name}?" if found.symbol and found.nullable else name, arguments)
 
 
-def _room(parent: n.Node | None, node: n.Node, text: str) -> int:
-    """How tight an expression must be to stand in this node's place."""
-    if parent is None or (text[node.start - 1] in "([" and text[node.end : node.end + 1] in ")]"):
-        return x.OPEN_ENDED
-    if isinstance(parent, n.Call | n.Index | n.Slice | n.Member | n.Update | n.FieldUpdate | n.Split):
-        return x.ATOM if node is children(parent)[0] else x.EQUIVALENCE
-    if isinstance(parent, n.Binary | n.Logical | n.Comparison):
-        return x.SUM if isinstance(parent, n.Comparison) else min(x.tightness(parent) + 1, x.ATOM)
-    return x.ATOM if isinstance(parent, n.Unary | n.Cast) else x.SUM
+def _types(origin: Symbol, written: Sequence[n.TypeExpr], into: Symbol) -> tuple[n.TypeExpr, ...] | None:
+    found = [_type(origin, item, into) for item in written]
+    return None if None in found else tuple(filter(None, found))
 
 
 def _inner_modules(view: ModuleView) -> Iterator[tuple[str, ModuleView]]:

@@ -1,6 +1,6 @@
-"""Clauses that the spec's signatures allow."""
+"""Candidate clauses that are made from templates, such as `r == F(x)`, wherever the types fit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from attrs import evolve, frozen
@@ -11,16 +11,19 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import comparable, is_reference
 from dafny_binding.semantics.types.model import BOOL, NAT
 from dafny_binding.suggestions.advice import Origin
-from dafny_binding.suggestions.arguments import UNUSED_INPUT, UNUSED_OUTPUT, Callee, calls
+from dafny_binding.suggestions.arguments import Callee, calls
 from dafny_binding.suggestions.functions import is_invariant
 from dafny_binding.suggestions.spellings import unused_name, variable_names
 from dafny_binding.suggestions.vocabulary import Phrase, Vocabulary, size
+from dafny_binding.suggestions.weights import WEIGHTS
+from dafny_binding.syntax import builders as b
+from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax import walk
 
-_EQUATION, _NEGATION, _PROPERTY_OF_OUTPUT, _PRESERVED, _NESTING, _QUANTIFIER = 0.2, 2.0, 2.0, 1.0, 2.0, 1.5
-_SELECTION, _MEMBERSHIP, _ALL_OR_SOME = 0.8, 0.8, 0.8
-_MOST_UNUSED_INPUTS = 3
 _MOST_SELECTED = 4
+"""Of the `s[k]` that are tried as arguments, since each multiplies the argument lists."""
 _PAIRS = 50
+"""Times the square of the search's width, the pairs of an argument and a parameter that one template may try."""
 _LISTED = ("seq", "array", "set", "multiset")
 
 
@@ -40,13 +43,13 @@ class Candidate:
 
 
 def by_signature(vocabulary: Vocabulary, functions: Sequence[Callee], width: int) -> Iterator[Candidate]:
-    """`width` is the number of argument lists to try for each function."""
+    """The candidates that the types allow. `width` is the number of argument lists to try for each function."""
     search = _Search(vocabulary, functions, width)
     given = [term for term in vocabulary.terms if not term.outputs]
     of_inputs = search.calls(given) + search.calls_before()
     of_outputs = [call for call in search.calls([*vocabulary.terms, *_selected(vocabulary)]) if call.outputs]
     inner = search.best([call for call in of_inputs + of_outputs if not _is_boolean(call) and _varies(call)])
-    inner = [evolve(call, cost=call.cost + _NESTING) for call in inner]
+    inner = [evolve(call, cost=call.cost + WEIGHTS.nesting) for call in inner]
     of_inputs += search.nested(given, [call for call in inner if not call.outputs])
     of_outputs += [call for call in search.nested(vocabulary.terms, inner) if call.outputs]
     claims = [*filter(_is_boolean, of_outputs), *_members(vocabulary, search.best(of_outputs), of_inputs)]
@@ -65,18 +68,20 @@ def by_signature(vocabulary: Vocabulary, functions: Sequence[Callee], width: int
 
 def unused(vocabulary: Vocabulary, inputs: frozenset[str], outputs: frozenset[str]) -> float:
     """The cost of what a clause leaves out."""
-    ignored = min(len(vocabulary.inputs - inputs), _MOST_UNUSED_INPUTS)
-    return UNUSED_INPUT * ignored + UNUSED_OUTPUT * len(vocabulary.outputs - outputs)
+    ignored = min(len(vocabulary.inputs - inputs), WEIGHTS.most_unused_inputs)
+    return WEIGHTS.unused_input * ignored + WEIGHTS.unused_output * len(vocabulary.outputs - outputs)
 
 
 @frozen
 class _Search:
+    """The search for calls of the likely functions, within its limits."""
+
     vocabulary: Vocabulary
     functions: Sequence[Callee]
     width: int
 
     def calls(self, terms: Sequence[Phrase], functions: Iterable[Callee] | None = None) -> list[Phrase]:
-        """Wide signatures use up the budget, and then the less likely functions are left out."""
+        """The calls on these terms. Where wide signatures use up the budget, less likely functions are left out."""
         found: list[Phrase] = []
         budget = _PAIRS * self.width**2
         for function in self.functions if functions is None else functions:
@@ -92,7 +97,7 @@ class _Search:
         terms = [*before, *[term for term in self.vocabulary.terms if not (term.outputs or term.is_mutable)]]
         reading = [f for f in self.functions if clauses(f.symbol, "reads") and not _has_two_states(f.symbol)]
         found = self.calls(terms, reading) if before else []
-        return [evolve(c, text=f"old({c.text})") for c in found if any(b.inputs <= c.inputs for b in before)]
+        return [evolve(c, tree=b.old(c.tree)) for c in found if any(b.inputs <= c.inputs for b in before)]
 
     def nested(self, terms: Sequence[Phrase], inner: list[Phrase]) -> list[Phrase]:
         found = self.calls([*terms, *inner], self.functions[: self.width]) if inner else []
@@ -102,12 +107,14 @@ class _Search:
         return [f for f in self.functions if signature(f.symbol).result == BOOL][: 2 * self.width]
 
     def names(self) -> set[str]:
-        """Those that a bound variable must not hide."""
+        """The names that a bound variable must not hide."""
         taken = variable_names(self.vocabulary.symbol) | {function.name for function in self.functions}
         return taken | {term.text for term in self.vocabulary.terms}
 
     def best(self, found: list[Phrase]) -> list[Phrase]:
-        return sorted(found, key=lambda call: call.cost - UNUSED_INPUT * len(call.inputs | call.outputs))[: self.width]
+        return sorted(found, key=lambda call: call.cost - WEIGHTS.unused_input * len(call.inputs | call.outputs))[
+            : self.width
+        ]
 
 
 def _definitions(vocabulary: Vocabulary, found: list[Phrase]) -> Iterator[Phrase]:
@@ -121,7 +128,7 @@ def _definitions(vocabulary: Vocabulary, found: list[Phrase]) -> Iterator[Phrase
             is_idle = vocabulary.outputs != {result.text} and is_invariant(call.functions[0])
             if fitting[call.type] and not (is_idle or call.outputs & result.outputs):
                 value = evolve(call, inputs=call.inputs | (call.outputs & vocabulary.inputs), outputs=frozenset())
-                yield _joined(result, "<==>" if _is_boolean(call) else "==", value, _EQUATION)
+                yield _joined(result, "<==>" if _is_boolean(call) else "==", value, WEIGHTS.equation)
                 if _is_boolean(call) and call.name:
                     yield _joined(result, "<==>", _negated(value), 0)
 
@@ -130,7 +137,9 @@ def _selected(vocabulary: Vocabulary) -> Iterator[Phrase]:
     """`s[k]`, for a result that may be a position in an input."""
     positions = [t for t in vocabulary.terms if t.text in t.outputs and expand(t.type).name == "int"]
     for source, position in islice(product(_sequences(vocabulary), positions), _MOST_SELECTED):
-        yield evolve(_element(source, position.text), outputs=position.outputs, cost=source.cost + _SELECTION)
+        yield evolve(
+            _element(source, position.tree), outputs=position.outputs, cost=source.cost + WEIGHTS.selected_element
+        )
 
 
 def _members(vocabulary: Vocabulary, holders: list[Phrase], of_inputs: list[Phrase]) -> Iterator[Phrase]:
@@ -138,10 +147,12 @@ def _members(vocabulary: Vocabulary, holders: list[Phrase], of_inputs: list[Phra
     values = [term for term in vocabulary.terms if term.text in term.inputs | term.outputs]
     for holder in [*holders, *of_inputs[: len(holders) + 1]]:
         shape = expand(holder.type)
-        for value in values if shape.name in ("set", "multiset") else ():
+        if shape.name not in ("set", "multiset"):
+            continue
+        for value in values:
             is_apart = not value.inputs & holder.inputs and bool(value.outputs) == (holder not in holders)
             if is_apart and comparable(value.type, shape.argument(0)):
-                yield _joined(value, "in", holder, _MEMBERSHIP)
+                yield _joined(value, "in", holder, WEIGHTS.membership)
 
 
 def _about_all_or_some(search: _Search) -> Iterator[Phrase]:
@@ -151,11 +162,11 @@ def _about_all_or_some(search: _Search) -> Iterator[Phrase]:
     index = unused_name("i", search.names())
     for source in _sequences(search.vocabulary)[: search.width // 2]:
         others = [term for term in search.vocabulary.terms if not (term.outputs or term.inputs & source.inputs)]
-        for call in search.calls([*others, _element(source, index)], search.predicates()):
+        for call in search.calls([*others, _element(source, b.name(index))], search.predicates()):
             if source.inputs <= call.inputs:
-                within = f"{index} :: 0 <= {index} < {_size(source)}"
-                yield _quantified(f"forall {within} ==> ", call, _ALL_OR_SOME)
-                yield _quantified(f"exists {within} && ", call, _ALL_OR_SOME)
+                within = b.within(index, _size(source))
+                yield _quantified("forall", index, within, call, WEIGHTS.all_or_some)
+                yield _quantified("exists", index, within, call, WEIGHTS.all_or_some)
 
 
 def _relations(given: list[Phrase], of_inputs: list[Phrase], of_outputs: list[Phrase]) -> Iterator[Phrase]:
@@ -163,27 +174,27 @@ def _relations(given: list[Phrase], of_inputs: list[Phrase], of_outputs: list[Ph
     for left in of_outputs:
         for right in given:
             if right.inputs and not right.inputs & left.inputs and comparable(left.type, right.type):
-                yield _joined(left, "==", right, _PROPERTY_OF_OUTPUT)
+                yield _joined(left, "==", right, WEIGHTS.inverse)
         for right in of_inputs:
             if left.inputs < right.inputs and right.functions == left.functions and comparable(left.type, right.type):
-                # A sum or a count survives a rearrangement, but few functions give two numbers the same value.
-                yield _joined(left, "==", right, _PRESERVED if _summarises(left) else 2 * _PROPERTY_OF_OUTPUT)
+                cost = WEIGHTS.preserved_summary if _summarises(left) else WEIGHTS.preserved_value
+                yield _joined(left, "==", right, cost)
 
 
 def _about_elements(search: _Search) -> Iterator[Phrase]:
     """`forall i :: 0 <= i < |r| ==> P(r[i])`, and the same with `r[i] == F(s[i])`."""
     vocabulary, taken, predicates = search.vocabulary, search.names(), search.predicates()
     given = [term for term in vocabulary.terms if not term.outputs]
-    outputs = [term for term in vocabulary.terms if term.outputs and not term.text.endswith("[..]")]
+    outputs = [term for term in vocabulary.terms if term.outputs and not isinstance(term.tree, n.Slice)]
     collections = [term for term in outputs if expand(term.type).name in _LISTED and not expand(term.type).nullable]
     for whole in collections[: search.width // 2]:
         shape = expand(whole.type)
         if shape.name in ("set", "multiset"):
             name = unused_name("x", taken)
-            element = evolve(whole, text=name, type=shape.argument(0), name="")
+            element = evolve(whole, tree=b.name(name), type=shape.argument(0), name="")
             for call in search.calls([*given, element], predicates):
                 if call.outputs:
-                    yield _quantified(f"forall {name} :: {name} in {whole.text} ==> ", call)
+                    yield _quantified("forall", name, b.binary(name, "in", whole.tree), call)
         else:
             yield from _about_positions(search, whole, given, predicates, unused_name("i", taken))
 
@@ -191,47 +202,58 @@ def _about_elements(search: _Search) -> Iterator[Phrase]:
 def _about_positions(
     search: _Search, whole: Phrase, given: list[Phrase], predicates: list[Callee], index: str
 ) -> Iterator[Phrase]:
-    element = _element(whole, index)
+    element = _element(whole, b.name(index))
     sources = _sequences(search.vocabulary)
-    elements = [_element(source, index) for source in sources]
-    position = Phrase(index, NAT, "i", inputs=frozenset({index}), cost=1.0)
+    elements = [_element(source, b.name(index)) for source in sources]
+    position = Phrase(b.name(index), NAT, "i", inputs=frozenset({index}), cost=WEIGHTS.bound_index)
     terms = [*given, *elements, position]
     found = [call for call in search.calls([*terms, element], predicates) if call.outputs]
     mapping = [f for f in search.functions if comparable(signature(f.symbol).result, element.type)]
     operator = "<==>" if _is_boolean(element) else "=="
     found += [_joined(element, operator, call, 0) for call in search.calls(terms, mapping[: 2 * search.width])]
     for body in found:
-        used = [source for source, item in zip(sources, elements, strict=True) if item.text in body.text]
-        sizes = [f"{size(whole)} == {_size(source)} && " for source in used if source.inputs != whole.outputs]
-        yield _quantified(f"{''.join(sizes)}forall {index} :: 0 <= {index} < {size(whole)} ==> ", body)
+        parts = set(walk(body.tree))
+        used = [
+            s for s, item in zip(sources, elements, strict=True) if item.tree in parts and s.inputs != whole.outputs
+        ]
+        sizes = [b.binary(size(whole), "==", _size(source)) for source in used]
+        claim = _quantified("forall", index, b.within(index, size(whole)), body)
+        yield evolve(claim, tree=b.conjunction([*sizes, claim.tree])) if sizes else claim
 
 
 def _sequences(vocabulary: Vocabulary) -> list[Phrase]:
     return [term for term in vocabulary.terms if term.inputs and expand(term.type).name == "seq"]
 
 
-def _element(whole: Phrase, index: str) -> Phrase:
-    """Of `a[..]` it is `a[i]`, and of `old(a[..])` it is `old(a[i])`."""
-    text = whole.text.replace("[..]", f"[{index}]") if "[..]" in whole.text else f"{whole.text}[{index}]"
-    return evolve(whole, text=text, type=expand(whole.type).argument(0), name="")
+def _element(whole: Phrase, index: n.Expr) -> Phrase:
+    tree = _from_array(whole.tree, lambda array: b.index(array, index)) or b.index(whole.tree, index)
+    return evolve(whole, tree=tree, type=expand(whole.type).argument(0), name="")
 
 
-def _size(sequence: Phrase) -> str:
-    return sequence.text.replace("[..]", ".Length") if "[..]" in sequence.text else size(sequence)
+def _size(sequence: Phrase) -> n.Expr:
+    return _from_array(sequence.tree, lambda array: b.member(array, "Length")) or size(sequence)
 
 
-def _quantified(prefix: str, body: Phrase, cost: float = _QUANTIFIER) -> Phrase:
-    text = f"({body.text})" if "<==>" in body.text else body.text
-    return evolve(body, text=prefix + text, name="", cost=body.cost + cost)
+def _from_array(sequence: n.Expr, select: Callable[[n.Expr], n.Expr]) -> n.Expr | None:
+    """A selection from the array behind `a[..]` or `old(a[..])`, as in `old(a[i])`. None for any other sequence."""
+    if isinstance(sequence, n.Builtin) and sequence.name == "old":
+        inner = _from_array(sequence.operands[0], select)
+        return inner and b.old(inner)
+    return select(sequence.target) if isinstance(sequence, n.Slice) else None
+
+
+def _quantified(kind: str, variable: str, condition: n.Expr, body: Phrase, cost: float = WEIGHTS.quantifier) -> Phrase:
+    claim = b.implication([condition], body.tree) if kind == "forall" else b.conjunction([condition, body.tree])
+    return evolve(body, tree=b.quantifier(kind, [variable], claim), name="", cost=body.cost + cost)
 
 
 def _negated(call: Phrase) -> Phrase:
-    return evolve(call, text=f"!{call.text}", cost=call.cost + _NEGATION)
+    return evolve(call, tree=b.negation(call.tree), cost=call.cost + WEIGHTS.negation)
 
 
 def _joined(left: Phrase, operator: str, right: Phrase, cost: float) -> Phrase:
     return Phrase(
-        f"{left.text} {operator} {right.text}",
+        b.binary(left.tree, operator, right.tree),
         BOOL,
         inputs=left.inputs | right.inputs,
         outputs=left.outputs | right.outputs,
@@ -245,7 +267,7 @@ def _is_boolean(term: Phrase) -> bool:
 
 
 def _is_state(call: Phrase) -> bool:
-    """One that a method may leave an object out of, as in `!Contains(x)`."""
+    """Whether it is a predicate of an object that a method may make false, as in `!Contains(x)`."""
     return _is_boolean(call) and not call.functions[0].is_static and not is_invariant(call.functions[0])
 
 

@@ -1,9 +1,7 @@
-"""The values that a component's postcondition can speak of.
-
-A cost says how unlikely an author is to write something. Costs add up, and a difference of 1 is worth noticing.
-"""
+"""The values that a component's postcondition can speak of."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from attrs import evolve, frozen
@@ -14,24 +12,28 @@ from dafny_binding.semantics.names.signatures import clauses, constructors, inst
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import is_reference
 from dafny_binding.semantics.types.model import BOOL, CHAR, NAT, Type
-from dafny_binding.suggestions.spellings import is_shown, spelling, variable_names
+from dafny_binding.suggestions.spellings import is_shown, selection, spelling
+from dafny_binding.suggestions.weights import WEIGHTS
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.printer import printed
 
-_VIEW, _FIELD, _SIZE, _SIZE_OF_OUTPUT, _CONSTANT, _LITERAL = 0.1, 0.9, 1.2, 2.5, 1.5, 1.8
+# Each further value multiplies the argument lists to try.
 _MOST_FIELDS = 8
 _MOST_LITERALS = 3
 
 
-@frozen
+@frozen(eq=False, slots=False)
 class Phrase:
-    """`inputs` and `outputs` name the parameters that it is made from; one that is modified can be in either.
+    """An expression that may become part of a clause, with its type and its cost (see `weights`).
 
-    `name` is matched against the names of a function's parameters, and `place` against their order. `functions` are
-    those that it calls, the outermost first.
+    `inputs` and `outputs` name the parameters that it is made from; one that is modified can be in either. `name` is
+    matched against the names of a function's parameters, and `place` against their order. `functions` are those that
+    it calls, the outermost first.
     """
 
-    text: str
+    tree: n.Expr
     type: Type
     name: str = ""
     inputs: frozenset[str] = frozenset()
@@ -42,11 +44,18 @@ class Phrase:
     is_mutable: bool = False
     """Whether it reads an array's elements or a `var`."""
 
+    @cached_property
+    def text(self) -> str:
+        return printed(self.tree)
+
 
 @frozen
 class Vocabulary:
-    """`inputs` and `outputs` are what a complete contract would mention. `before` has the modified objects themselves,
-    for use inside `old`."""
+    """The phrases from which one component's clauses are made.
+
+    `inputs` and `outputs` are what a complete contract would mention. `before` has the modified objects themselves,
+    for use inside `old`.
+    """
 
     symbol: Symbol
     terms: tuple[Phrase, ...]
@@ -57,18 +66,17 @@ class Vocabulary:
 
 def vocabulary(symbol: Symbol) -> Vocabulary:
     declared, changed = signature(symbol), modified(symbol)
-    roots = [("this", self_type(symbol.owner))] if symbol.owner and not symbol.is_static else []
-    roots += [
-        (variable.name, found) for variable, found in zip(declared.parameters, declared.parameter_types, strict=True)
-    ]
-    results = [(variable.name, found) for variable, found in zip(declared.results, declared.result_types, strict=True)]
+    roots = [(b.name("this"), self_type(symbol.owner))] if symbol.owner and not symbol.is_static else []
+    roots += [(b.name(p.name), found) for p, found in zip(declared.parameters, declared.parameter_types, strict=True)]
+    results = [(b.name(r.name), found) for r, found in zip(declared.results, declared.result_types, strict=True)]
     if symbol.is_function and not results:
         results = [(own_call(symbol), declared.result)]
     terms: list[Phrase] = []
     before: list[Phrase] = []
-    for place, (name, found) in enumerate(roots + results):
+    for place, (tree, found) in enumerate(roots + results):
+        name = printed(tree)
         is_result = place >= len(roots) or (name == "this" and symbol.kind == "constructor")
-        given = Phrase(name, found, name, inputs=frozenset({name}), place=place)
+        given = Phrase(tree, found, name, inputs=frozenset({name}), place=place)
         final = evolve(given, inputs=frozenset(), outputs=given.inputs)
         if is_result or name not in changed:
             whole = final if is_result else given
@@ -78,7 +86,8 @@ def vocabulary(symbol: Symbol) -> Vocabulary:
         terms += [final, *[part for part in _parts(symbol, final) if part.is_mutable]]
         terms += [_old(part) if part.is_mutable else part for part in _parts(symbol, given)]
     terms += [*_constants(terms), *_literals(symbol)]
-    inputs, outputs = (frozenset(name for t in terms for name in getattr(t, side)) for side in ("inputs", "outputs"))
+    inputs = frozenset(name for term in terms for name in term.inputs)
+    outputs = frozenset(name for term in terms for name in term.outputs)
     return Vocabulary(symbol, tuple(terms), inputs, outputs, tuple(before))
 
 
@@ -126,37 +135,42 @@ def root_name(symbol: Symbol, node: n.Node, target: object) -> str | None:
     return node.name if target in signature(symbol).parameters + signature(symbol).results else None
 
 
-def own_call(symbol: Symbol) -> str:
+def own_call(symbol: Symbol) -> n.Expr:
     """How a function's postcondition speaks of a result that has no name."""
-    arguments = [f"{p.name} := {p.name}" if "nameonly" in p.modifiers else p.name for p in signature(symbol).parameters]
-    return f"{spelling(symbol, symbol) or symbol.name}({', '.join(arguments)})"
+    parameters = signature(symbol).parameters
+    names = [p.name if "nameonly" in p.modifiers else None for p in parameters]
+    return b.call(spelling(symbol, symbol) or symbol.name, [p.name for p in parameters], names)
 
 
-def size(term: Phrase) -> str:
-    return f"{term.text}.Length" if representation(term.type).rank else f"|{term.text}|"
+def size(term: Phrase) -> n.Expr:
+    return b.member(term.tree, "Length") if representation(term.type).rank else b.cardinality(term.tree)
 
 
 def _parts(symbol: Symbol, whole: Phrase) -> Iterator[Phrase]:
     yield from _views(whole)
-    for part in islice(_fields(symbol, evolve(whole, cost=_FIELD)), _MOST_FIELDS):
+    for part in islice(_fields(symbol, evolve(whole, cost=WEIGHTS.field)), _MOST_FIELDS):
         yield part
         yield from _views(part)
 
 
 def _views(whole: Phrase) -> Iterator[Phrase]:
+    """An array's contents, and a collection's size."""
     shape = expand(whole.type)
     if shape.rank == 1 and not shape.nullable:
         contents = Type("seq", shape.arguments)
-        yield evolve(whole, text=f"{whole.text}[..]", type=contents, cost=whole.cost + _VIEW, is_mutable=True)
+        yield evolve(
+            whole, tree=b.contents(whole.tree), type=contents, cost=whole.cost + WEIGHTS.array_contents, is_mutable=True
+        )
     if (shape.rank == 1 and not shape.nullable) or shape.name in ("seq", "set", "multiset", "map"):
-        cost = whole.cost + (_SIZE_OF_OUTPUT if whole.outputs else _SIZE)
-        yield evolve(whole, text=size(whole), type=NAT, name="length", cost=cost, place=None)
+        cost = whole.cost + (WEIGHTS.size_of_output if whole.outputs else WEIGHTS.size_of_input)
+        yield evolve(whole, tree=size(whole), type=NAT, name="length", cost=cost, place=None)
 
 
 def _fields(symbol: Symbol, whole: Phrase) -> Iterator[Phrase]:
     shape = expand(whole.type)
     if shape.name == "tuple":
-        yield from (evolve(whole, text=f"{whole.text}.{i}", type=t, name="") for i, t in enumerate(shape.arguments))
+        for position, item in enumerate(shape.arguments):
+            yield evolve(whole, tree=b.member(whole.tree, str(position)), type=item, name="")
     if shape.symbol is None or shape.nullable or not is_shown(shape.symbol, symbol, in_full=True):
         return
     members = fields(shape.symbol) if is_reference(shape) else []
@@ -165,25 +179,32 @@ def _fields(symbol: Symbol, whole: Phrase) -> Iterator[Phrase]:
         case = signature(cases[0])
         found = [(p.name, t, False) for p, t in zip(case.parameters, case.parameter_types, strict=True) if p.name]
     for name, declared, is_mutable in found:
-        text = name if whole.text == "this" and name not in variable_names(symbol) else f"{whole.text}.{name}"
-        yield evolve(whole, text=text, type=declared.substitute(instantiation(shape)), name=name, is_mutable=is_mutable)
+        tree = selection(whole.tree, name, symbol)
+        yield evolve(whole, tree=tree, type=declared.substitute(instantiation(shape)), name=name, is_mutable=is_mutable)
 
 
 def _old(term: Phrase) -> Phrase:
-    return evolve(term, text=f"old({term.text})", name=f"old_{term.name}", place=None if term.place is None else -1)
+    return evolve(term, tree=b.old(term.tree), name=f"old_{term.name}", place=None if term.place is None else -1)
 
 
 def _constants(terms: list[Phrase]) -> list[Phrase]:
-    """Where a recursion starts."""
-    starts = [Phrase("0", NAT, "start", cost=_CONSTANT), Phrase("1", NAT, cost=_CONSTANT + 0.7)]
-    starts += [Phrase(text, BOOL, cost=_CONSTANT + 1) for text in ("true", "false")]
+    """The values with which a recursion may start."""
+    starts = [Phrase(b.tree("0"), NAT, "start", cost=WEIGHTS.zero), Phrase(b.tree("1"), NAT, cost=WEIGHTS.one)]
+    starts += [Phrase(b.tree(text), BOOL, cost=WEIGHTS.truth_value) for text in ("true", "false")]
     sequences = {expand(term.type): None for term in terms if term.outputs and expand(term.type).name == "seq"}
-    return starts + [Phrase("[]", found, "acc", cost=_CONSTANT + 0.5) for found in sequences]
+    return starts + [
+        Phrase(n.Display(0, 0, "seq", ()), found, "acc", cost=WEIGHTS.empty_sequence) for found in sequences
+    ]
 
 
 def _literals(symbol: Symbol) -> list[Phrase]:
     """The first few other numbers and characters of the body, as in `Power(2, n)` and `Count(s, ' ')`."""
     body = symbol.routine.body
-    texts = dict.fromkeys(node.text for node in (walk(body) if body else ()) if isinstance(node, n.Literal))
+    if body is None:
+        return []
+    texts = dict.fromkeys(node.text for node in walk(body) if isinstance(node, n.Literal))
     found = [text for text in texts if (text.isdecimal() and text not in ("0", "1")) or text.startswith("'")]
-    return [Phrase(text, NAT if text.isdecimal() else CHAR, cost=_LITERAL) for text in found[:_MOST_LITERALS]]
+    return [
+        Phrase(b.tree(text), NAT if text.isdecimal() else CHAR, cost=WEIGHTS.literal_of_body)
+        for text in found[:_MOST_LITERALS]
+    ]

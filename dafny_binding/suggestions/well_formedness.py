@@ -11,24 +11,31 @@ from dafny_binding.semantics.names.signatures import clauses, constructors, sign
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import is_reference, narrowings
 from dafny_binding.semantics.types.model import Type
-from dafny_binding.suggestions import expressions as x
+from dafny_binding.suggestions.expressions import Resolved
 from dafny_binding.suggestions.spellings import Quotation, transplant
-from dafny_binding.syntax import children
+from dafny_binding.syntax import builders as b
+from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.fragments import one_line, parse_expression
+from dafny_binding.syntax.operators import conjuncts
+from dafny_binding.syntax.printer import printed
 
 
 class Obligation(NamedTuple):
-    """`text` stands on its own, and is None where the condition cannot be put into words. A `presentable` one would
-    make sense as a guard: a function's precondition, or a bound outside any quantifier."""
+    """One condition for well-formedness.
+
+    `text` stands on its own, and is None where the condition cannot be written. A `presentable` one would make sense
+    as a guard: a function's precondition, or a bound outside any quantifier.
+    """
 
     text: str | None
     presentable: bool = False
 
 
-def obligations(symbol: Symbol, found: Resolution, source: str, node: n.Expr) -> Iterator[Obligation]:
-    """In the order of evaluation, so that each is well-formed given those before it. The spans are in `source`."""
-    return _Walk(symbol, found, source, lambda text: text, frozenset()).of(node)
+def obligations(symbol: Symbol, clause: Resolved) -> Iterator[Obligation]:
+    """The clause's conditions in the order of evaluation, so that each is well-formed given those before it."""
+    return _Walk(symbol, clause.found, clause.source, lambda condition: condition, frozenset()).of(clause.expression)
 
 
 def bindings(function: Symbol, call: n.Call) -> dict[n.Variable, n.Expr]:
@@ -42,10 +49,12 @@ def bindings(function: Symbol, call: n.Call) -> dict[n.Variable, n.Expr]:
 
 @frozen
 class _Walk:
+    """A walk over a clause, at one place in it. `bound` has the quantified variables that are in scope there."""
+
     symbol: Symbol
     found: Resolution
     source: str
-    close: Callable[[str], str]
+    close: Callable[[n.Expr], n.Expr]
     """Puts a condition under the quantifiers and the assumptions that lead to this place."""
     bound: frozenset[str]
 
@@ -53,34 +62,45 @@ class _Walk:
         if isinstance(node, n.Logical):
             yield from self._in_turn(node.operands, node.operator == "&&")
         elif isinstance(node, n.Binary) and node.operator in ("==>", "<=="):
-            yield from self._in_turn((node.left, node.right)[:: 1 if node.operator == "==>" else -1], True)
+            operands = (node.left, node.right) if node.operator == "==>" else (node.right, node.left)
+            yield from self._in_turn(operands, True)
         elif isinstance(node, n.IfExpr):
             yield from self._branches(node)
         elif isinstance(node, n.Quantifier | n.Comprehension):
             yield from self._bound(node)
         elif isinstance(node, n.Builtin) and node.name == "old":
-            yield from evolve(self, close=lambda text: self.close(f"old({text})")).of(node.operands[0])
+            yield from evolve(self, close=lambda inner: self.close(b.old(inner))).of(node.operands[0])
         elif isinstance(node, n.Let | n.MatchExpr | n.Lambda):
             if isinstance(node, n.MatchExpr) or any(True for child in children(node) for _ in self.of(child)):
                 yield Obligation(None)
         elif not isinstance(node, n.Attribute):
             for child in children(node):
                 yield from self.of(child)
-            for text in self._preconditions(node) if isinstance(node, n.Call) else self._bounds(node):
-                yield Obligation(text and self.close(text), not self.bound or self._has_trigger(node, text))
+            for condition in self._preconditions(node) if isinstance(node, n.Call) else self._bounds(node):
+                if condition is None:
+                    yield Obligation(None)
+                else:
+                    text = printed(self.close(b.tree(condition)))
+                    is_usable = not self.bound or (isinstance(node, n.Call) and self._has_trigger(condition, text))
+                    yield Obligation(text, is_usable)
 
-    def _has_trigger(self, node: n.Node, condition: str | None) -> bool:
-        """Without one, Dafny could not use a quantified precondition for the call that it is to guard."""
-        if not isinstance(node, n.Call) or condition is None:
+    def _has_trigger(self, condition: b.Operand, closed: str) -> bool:
+        """Whether each bound variable is an index in the condition, or is drawn from a collection around it.
+
+        Otherwise Dafny could not use the quantified condition for the call that it is to guard.
+        """
+        inner, whole = parse_expression(printed(b.tree(condition))), parse_expression(closed)
+        if inner is None or whole is None:
             return False
-        closed = self.close(condition)
-        return all(f"[{name}]" in condition or f" {name} in " in closed for name in self.bound)
+        indices = [e.indices[0] for e in walk(inner.expression) if isinstance(e, n.Index) and len(e.indices) == 1]
+        members = [e.operands[0] for e in walk(whole.expression) if isinstance(e, n.Comparison) and "in" in e.operators]
+        return self.bound <= {node.name for node in indices + members if isinstance(node, n.Name)}
 
-    def _text(self, node: n.Node, least: int = x.OPEN_ENDED) -> str:
-        return x.enclosed(x.one_line(self.source[node.start : node.end]), least)
+    def _text(self, node: n.Node) -> str:
+        return one_line(self.source[node.start : node.end])
 
     def _assuming(self, node: n.Expr, holds: bool = True) -> "_Walk":
-        return self._given(self._text(node) if holds else f"!{self._text(node, x.ATOM)}")
+        return self._given(self._text(node) if holds else b.negation(self._text(node)))
 
     def _in_turn(self, operands: tuple[n.Expr, ...], holds: bool) -> Iterator[Obligation]:
         for operand in operands[:-1]:
@@ -97,28 +117,27 @@ class _Walk:
 
     def _bound(self, node: n.Quantifier | n.Comprehension) -> Iterator[Obligation]:
         variables = [binder.variable for binder in node.binders]
-        declared = ", ".join(self.source[v.start : v.type.end if v.type else v.end] for v in variables)
-        names = {variable.name for variable in variables}
-        inner = evolve(self, close=lambda text: self.close(f"forall {declared} :: {text}"), bound=self.bound | names)
+        bound = self.bound | {variable.name for variable in variables}
+        inner = evolve(self, close=lambda body: self.close(b.quantifier("forall", variables, body)), bound=bound)
         for binder in node.binders:
             if binder.source:
                 yield from inner.of(binder.source)
-                inner = inner._given(f"{binder.variable.name} in {self._text(binder.source, x.SUM)}")
+                inner = inner._given(b.binary(binder.variable.name, "in", self._text(binder.source)))
             if binder.range:
                 yield from inner.of(binder.range)
                 inner = inner._assuming(binder.range)
         for part in (node.body,) if isinstance(node, n.Quantifier) else filter(None, (node.key, node.term)):
             yield from inner.of(part)
 
-    def _given(self, condition: str) -> "_Walk":
-        return evolve(self, close=lambda text: self.close(x.implication([condition], text)))
+    def _given(self, condition: b.Operand) -> "_Walk":
+        return evolve(self, close=lambda inner: self.close(b.implication([condition], inner)))
 
-    def _preconditions(self, call: n.Call) -> Iterator[str | None]:
+    def _preconditions(self, call: n.Call) -> Iterator[b.Operand | None]:
         function = self.found.target(call.callee)
         if not isinstance(function, Symbol) or isinstance(function.declaration, d.Field):
             written = function.type if isinstance(function, n.Variable) else None
             if not (isinstance(written, n.ArrowType) and written.arrow == "->"):
-                yield f"{self._text(call.callee, x.ATOM)}.requires({', '.join(map(self._text, call.arguments))})"
+                yield b.call(b.member(self._text(call.callee), "requires"), [self._text(a) for a in call.arguments])
             return
         declared, arguments = signature(function), bindings(function, call)
         for parameter, wanted in zip(declared.parameters, declared.parameter_types, strict=True):
@@ -136,13 +155,13 @@ class _Walk:
                     values[parameter] = text
         for holder, clause in clauses(function, "requires"):
             resolution(function).part(clause)
-            for part in x.conjuncts(clause.expressions[0]):
+            for part in conjuncts(clause.expressions[0]):
                 yield transplant(Quotation(function, holder, resolution(function), part), self.symbol, values, receiver)
 
-    def _membership(self, value: n.Expr, wanted: Type) -> Iterator[str | None]:
+    def _membership(self, value: n.Expr, wanted: Type) -> Iterator[b.Operand | None]:
         actual = self.found.type_of(value)
         if expand(actual).nullable and is_reference(wanted) and not expand(wanted).nullable:
-            yield f"{self._text(value, x.SUM)} != null"
+            yield b.binary(self._text(value), "!=", "null")
         for subset in narrowings(actual, wanted):
             declaration = subset.symbol and subset.symbol.declaration
             if subset.symbol and isinstance(declaration, d.TypeDeclaration):
@@ -151,18 +170,18 @@ class _Walk:
                 constraint = Quotation(subset.symbol, subset.symbol, resolution(subset.symbol), declaration.constraint)
                 yield transplant(constraint, self.symbol, {declaration.variable: self._text(value)})
             else:
-                yield f"{self._text(value, x.SUM)} >= 0"
+                yield b.binary(self._text(value), ">=", "0")
 
-    def _bounds(self, node: n.Node) -> Iterator[str | None]:
+    def _bounds(self, node: n.Node) -> Iterator[b.Operand | None]:
         if isinstance(node, n.Index | n.Slice | n.Update | n.Member):
-            shape, target = representation(self.found.type_of(node.target)), self._text(node.target, x.ATOM)
+            shape, target = representation(self.found.type_of(node.target)), self._text(node.target)
             if shape.nullable:
-                yield f"{target} != null"
+                yield b.binary(target, "!=", "null")
             yield from self._selection(node, shape, target)
         elif isinstance(node, n.Binary) and node.operator in ("/", "%"):
             if not (isinstance(node.right, n.Literal) and node.right.text.strip("0._x")):
                 zero = "0.0" if representation(self.found.type_of(node.right)).name == "real" else "0"
-                yield f"{self._text(node.right, x.SUM)} != {zero}"
+                yield b.binary(self._text(node.right), "!=", zero)
         elif isinstance(node, n.Cast) and node.operator == "as":
             source, result = representation(self.found.type_of(node.operand)), self.found.type_of(node.type)
             if result.symbol or not (result.name == "real" or (result.name == "int" and source.name != "real")):
@@ -172,26 +191,26 @@ class _Walk:
         ):
             yield None
         elif isinstance(node, n.Builtin) and node.name == "seq":
-            yield f"{self._text(node.operands[0], x.SUM)} >= 0"
+            yield b.binary(self._text(node.operands[0]), ">=", "0")
 
     def _selection(
         self, node: n.Index | n.Slice | n.Update | n.Member, shape: Type, target: str
-    ) -> Iterator[str | None]:
-        length = f"{target}.Length" if shape.rank else f"|{target}|"
+    ) -> Iterator[b.Operand | None]:
+        length = b.member(target, "Length") if shape.rank else b.cardinality(target)
         if isinstance(node, n.Member):
             selector = self.found.target(node)
             cases = selector.constructors if isinstance(selector, Selector) and selector.kind == "destructor" else ()
             if cases and shape.symbol and len(cases) < len(constructors(shape.symbol)):
-                yield " || ".join(f"{target}.{case.name}?" for case in cases)
+                yield b.disjunction([b.member(target, f"{case.name}?") for case in cases])
         elif isinstance(node, n.Slice):
-            if limits := [self._text(limit, x.SUM) for limit in (node.low, node.high) if limit]:
-                yield " <= ".join(["0", *limits, length])
+            if limits := [self._text(limit) for limit in (node.low, node.high) if limit]:
+                yield b.comparison(["0", *limits, length], ["<="] * (len(limits) + 1))
         elif shape.name in ("seq", "array"):
-            yield f"0 <= {self._text(node.indices[0] if isinstance(node, n.Index) else node.index, x.SUM)} < {length}"
+            yield b.within(self._text(node.indices[0] if isinstance(node, n.Index) else node.index), length)
         elif isinstance(node, n.Index) and shape.name in ("map", "imap"):
-            yield f"{self._text(node.indices[0], x.SUM)} in {target}"
+            yield b.binary(self._text(node.indices[0]), "in", target)
         elif isinstance(node, n.Index) and shape.rank:
             for axis, index in enumerate(node.indices):
-                yield f"0 <= {self._text(index, x.SUM)} < {length}{axis}"
+                yield b.within(self._text(index), b.member(target, f"Length{axis}"))
         elif shape.name not in ("map", "imap") and not (isinstance(node, n.Index) and shape.name == "multiset"):
             yield None

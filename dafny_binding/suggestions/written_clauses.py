@@ -10,23 +10,27 @@ from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import implementation, signature
 from dafny_binding.semantics.pairing.spec import counterpart, is_spec_function
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.suggestions import expressions as x
 from dafny_binding.suggestions.advice import Origin
-from dafny_binding.suggestions.guards import Resolved, resolved
+from dafny_binding.suggestions.expressions import Resolved, canonical, resolved
 from dafny_binding.suggestions.spellings import Quotation, transplant
 from dafny_binding.suggestions.templates import Candidate, unused
 from dafny_binding.suggestions.vocabulary import Vocabulary, mentions
+from dafny_binding.suggestions.weights import WEIGHTS
+from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
-from dafny_binding.syntax.edits import Edit, edited
+from dafny_binding.syntax.fragments import Fragment, one_line, parse_expression
+from dafny_binding.syntax.operators import MIRRORED, conjuncts, sides
+from dafny_binding.syntax.printer import printed, rewritten
 
-_FROM_SPEC, _FROM_PROOF, _PER_TOKEN, _ACCUMULATING = -20.0, -1.0, 0.15, 1.0
-_MOST_HINTS = 24
+# These bound the work on a huge body. What a proof ends with is near its exit, and short.
+_MOST_CLAUSES = 24
 _MOST_STATEMENTS = 100
 _DEEPEST_BLOCK = 8
 _MOST_CHARACTERS = 600
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+_LONGEST_VALUE = 80
 _PAST_THE_BOUND = {"<": 0, ">": 0, "!=": 0, "<=": 1, ">=": -1}
+"""How far past its bound a counter is when a loop with this guard ends."""
 
 _Values = Mapping[n.Variable, str]
 
@@ -42,15 +46,16 @@ def from_spec(symbol: Symbol) -> Iterator[Candidate]:
     pairs = zip(theirs.parameters + theirs.results, ours.parameters + ours.results, strict=True)
     values = {variable: own.name for variable, own in pairs}
     placed = [postcondition.placed for postcondition in component(symbol).postconditions]
-    present = {x.canonical(x.one_line(owner.text(clause.expressions[0]))) for owner, clause in placed}
+    present = {canonical(one_line(owner.text(clause.expressions[0]))) for owner, clause in placed}
     missing: list[str] = []
     for postcondition in component(original).postconditions:
         holder, clause = postcondition.placed
         text = transplant(Quotation(original, holder, resolution(original), clause.expressions[0]), symbol, values)
-        if len(missing) == _MOST_HINTS:
+        if len(missing) == _MOST_CLAUSES:
             return
-        if text and clause.keyword == "ensures" and x.canonical(text) not in present:
-            cost = _FROM_SPEC - bool(postcondition.functions) - 1 / (2 + len(missing))
+        if text and clause.keyword == "ensures" and canonical(text) not in present:
+            # The last term, always below 1, keeps the spec's order.
+            cost = -WEIGHTS.from_spec - (WEIGHTS.binds if postcondition.functions else 0) - 1 / (2 + len(missing))
             yield Candidate(text, cost, postcondition.functions, "spec", tuple(missing))
             missing.append(text)
 
@@ -63,18 +68,23 @@ def from_proof(vocabulary: Vocabulary, costs: Mapping[Symbol, float]) -> Iterato
     if holder is None or not isinstance(body, n.Block) or holder.piece.words.isdisjoint(("invariant", "assert")):
         return
     resolution(symbol).part(body)
-    for text, origin in islice(_Proof(symbol, holder, body).claims(), _MOST_HINTS):
+    for text, origin in islice(_Proof(symbol, holder, body).claims(), _MOST_CLAUSES):
         if clause := resolved(symbol, text):
-            uses = clause.found.part(clause.parsed.clause).uses
-            functions = tuple(dict.fromkeys(use.symbol for use in uses if is_spec_function(use.symbol)))
-            inputs, outputs = mentions(vocabulary, clause.found, clause.parsed.expression)
+            functions = tuple(dict.fromkeys(filter(is_spec_function, clause.mentioned)))
+            inputs, outputs = mentions(vocabulary, clause.found, clause.expression)
             if functions and outputs:
-                cost = _FROM_PROOF + _PER_TOKEN * len(token_texts(text)) + unused(vocabulary, inputs, outputs)
-                cost += min(costs.get(f, 0.0) for f in functions) + _ACCUMULATING * _is_step(text)
+                cost = (
+                    -WEIGHTS.from_proof
+                    + WEIGHTS.per_token * len(token_texts(text))
+                    + unused(vocabulary, inputs, outputs)
+                )
+                cost += min(costs.get(f, 0.0) for f in functions) + (WEIGHTS.accumulating if _is_step(clause) else 0)
                 yield Candidate(text, cost, functions, origin, inputs=inputs)
 
 
 class _Proof:
+    """A body's invariants and assertions, restated in terms of the parameters and results."""
+
     def __init__(self, symbol: Symbol, holder: Symbol, body: n.Block) -> None:
         self._symbol, self._holder, self._body, self._found = symbol, holder, body, resolution(symbol)
         declared = signature(symbol)
@@ -97,11 +107,13 @@ class _Proof:
             is_fixed = not any(target in assignments for target in (variable, *targets))
             if isinstance(variable, n.Variable) and is_pure and is_fixed and not isinstance(value, n.New | n.NewArray):
                 text = self._text(value, self._values)
-                self._values |= {variable: text} if text and len(text) < 80 else {}
+                self._values |= {variable: text} if text and len(text) < _LONGEST_VALUE else {}
 
     def _closing(self, statements: Sequence[n.Stmt], values: _Values, depth: int) -> Iterator[tuple[str, Origin]]:
-        """Goes backwards from the exit, and keeps track of what each variable will then be called."""
-        for statement in reversed(statements[-_MOST_STATEMENTS:] if depth <= _DEEPEST_BLOCK else ()):
+        """The claims, last first. `values` has what each variable is called on exit."""
+        if depth > _DEEPEST_BLOCK:
+            return
+        for statement in reversed(statements[-_MOST_STATEMENTS:]):
             if isinstance(statement, n.Claim) and statement.keyword == "assert":
                 yield from ((text, "assertion") for text in self._naming_spec([statement.condition], values))
             elif isinstance(statement, n.While | n.For):
@@ -133,27 +145,27 @@ class _Proof:
         if isinstance(loop, n.For):
             last = None if isinstance(loop.last, n.Wildcard) else self._text(loop.last, values)
             return {loop.variable: last} if last else {}
-        guard, changing = next(x.conjuncts(loop.guard)), set(self._assigned(loop))
-        if not isinstance(guard, n.Comparison) or len(guard.operators) > 1 or guard.operators[0] not in _MIRRORED:
+        guard, changing = conjuncts(loop.guard)[0], set(self._assigned(loop))
+        if not isinstance(guard, n.Comparison) or len(guard.operators) > 1 or guard.operators[0] not in _PAST_THE_BOUND:
             return {}
         (left, right), operator = guard.operands, guard.operators[0]
-        for counter, limit, relation in ((left, right, operator), (right, left, _MIRRORED[operator])):
+        for counter, limit, relation in ((left, right, operator), (right, left, MIRRORED[operator])):
             variable = self._found.target(counter)
             if isinstance(variable, n.Variable) and variable in changing and variable not in values:
                 bound, past = self._text(limit, values), _PAST_THE_BOUND[relation]
                 if bound:
-                    return {variable: f"{x.enclosed(bound, x.SUM)} {'+' if past > 0 else '-'} 1" if past else bound}
+                    return {variable: printed(b.binary(bound, "+" if past > 0 else "-", "1")) if past else bound}
         return {}
 
     def _naming_spec(self, claims: list[n.Expr], values: _Values) -> Iterator[str]:
-        """A quantified claim comes with those about sizes, without which it may not be well-formed."""
-        parts = [part for claim in claims for part in x.conjuncts(claim)]
+        """The conjuncts that call the spec. A quantified one comes with those about sizes, which it may need."""
+        parts = [part for claim in claims for part in conjuncts(claim)]
         sizes = [text for part in parts if _is_about_size(part) and (text := self._text(part, values))]
         for part in parts:
             targets = [self._found.target(node) for node in walk(part)]
             names_spec = any(isinstance(target, Symbol) and is_spec_function(target) for target in targets)
             if names_spec and (text := self._text(part, values)):
-                yield x.conjunction([*sizes, text]) if isinstance(part, n.Quantifier) else text
+                yield printed(b.conjunction([*sizes, text])) if isinstance(part, n.Quantifier) else text
 
     def _text(self, node: n.Expr, values: _Values) -> str | None:
         if node.end - node.start > _MOST_CHARACTERS:
@@ -166,14 +178,14 @@ class _Proof:
         return [self._found.target(t) for inner in assignments for t in inner.targets if isinstance(t, n.Name)]
 
 
-def _is_step(text: str) -> bool:
-    """As in `Gcd(g, 0) == Gcd(m, n)`: an invariant of what is left to do, whose point is `g == Gcd(m, n)`."""
-    callees = [side.partition("(")[0] for side in x.sides(text) if side.endswith(")")]
+def _is_step(clause: Resolved) -> bool:
+    """Whether it equates two calls of one function, as `Gcd(g, 0) == Gcd(m, n)` does on the way to `g == Gcd(m, n)`."""
+    callees = [clause.text(side.callee) for side in sides(clause.expression) if isinstance(side, n.Call)]
     return len(callees) == 2 and callees[0] == callees[1]
 
 
 def _others_are_short(statement: n.If) -> bool:
-    """As in `if |s| == 0 { r := 0; } else { ... }`, where the last branch does the work."""
+    """Whether only the `else` can hold a loop, as in `if |s| == 0 { r := 0; } else { ... }`."""
     return not any(isinstance(node, n.While | n.For) for branch in statement.branches for node in walk(branch))
 
 
@@ -184,24 +196,27 @@ def _is_about_size(claim: n.Expr) -> bool:
 
 
 def _tidied(symbol: Symbol, text: str) -> str:
-    """Without what exit values leave behind: `n + 1 - 1`, `s[..|s|]` and `a[0..a.Length]`."""
-    clause = resolved(symbol, text) if ".." in text or "1" in text else None
-    for node in walk(clause.parsed.expression) if clause else ():
-        if clause and (simpler := _simpler(clause, node)):
-            offset = len(clause.parsed.source) - len(text)
-            return _tidied(symbol, edited(text, [Edit(node.start - offset, node.end - offset, simpler)]))
+    """The text without what exit values leave behind: `n + 1 - 1`, `s[..|s|]` and `a[0..a.Length]`."""
+    parsed = parse_expression(text)
+    if parsed is None:
+        return text
+    for node in walk(parsed.expression):
+        if simpler := _simpler(symbol, parsed, node):
+            return _tidied(symbol, rewritten(text, parsed.expression, {node: simpler}))
     return text
 
 
-def _simpler(clause: Resolved, node: n.Node) -> str | None:
-    text = clause.parsed.text
+def _simpler(symbol: Symbol, parsed: Fragment, node: n.Node) -> n.Expr | None:
+    text = parsed.text
     if isinstance(node, n.Slice) and (node.low or node.high):
-        whole = x.enclosed(text(node.target), x.ATOM)
+        whole = text(node.target)
         is_from_start = node.low is None or text(node.low) == "0"
-        if is_from_start and (node.high is None or text(node.high) in (f"|{whole}|", f"{whole}.Length")):
-            return f"{whole}[..]" if representation(clause.found.type_of(node.target)).rank else whole
+        sizes = (b.cardinality(whole), b.member(whole, "Length"))
+        is_to_end = node.high is None or text(node.high) in map(printed, sizes)
+        if is_from_start and is_to_end and (clause := resolved(symbol, parsed)):
+            return b.contents(whole) if representation(clause.found.type_of(node.target)).rank else b.tree(whole)
     if isinstance(node, n.Binary) and isinstance(node.left, n.Binary):
         cancels = {node.operator, node.left.operator} == {"+", "-"}
         if cancels and text(node.right) == text(node.left.right) == "1":
-            return x.enclosed(text(node.left.left), x.SUM)
+            return b.tree(text(node.left.left))
     return None
