@@ -68,12 +68,12 @@ def calls(callee: Callee, terms: Sequence[Phrase], caller: Symbol, width: int) -
     terms = [term for term in terms if not term.outputs] if callee.for_inputs else terms
     is_twostate = "twostate" in function.declaration.modifiers
     existing = [term for term in terms if _existed(term, caller)] if is_twostate else terms
-    options = [
-        _fitting_arguments(parameter, parameters, terms if "new" in parameter.modifiers else existing, unknown)
-        for parameter in parameters
-    ]
-    if not all(found or parameter.is_optional for parameter, found in zip(parameters, options, strict=True)):
-        return []
+    options = []
+    for parameter in parameters:
+        usable = terms if "new" in parameter.modifiers else existing
+        options.append(_fitting_arguments(parameter, parameters, usable, unknown))
+        if not (options[-1] or parameter.is_optional):
+            return []
     beam, complete = [_Partial(0, 0, (), frozenset(), frozenset(), unknown)], []
     for index, parameter in enumerate(parameters):
         if all(later.is_optional for later in parameters[index:]):

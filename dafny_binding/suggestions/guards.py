@@ -96,7 +96,7 @@ class Guards:
         """Whether the preconditions and premises imply the claim. It first tries without the premises, for speed."""
         if premises and (self._follows(claim, []) or canonical(claim) in _claims(premises)):
             return True
-        text = printed(b.implication(premises, claim))
+        text = printed(b.implication(premises, claim)) if premises else claim
         if text not in self._proved:
             clause = resolved(self._symbol, text)
             self._proved[text] = clause is not None and self._holds(clause)

@@ -1,7 +1,7 @@
 """The weights by which candidate clauses are ordered.
 
 A cost says how unlikely an author is to write something. Costs add up, the cheapest clause comes first, and the unit
-is what it costs to leave out one input. The values were set by judgement, on the methods of `benchmarks/fixes.py`.
+is what it costs to leave out one input. The values were developed on the methods of `benchmarks/fixes.py`.
 """
 
 from attrs import frozen

@@ -1,4 +1,7 @@
-"""Whether a value of one type can be passed as another, as Dafny's resolver would have it."""
+"""The one judge of whether a value of one type can stand for another, as Dafny's resolver would have it.
+
+`inference` never refuses a type, so it judges nothing. `fits` and the suggestions both ask here.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -18,6 +21,8 @@ _COVARIANT = frozenset({"seq", "set", "iset", "multiset", "map", "imap", "tuple"
 
 def passed(actual: Type, wanted: Type, instances: Instances) -> Instances | None:
     """The instances with which `actual` is accepted, or None. A subset type at the top is left for a guard."""
+    if not (actual.symbol or wanted.symbol or wanted.is_parameter) and _are_unrelated(actual.name, wanted.name):
+        return None
     found = dict(instances)
     return found if _fits(actual, wanted, found, 0, exact=False) else None
 
@@ -74,6 +79,11 @@ def meets_characteristics(function: Symbol, instances: Instances, caller: Symbol
         elif needed and (may_hold_references(instance, caller) or (needed != {"!new"} and instance.symbol)):
             return False
     return True
+
+
+def _are_unrelated(built_in: str, other: str) -> bool:
+    """A shortcut for the commonest case. Of the built-in types, only `int` and `nat` can stand for each other."""
+    return built_in != other and {built_in, other} != {"int", "nat"}
 
 
 def _promised(context: Symbol, parameter: Type) -> set[str]:
