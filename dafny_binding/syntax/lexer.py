@@ -1,4 +1,4 @@
-"""Text to tokens, cut into runs that each hold about one declaration.
+"""The tokens of a text, cut into runs that each hold about one declaration.
 
 A cut is made before each keyword that cannot occur inside a declaration, together with its modifiers and `@`
 attributes. No bracket is counted, so one broken declaration cannot swallow the next, and lexing can restart at any cut.

@@ -1,11 +1,11 @@
-"""Puts the pieces' declarations into their modules and types. Where braces do not balance, indentation decides."""
+"""The nesting of declarations in their modules and types. Where braces do not balance, indentation decides."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dafny_binding.syntax.declarations import Declaration
 from dafny_binding.syntax.grammar.cursor import Fault
-from dafny_binding.syntax.limits import MAX_CONTAINER_DEPTH
+from dafny_binding.syntax.limits import MAX_CONTAINER_DEPTH, MAX_FILE_FAULTS
 from dafny_binding.syntax.pieces import Piece
 
 _MEMBERS = frozenset({"", "var", "const", "method", "lemma", "constructor", "function", "predicate"})
@@ -39,7 +39,7 @@ Blocks = Mapping[int, Mapping[Piece, _Block]]
 
 
 class _Open:
-    """Here `entry.offset` counts from the start of the file."""
+    """A module or a type whose `}` is still to come. Here `entry.offset` counts from the start of the file."""
 
     __slots__ = ("entry", "indent", "indented", "kind", "members", "offset")
 
@@ -54,8 +54,8 @@ class _Open:
 
 def nest(
     text: str, pieces: Sequence[Piece], offsets: Sequence[int], known: Blocks
-) -> tuple[list[Entry], list[Fault], Blocks]:
-    """The top-level entries, every fault of the file in order, and what the next version of the text can reuse."""
+) -> tuple[list[Entry], list[Fault], int, Blocks]:
+    """The top-level entries, the first faults in order, how many there are, and what the next version can reuse."""
     nesting = _Nesting(text, pieces)
     root, blocks = nesting.top, dict[int, dict[Piece, _Block]]()
     index = 0
@@ -75,10 +75,12 @@ def nest(
         if block:
             blocks.setdefault(sign, {})[first] = block
         index = end
-    return root.members, nesting.finish(pieces), {**known, **blocks}
+    return root.members, *nesting.finish(pieces), {**known, **blocks}
 
 
 class _Nesting:
+    """One pass over the pieces, with the stack of what is open."""
+
     def __init__(self, text: str, pieces: Sequence[Piece]) -> None:
         self.missing = sum([piece.balance for piece in pieces])
         self.top = _Open(None, [], -1)
@@ -88,9 +90,10 @@ class _Nesting:
         self._too_deep = 0
         self._faults: list[Fault] = []
         self._brace_faults: list[Fault] = []
+        self._stray_braces: list[int] = []
 
     def count_faults(self) -> int:
-        return len(self._faults) + len(self._brace_faults)
+        return len(self._faults) + len(self._brace_faults) + len(self._stray_braces)
 
     def add(self, pieces: Sequence[Piece], offsets: Sequence[int], first: int) -> int:
         """Takes pieces until one that is not a lone member ends at the top level, and gives the index of the next."""
@@ -109,11 +112,14 @@ class _Nesting:
                 return index + 1
         return len(pieces)
 
-    def finish(self, pieces: Sequence[Piece]) -> list[Fault]:
+    def finish(self, pieces: Sequence[Piece]) -> tuple[list[Fault], int]:
+        """The first faults, and how many there are."""
         self._brace_faults += [_never_closed(container.entry) for container in self._stack if container.entry]
         # After a broken declaration the braces are a guess, and what follows from a guess is not worth a second error.
-        is_guess = bool(self._brace_faults) and any(piece.damaged for piece in pieces)
-        return sorted(self._faults if is_guess else self._faults + self._brace_faults)
+        if (self._brace_faults or self._stray_braces) and any(piece.damaged for piece in pieces):
+            return _first_faults(self._faults), len(self._faults)
+        strays = [Fault(at, at + 1, "this `}` closes nothing") for at in self._stray_braces[: MAX_FILE_FAULTS + 1]]
+        return _first_faults(self._faults + self._brace_faults + strays), self.count_faults()
 
     def _add_items(self, piece: Piece, offset: int) -> None:
         self._faults += [fault._replace(start=fault.start + offset, end=fault.end + offset) for fault in piece.faults]
@@ -140,7 +146,7 @@ class _Nesting:
     def _close(self, at: int, indent: int) -> None:
         top = self.top
         if top.entry is None or (self.missing < 0 and top.indented and not 0 <= indent <= top.indent):
-            self._brace_faults.append(Fault(at, at + 1, "this `}` closes nothing"))
+            self._stray_braces.append(at)
             self.missing += self.missing < 0
         else:
             self._pop()
@@ -163,6 +169,15 @@ class _Nesting:
     def _pop(self) -> None:
         self._stack.pop()
         self.top = self._stack[-1]
+
+
+def _first_faults(faults: list[Fault]) -> list[Fault]:
+    faults = sorted(faults)
+    if len(faults) <= MAX_FILE_FAULTS:
+        return faults
+    start, end, _, _ = faults[MAX_FILE_FAULTS]
+    message = f"this file has more than {MAX_FILE_FAULTS} syntax errors; those from here on are left out"
+    return [*faults[:MAX_FILE_FAULTS], Fault(start, end, message)]
 
 
 def _unclosed(pieces: Sequence[Piece]) -> set[Declaration]:

@@ -1,23 +1,27 @@
 """A piece is the unit of reuse: about one declaration, parsed with no knowledge of the text around it."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 
 from attrs import frozen
 
-from dafny_binding.syntax.declarations import Declaration
+from dafny_binding.syntax.declarations import Declaration, TypeDeclaration
 from dafny_binding.syntax.grammar.cursor import Fault
-from dafny_binding.syntax.grammar.declarations import DeclarationGrammar, Item
+from dafny_binding.syntax.grammar.declarations import DeclarationGrammar, DeepGrammar, Item
 from dafny_binding.syntax.lexer import Run
+from dafny_binding.syntax.limits import MAX_PIECE_FAULTS
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_MAX_FAULTS = 20
 _AT_HOME_ANYWHERE = frozenset({"const", "method", "lemma", "function", "predicate"})
 
 
 @frozen(eq=False)
 class Piece:
-    """`words` holds every token's text. `line_starts` has the offset after each line break. `indents` has, for each
+    """A stretch of a file's text, with what was parsed from it.
+
+    `words` holds every token's text. `line_starts` has the offset after each line break. `indents` has, for each
     item, the width of the blanks before it, or -1 if it is not the first thing on its line.
 
     `lone` is the declaration, if the piece is nothing but one faultless constant or routine that may stand anywhere.
@@ -28,18 +32,26 @@ class Piece:
     faults: tuple[Fault, ...]
     damaged: bool
     words: frozenset[str]
-    line_starts: tuple[int, ...]
+    line_starts: Sequence[int]
     indents: tuple[int, ...]
     balance: int
     lone: Declaration | None
 
+    def count_declarations(self) -> int:
+        """The cases of a datatype count too."""
+        count = 0
+        for _, declaration, _ in self.items:
+            if isinstance(declaration, TypeDeclaration):
+                count += len(declaration.constructors)
+            if declaration is not None:
+                count += 1
+        return count
+
 
 def parse_piece(text: str, run: Run) -> Piece:
-    parser = DeclarationGrammar(run)
-    items = parser.items()
+    parser, items = _parse(run, old_quantifiers=False)
     if parser.faults and parser.used_new_quantifiers:
-        older = DeclarationGrammar(run, old_quantifiers=True)
-        older_items = older.items()
+        older, older_items = _parse(run, old_quantifiers=True)
         if not older.faults:
             parser, items = older, older_items
     line_starts = tuple([match.end() for match in _LINE_BREAK.finditer(text)])
@@ -47,14 +59,39 @@ def parse_piece(text: str, run: Run) -> Piece:
     return Piece(
         text=text,
         items=tuple(items),
-        faults=tuple(parser.faults[:_MAX_FAULTS]),
+        faults=tuple(parser.faults[:MAX_PIECE_FAULTS]),
         damaged=parser.damaged,
-        words=frozenset(run.texts),
+        # A copy of a set is made to measure, and takes about half the memory of one that grew.
+        words=frozenset(set(run.texts)),
         line_starts=line_starts,
         indents=tuple([_indent(text, line_starts, item.start) for item in items]),
         balance=sum([item.opens - (item.declaration is None) for item in items]),
         lone=only if only and only.kind in _AT_HOME_ANYWHERE else None,
     )
+
+
+def unread_piece(text: str, reason: str) -> Piece:
+    """A whole file that is over a limit. Only its lines are known."""
+    return Piece(
+        text=text,
+        items=(),
+        faults=(Fault(0, 0, reason, over_limit=True),),
+        damaged=True,
+        words=frozenset(),
+        line_starts=array("I", map(re.Match.end, _LINE_BREAK.finditer(text))),
+        indents=(),
+        balance=0,
+        lone=None,
+    )
+
+
+def _parse(run: Run, *, old_quantifiers: bool) -> tuple[DeclarationGrammar, list[Item]]:
+    try:
+        parser = DeclarationGrammar(run, old_quantifiers=old_quantifiers)
+        return parser, parser.items()
+    except RecursionError:
+        parser = DeepGrammar(run, old_quantifiers=old_quantifiers)
+    return parser, parser.items()
 
 
 def _indent(text: str, line_starts: tuple[int, ...], offset: int) -> int:

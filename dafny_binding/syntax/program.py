@@ -10,7 +10,7 @@ from dafny_binding.syntax.source import Source
 
 @frozen(eq=False)
 class File:
-    """`path` is absolute, or None for text that has no file."""
+    """A parsed text and where it is. `path` is absolute, or None for text that has no file."""
 
     path: str | None
     source: Source
@@ -26,7 +26,7 @@ class File:
 
 @frozen
 class Problem:
-    """Why a file that the program needs could not be used. The span is in the root file."""
+    """A reason why a file that the program needs could not be used. The span is in the root file."""
 
     start: int
     end: int
@@ -35,7 +35,7 @@ class Problem:
 
 @frozen(eq=False)
 class Program:
-    """What `parse` and `parse_file` return. Only `root` is judged; `others` supply declarations."""
+    """A file and those that it needs, as `parse` and `parse_file` return them. Only `root` is judged."""
 
     root: File
     others: tuple[File, ...] = ()

@@ -6,21 +6,27 @@ from itertools import accumulate
 
 from attrs import field, frozen
 
-from dafny_binding.host import collector_paused
+from dafny_binding.host import collector_paused, recursive
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.lexer import runs
-from dafny_binding.syntax.limits import reserve_stack
+from dafny_binding.syntax.limits import MAX_DECLARATIONS, MAX_SOURCE_CHARACTERS
 from dafny_binding.syntax.nesting import Blocks, Entry, nest
-from dafny_binding.syntax.pieces import Piece, parse_piece
+from dafny_binding.syntax.pieces import Piece, parse_piece, unread_piece
 
 
 @frozen(eq=False)
 class Source:
-    """`offsets[i]` is where `pieces[i]` starts, and `first_lines[i]` the line that it starts on. Lines count from 0."""
+    """The parsed text of one file.
+
+    `faults` has the first `MAX_FILE_FAULTS`, and then one that says that there are more; `fault_count` counts them all.
+    `offsets[i]` is where `pieces[i]` starts, and `first_lines[i]` the line that it starts on. Lines count from 0.
+    """
 
     text: str = field(repr=False)
     entries: Sequence[Entry] = field(repr=False)
     faults: Sequence[Fault]
+    fault_count: int
+    declaration_count: int
     pieces: Sequence[Piece] = field(repr=False)
     offsets: Sequence[int] = field(repr=False)
     first_lines: Sequence[int] = field(repr=False)
@@ -48,22 +54,55 @@ class Source:
         return self.text[self.line_start(line) : self.line_start(line + 1)].rstrip("\r\n")
 
 
+class _TooManyDeclarationsError(Exception):
+    """The text has more than `MAX_DECLARATIONS`."""
+
+
+_NOTHING = Source("", (), (), 0, 0, (), (), (), {})
+
+
+@recursive
 def parse_source(text: str, previous: Source | None = None) -> Source:
     """Never raises. Given an earlier version of the text, it reuses the pieces that did not change."""
     if previous is not None and previous.text == text:
         return previous
-    reserve_stack()
+    if len(text) > MAX_SOURCE_CHARACTERS:
+        return _unread(text, f"this file has more than {MAX_SOURCE_CHARACTERS:,} characters")
     with collector_paused():
-        if previous is None:
-            first, changed, last = 0, [parse_piece(text[run.start : run.end], run) for run in runs(text)], 0
-            previous = Source("", (), (), (), (), (), {})
-        else:
-            first, changed, last = _reparse(text, previous)
-        pieces = [*previous.pieces[:first], *changed, *previous.pieces[last:]]
-        offsets = _spliced(previous.offsets, first, [len(piece.text) for piece in changed], last)
-        first_lines = _spliced(previous.first_lines, first, [len(piece.line_starts) for piece in changed], last)
-        entries, faults, blocks = nest(text, pieces, offsets, previous.blocks)
-    return Source(text, entries, faults, pieces, offsets, first_lines, blocks)
+        try:
+            # A version without declarations has nothing to reuse, and may be one that was left unread.
+            if previous is None or not previous.declaration_count:
+                return _assembled(text, _NOTHING, 0, _parse(text), 0)
+            return _assembled(text, previous, *_reparse(text, previous))
+        except _TooManyDeclarationsError:
+            return _unread(text, f"this file has more than {MAX_DECLARATIONS:,} declarations")
+
+
+def _unread(text: str, reason: str) -> Source:
+    return _assembled(text, _NOTHING, 0, [unread_piece(text, reason)], 0)
+
+
+def _assembled(text: str, previous: Source, first: int, changed: list[Piece], last: int) -> Source:
+    """The source in which `changed` takes the place of the pieces `first:last`."""
+    gone = sum(map(Piece.count_declarations, previous.pieces[first:last]))
+    declaration_count = previous.declaration_count - gone + sum(map(Piece.count_declarations, changed))
+    if declaration_count > MAX_DECLARATIONS:
+        raise _TooManyDeclarationsError
+    pieces = [*previous.pieces[:first], *changed, *previous.pieces[last:]]
+    offsets = _spliced(previous.offsets, first, [len(piece.text) for piece in changed], last)
+    first_lines = _spliced(previous.first_lines, first, [len(piece.line_starts) for piece in changed], last)
+    entries, faults, fault_count, blocks = nest(text, pieces, offsets, previous.blocks)
+    return Source(text, entries, faults, fault_count, declaration_count, pieces, offsets, first_lines, blocks)
+
+
+def _parse(text: str) -> list[Piece]:
+    pieces, count = [], 0
+    for run in runs(text):
+        pieces.append(parse_piece(text[run.start : run.end], run))
+        count += pieces[-1].count_declarations()
+        if count > MAX_DECLARATIONS:
+            raise _TooManyDeclarationsError
+    return pieces
 
 
 def _spliced(starts: Sequence[int], first: int, sizes: list[int], last: int) -> list[int]:
@@ -87,6 +126,9 @@ def _reparse(text: str, previous: Source) -> tuple[int, list[Piece], int]:
     for run in runs(text, offsets[first]):
         piece_text = text[run.start : run.end]
         pieces.append(spare.pop(piece_text) if piece_text in spare else parse_piece(piece_text, run))
+        if len(pieces) > MAX_DECLARATIONS + 1:
+            # Each piece but the first of a file starts with a declaration.
+            raise _TooManyDeclarationsError
         if len(text) > run.end > len(text) - suffix:
             index = bisect_left(offsets, run.end - growth)
             if index < len(offsets) and offsets[index] == run.end - growth:

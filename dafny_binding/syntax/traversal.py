@@ -1,4 +1,4 @@
-"""Walks over any node, without recursion."""
+"""The walks over any node, none of which recurses."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,6 @@ from attrs import fields
 
 from dafny_binding.syntax.nodes import Node
 
-_PLAIN_DATA = {"int", "str", "bool", "str | None", "int | None", "tuple[str, ...]", "tuple[str | None, ...]"}
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {}
 
 
@@ -15,12 +14,12 @@ def children(node: Node) -> list[Node]:
     found: list[Node] = []
     names = _CHILD_FIELDS.get(node.__class__)
     if names is None:
-        names = tuple(field.name for field in fields(node.__class__) if str(field.type) not in _PLAIN_DATA)
-        _CHILD_FIELDS[node.__class__] = names
+        names = _CHILD_FIELDS[node.__class__] = _child_fields(node)
     for name in names:
         value = getattr(node, name)
         if value.__class__ is tuple:
-            found += value
+            if value and isinstance(value[0], Node):
+                found += value
         elif isinstance(value, Node):
             found.append(value)
     return found
@@ -41,3 +40,9 @@ def height(node: Node) -> int:
         levels += 1
         level = [child for parent in level for child in children(parent)]
     return levels
+
+
+def _child_fields(node: Node) -> tuple[str, ...]:
+    """The fields that may hold nodes, in any node of this class. No field holds both nodes and plain data."""
+    names = [field.name for field in fields(node.__class__)]
+    return tuple([name for name in names if not isinstance(getattr(node, name), int | str)])

@@ -1,4 +1,4 @@
-"""Reading tokens and reporting faults."""
+"""The cursor with which the grammar reads tokens, and the faults that it reports."""
 
 from collections.abc import Callable
 from operator import add
@@ -21,13 +21,15 @@ class Fault(NamedTuple):
 
 
 class ParseError(Exception):
-    """Ends the parse of a declaration."""
+    """A fault that ends the parse of a declaration."""
 
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
 
 
 class Cursor:
+    """A place in a run of tokens, and the faults found so far. Each class of the grammar builds on it."""
+
     def __init__(self, run: Run, *, old_quantifiers: bool = False) -> None:
         self.starts = [start - run.start for start in run.starts]
         self.ends: list[int] = list(map(add, self.starts, map(len, run.texts)))
@@ -38,6 +40,7 @@ class Cursor:
         self.texts = run.texts + [""] * _LOOKAHEAD
         self.at = 0
         self.depth = 0
+        self.type_depth = 0
         self.faults: list[Fault] = []
         self.type_list_ends: dict[int, int | None] = {}
         # In Dafny 3 a range ends a quantifier's variables. Only a text that needs the difference is parsed again.

@@ -1,9 +1,10 @@
-"""A run of tokens to its items: declarations, and the braces that open and close modules and types."""
+"""The items of a run of tokens: declarations, and the braces that open and close modules and types."""
 
 from typing import NamedTuple
 
 from attrs import evolve
 
+from dafny_binding.host import recursive, with_stack_room
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.grammar.cursor import Fault, ParseError
@@ -39,6 +40,8 @@ class Item(NamedTuple):
 
 
 class DeclarationGrammar(RoutineGrammar):
+    """The whole parser. It raises `RecursionError` if the text is too deep for the stack that is left."""
+
     damaged = False
 
     def items(self) -> list[Item]:
@@ -65,7 +68,7 @@ class DeclarationGrammar(RoutineGrammar):
                 raise TooDeep
         except ParseError as error:
             self.faults.append(error.fault)
-        except (TooDeep, RecursionError):
+        except TooDeep:
             self.faults.append(self._over_limit(parts, f"nests more than {MAX_TREE_DEPTH:,} levels deep"))
         else:
             return declarations, opens
@@ -177,7 +180,8 @@ class DeclarationGrammar(RoutineGrammar):
         opened, aliased = self.accept("opened"), self.peek() in ("=", ":")
         if aliased:
             self.declared_name(parts)
-            parts["modifiers"] += ("abstract",) * (self.advance() == ":")
+            if self.advance() == ":":
+                parts["modifiers"] += ("abstract",)
         path = self.separated(self.name, ".")
         export_sets: tuple[str, ...] = ()
         if not aliased:
@@ -241,7 +245,7 @@ class DeclarationGrammar(RoutineGrammar):
 
     def _constructor(self) -> d.Constructor:
         parts: Parts = {"start": self.start, "kind": "datatype constructor", "attributes": self.attributes()}
-        parts["modifiers"] = ("ghost",) * self.accept("ghost")
+        parts["modifiers"] = ("ghost",) if self.accept("ghost") else ()
         self.declared_name(parts, digits=True)
         parameters = self.enclosed("(", self._constructor_parameter, ")") if self.kind == "(" else ()
         return d.Constructor(end=self.end, parameters=parameters, **parts)
@@ -258,3 +262,21 @@ class DeclarationGrammar(RoutineGrammar):
         declared = self.type()
         default = self.expression() if name and self.accept(":=") else None
         return n.Variable(start, end, name, declared, tuple(modifiers), default)
+
+
+class DeepGrammar(DeclarationGrammar):
+    """The same parser for a text that overflowed the stack. It is slower, since each cycle of calls looks for room."""
+
+    _operand = recursive(DeclarationGrammar._operand)
+    type = recursive(DeclarationGrammar.type)
+    let_pattern = recursive(DeclarationGrammar.let_pattern)
+    case_pattern = recursive(DeclarationGrammar.case_pattern)
+
+    def statement(self) -> n.Stmt:
+        return with_stack_room(super().statement)
+
+    def _declarations(self, parts: Parts) -> tuple[list[d.Declaration], bool]:
+        try:
+            return super()._declarations(parts)
+        except RecursionError:
+            raise TooDeep from None

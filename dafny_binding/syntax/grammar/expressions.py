@@ -27,6 +27,8 @@ class TooDeep(Exception):
 
 
 class ExpressionGrammar(OperandGrammar):
+    """The part of the parser that reads expressions."""
+
     @abstractmethod
     def statement(self) -> n.Stmt: ...
 

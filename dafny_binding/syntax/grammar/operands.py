@@ -21,6 +21,8 @@ Arguments = tuple[tuple[n.Expr, ...], tuple[str | None, ...]]
 
 
 class OperandGrammar(PatternGrammar, ABC):
+    """The part of the parser that reads operands and their suffixes."""
+
     @abstractmethod
     def expression(self, allowed: int = ANYTHING) -> n.Expr: ...
 

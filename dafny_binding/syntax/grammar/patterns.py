@@ -19,6 +19,8 @@ LITERAL_KINDS = {
 
 
 class PatternGrammar(TypeGrammar):
+    """The part of the parser that reads literals, variables and patterns."""
+
     def literal(self) -> n.Literal:
         at = self.at
         start, text, kind = self.starts[at], self.texts[at], LITERAL_KINDS[self.kinds[at]]

@@ -12,6 +12,8 @@ _TARGET_STARTS = frozenset({"name", "this", "(", "old", "number", "real number",
 
 
 class StatementGrammar(ExpressionGrammar):
+    """The part of the parser that reads statements and clauses."""
+
     def block(self) -> n.Block:
         start = self.start
         self.expect("{")

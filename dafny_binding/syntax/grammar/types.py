@@ -1,8 +1,9 @@
 """Types, and the lookahead that tells `F<T>` from a comparison."""
 
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax.grammar.cursor import Cursor
+from dafny_binding.syntax.grammar.cursor import Cursor, Fault, ParseError
 from dafny_binding.syntax.lexer import END
+from dafny_binding.syntax.limits import MAX_TYPE_DEPTH
 
 _SIMPLE = frozenset({"bool", "char", "int", "nat", "real", "ORDINAL", "string", "object", "object?"})
 _ARITY = {"set": 1, "iset": 1, "multiset": 1, "seq": 1, "map": 2, "imap": 2}
@@ -15,7 +16,22 @@ _AFTER_TYPE_ARGUMENTS = frozenset(
 
 
 class TypeGrammar(Cursor):
+    """The part of the parser that reads types."""
+
     def type(self, *, in_expression: bool = False) -> n.TypeExpr:
+        at = self.at
+        if self.kinds[at] in _SIMPLE and self.kinds[at + 1] not in _ARROWS:
+            return n.TypeName(self.starts[at], self.ends[at], self.advance())
+        if self.type_depth >= MAX_TYPE_DEPTH:
+            message = f"this type nests more than {MAX_TYPE_DEPTH} levels deep"
+            raise ParseError(Fault(self.starts[at], self.ends[at], message, over_limit=True))
+        self.type_depth += 1
+        try:
+            return self._compound_type(in_expression)
+        finally:
+            self.type_depth -= 1
+
+    def _compound_type(self, in_expression: bool) -> n.TypeExpr:
         start, kind = self.starts[self.at], self.kinds[self.at]
         items: tuple[n.TypeExpr, ...]
         result: n.TypeExpr
