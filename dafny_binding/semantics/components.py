@@ -38,7 +38,10 @@ class Postcondition:
 
 @frozen
 class ComponentFacts:
-    """Any routine. A helper is one that the solution adds to a spec that has components of its own."""
+    """What the gate knows of one routine, whether or not it owes a contract.
+
+    A helper is one that the solution adds to a spec that has components of its own.
+    """
 
     symbol: Symbol
     binding: Binding
@@ -173,9 +176,13 @@ def _unresolved(world: World, part: Part) -> tuple[list[str], bool]:
 
 
 def _dotted(node: n.Node) -> str:
-    if isinstance(node, n.Member):
-        return f"{_dotted(node.target)}.{node.name}".lstrip(".")
-    return node.name if isinstance(node, n.Name) else ""
+    names = []
+    while isinstance(node, n.Member):
+        names.append(node.name)
+        node = node.target
+    if isinstance(node, n.Name):
+        names.append(node.name)
+    return ".".join(reversed(names))
 
 
 def _reach(function: Symbol) -> tuple[list[Symbol], list[str], bool]:

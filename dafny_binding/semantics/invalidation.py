@@ -4,18 +4,13 @@ A symbol depends on every declaration whose name is among its words and whose mo
 more than it truly depends on, and it needs no help from the code that computes the facts.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
-from dafny_binding.semantics.symbols import Scope, Symbol
+from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.syntax import KEYWORDS
 from dafny_binding.syntax import declarations as d
-
-if TYPE_CHECKING:
-    from dafny_binding.semantics.world import World
 
 _STRUCTURAL = frozenset({"module", "import", "export"})
 _CALLED_BY_NAME = frozenset({"method", "lemma", "function", "predicate"})
@@ -24,22 +19,30 @@ _IMPLICIT_MEMBERS = frozenset({"IsFailure", "PropagateFailure", "Extract", "Vali
 
 
 class Invalidator:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    """An index of who mentions what, over a world's default module, its files and its cache of `links`."""
+
+    def __init__(self, root: Scope, units: list[Unit], links: dict[object, Any]) -> None:
+        self._root = root
+        self._units = units
+        self._links = links
         self._mentioning: defaultdict[str, set[Symbol]] = defaultdict(set)
         self._viewers: dict[str, set[str]] = {}
         self._importers: defaultdict[str, set[str]] | None = None
-        self._index(world.symbols())
+        self._index(self._symbols())
 
     def forget(self, added: list[Symbol], removed: list[Symbol]) -> None:
         self._index(added)
         self._unindex(removed)
         changed = [symbol for symbol in added + removed if symbol.kind not in _STRUCTURAL]
         if _marked_only(added) != _marked_only(removed):
-            changed += self._world.symbols()
+            changed += self._symbols()
         if any(symbol.kind in _STRUCTURAL for symbol in added + removed):
             changed += self._restructured(added, removed)
         self._spread(changed)
+
+    def _symbols(self) -> Iterator[Symbol]:
+        for unit in self._units:
+            yield from unit.symbols.values()
 
     def _index(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
@@ -55,7 +58,7 @@ class Invalidator:
 
     def _restructured(self, added: list[Symbol], removed: list[Symbol]) -> list[Symbol]:
         """Every symbol that can see a module, an import or an export whose text changed."""
-        self._world.links.clear()
+        self._links.clear()
         before, after = _structure(removed), _structure(added)
         tops = {top for top, _, _ in (before - after) + (after - before)}
         if not tops:
@@ -63,7 +66,7 @@ class Invalidator:
         self._importers, self._viewers = None, {}
         viewers = set().union(*map(self._viewers_of, tops))
         self._clear_scopes(viewers)
-        return [symbol for symbol in self._world.symbols() if "" in tops or _top(symbol) in viewers]
+        return [symbol for symbol in self._symbols() if "" in tops or _top(symbol) in viewers]
 
     def _spread(self, pending: list[Symbol]) -> None:
         seen: set[Symbol] = set()
@@ -91,7 +94,7 @@ class Invalidator:
         self._clear_scopes(stale_scopes)
 
     def _clear_scopes(self, tops: set[str]) -> None:
-        root = self._world.scope
+        root = self._root
         if not tops:
             return
         root.memo = {}
@@ -106,7 +109,7 @@ class Invalidator:
         if top not in self._viewers:
             if self._importers is None:
                 self._importers = defaultdict(set)
-                for symbol in self._world.symbols():
+                for symbol in self._symbols():
                     for name in _modules_named(symbol):
                         # An import in the default module is a name under which others can reach its target.
                         self._importers[name].add(_top(symbol) or symbol.name)

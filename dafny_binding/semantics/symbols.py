@@ -11,6 +11,7 @@ from dafny_binding.syntax.declarations import Declaration, Routine, TypeDeclarat
 from dafny_binding.syntax.nodes import Node
 
 if TYPE_CHECKING:
+    # A world holds its symbols and each points back to it. This module only passes it on.
     from dafny_binding.semantics.world import World
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ class Scope:
 
     def symbols(self) -> list[Symbol]:
         """The members that are not hidden by another of their name, in the order of the text."""
-        return sorted((min(same, key=_precedence) for same in self.members.values()), key=_precedence)
+        return sorted((min(same, key=precedence) for same in self.members.values()), key=precedence)
 
     def outwards(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -150,7 +151,7 @@ def preferred(symbols: list[Symbol] | None) -> Symbol | None:
     """Of several declarations with one name: the solution's before the spec's, and the first before a repeat."""
     if not symbols:
         return None
-    return symbols[0] if len(symbols) == 1 else min(symbols, key=_precedence)
+    return symbols[0] if len(symbols) == 1 else min(symbols, key=precedence)
 
 
 def per_symbol(compute: Callable[[Symbol], T]) -> Callable[[Symbol], T]:
@@ -179,5 +180,20 @@ def per_scope(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
     return cached
 
 
-def _precedence(symbol: Symbol) -> tuple[int, int]:
+def until_edit(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
+    """Caches a fact about a scope until anything at all changes."""
+
+    @wraps(compute)
+    def cached(scope: Scope) -> T:
+        memo = scope.world.memo
+        value = memo.get((compute, scope), _ABSENT)
+        if value is _ABSENT:
+            value = memo[compute, scope] = compute(scope)
+        return cast("T", value)
+
+    return cached
+
+
+def precedence(symbol: Symbol) -> tuple[int, int]:
+    """The key that sorts declarations as `preferred` chooses among them."""
     return symbol.unit.rank, symbol.offset + symbol.declaration.start

@@ -3,20 +3,23 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from dafny_binding.host import recursive
 from dafny_binding.semantics.invalidation import Invalidator
 from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.syntax import Entry, File, Program
 from dafny_binding.syntax import declarations as d
-from dafny_binding.syntax.limits import MAX_CONTAINER_DEPTH, reserve_stack
+from dafny_binding.syntax.limits import MAX_CONTAINER_DEPTH
 
 Spec = Program | Collection[str] | None
 
 
 class World:
-    """Not safe to share between threads: it fills caches as it is read."""
+    """A symbol for each declaration of a program and its spec.
+
+    It fills caches as it is read, so use it from one thread at a time.
+    """
 
     def __init__(self, program: Program, spec: Spec = None) -> None:
-        reserve_stack()
         self.program = program
         self.spec = spec if isinstance(spec, Program) else None
         self.spec_names = None if spec is None or isinstance(spec, Program) else frozenset(spec)
@@ -51,7 +54,7 @@ class World:
         layout = _layout(program, spec_program)
         if names != self.spec_names or (spec_program is None) != (self.spec is None) or not self._fits(layout):
             return World(program, spec)
-        self._invalidator = self._invalidator or Invalidator(self)
+        self._invalidator = self._invalidator or Invalidator(self.scope, self.units, self.links)
         self.program, self.spec = program, spec_program
         added: list[Symbol] = []
         removed: list[Symbol] = []
@@ -77,6 +80,7 @@ class World:
             for unit, (file, role) in zip(self.units, layout, strict=True)
         )
 
+    @recursive
     def _place(
         self,
         unit: Unit,

@@ -1,9 +1,15 @@
 """What a name means in a module, in Dafny's order of precedence."""
 
+from collections.abc import Callable, Sequence
+
 from dafny_binding.semantics.names.modules import ModuleView, imported, lineage, opened, submodule
-from dafny_binding.semantics.symbols import Scope, Symbol, preferred
+from dafny_binding.semantics.symbols import Scope, Symbol, precedence, until_edit
 
 _TYPE_KINDS = frozenset({"class", "trait", "datatype", "codatatype", "newtype", "type", "iterator"})
+# Asking so few modules one by one costs less than indexing the program again after each edit.
+_FEW_OPENED = 40
+
+_Finder = Callable[[ModuleView, str], Symbol | ModuleView | None]
 
 
 def is_type(symbol: Symbol) -> bool:
@@ -19,14 +25,7 @@ def lookup(module: Scope, name: str, *, qualifies: bool = False) -> Symbol | Mod
         return found
     if constructor := _constructor(ModuleView(module), name):
         return constructor
-    views = opened(module)
-    for view in views:
-        found = _declared(view, name)
-        if constructor := _constructor(view, name):
-            return constructor
-        if isinstance(found, Symbol) and not is_type(found):
-            return found
-    return lookup_type(module, name)
+    return _first_opened(module, name, _value) or lookup_type(module, name)
 
 
 def lookup_type(module: Scope, name: str) -> Symbol | ModuleView | None:
@@ -34,12 +33,12 @@ def lookup_type(module: Scope, name: str) -> Symbol | ModuleView | None:
     own = _type_or_module(ModuleView(module), name)
     if isinstance(own, Symbol):
         return own
-    for view in opened(module):
-        # After `import opened Option`, `Option` is the type of that name in the module, if it has one.
-        if own is None or own.scope is view.scope:
-            found = _type_or_module(view, name)
-            if found is not None and (own is None or isinstance(found, Symbol)):
-                return found
+    if own is None:
+        return _first_opened(module, name, _type_or_module)
+    # After `import opened Option`, `Option` is the type of that name in the module, if it has one.
+    for view in _opened_with(module, name):
+        if view.scope is own.scope and isinstance(found := _type_or_module(view, name), Symbol):
+            return found
     return own
 
 
@@ -49,6 +48,70 @@ def lookup_in(view: ModuleView, name: str, *, qualifies: bool = False) -> Symbol
     if found is not None and (qualifies or (isinstance(found, Symbol) and not is_type(found))):
         return found
     return _constructor(view, name) or found
+
+
+def _first_opened(module: Scope, name: str, find: _Finder) -> Symbol | ModuleView | None:
+    """What `find` finds in the first opened module in which it finds anything."""
+    views = opened(module)
+    if len(views) <= _FEW_OPENED:
+        return _first(views, name, find)
+    answers = _answers(module)
+    if (name, find) not in answers:
+        answers[name, find] = _first(_opened_with(module, name), name, find)
+    return answers[name, find]
+
+
+def _first(views: Sequence[ModuleView], name: str, find: _Finder) -> Symbol | ModuleView | None:
+    for view in views:
+        if found := find(view, name):
+            return found
+    return None
+
+
+def _opened_with(module: Scope, name: str) -> Sequence[ModuleView]:
+    """The opened modules in their order, less some that certainly lack the name."""
+    views = opened(module)
+    if len(views) <= _FEW_OPENED:
+        return views
+    homes = _homes(module.world.scope).get(name, ())
+    if len(homes) >= len(views):
+        return views
+    positions = _opened_positions(module)
+    return [views[position] for position in sorted({at for home in homes for at in positions.get(home, ())})]
+
+
+@until_edit
+def _answers(module: Scope) -> dict[tuple[str, _Finder], Symbol | ModuleView | None]:
+    return {}
+
+
+@until_edit
+def _homes(root: Scope) -> dict[str, list[Scope]]:
+    """For each name, the scopes that declare it."""
+    homes: dict[str, list[Scope]] = {}
+    modules = [root]
+    for module in modules:
+        for name in {*module.members, *module.constructors, *module.children}:
+            homes.setdefault(name, []).append(module)
+        modules += module.children.values()
+    return homes
+
+
+@until_edit
+def _opened_positions(module: Scope) -> dict[Scope, list[int]]:
+    """For each module, the positions of the opened imports that lead to it or to a refinement of it."""
+    positions: dict[Scope, list[int]] = {}
+    for position, view in enumerate(opened(module)):
+        for scope in lineage(view.scope):
+            positions.setdefault(scope, []).append(position)
+    return positions
+
+
+def _value(view: ModuleView, name: str) -> Symbol | None:
+    if constructor := _constructor(view, name):
+        return constructor
+    found = _declared(view, name)
+    return found if isinstance(found, Symbol) and not is_type(found) else None
 
 
 def _declared(view: ModuleView, name: str) -> Symbol | ModuleView | None:
@@ -71,6 +134,14 @@ def _type_or_module(view: ModuleView, name: str) -> Symbol | ModuleView | None:
 def _constructor(view: ModuleView, name: str) -> Symbol | None:
     for scope in lineage(view.scope):
         if name in scope.constructors:
-            visible = [c for c in scope.constructors[name] if view.reveals(c.parent.name.rpartition(".")[2])]
-            return preferred(visible)
+            namesakes = scope.constructors[name]
+            if len(namesakes) > 1:
+                namesakes = _ranked_constructors(scope)[name]
+            return next((c for c in namesakes if view.reveals(c.parent.name.rpartition(".")[2])), None)
     return None
+
+
+@until_edit
+def _ranked_constructors(module: Scope) -> dict[str, list[Symbol]]:
+    """The cases that share a name, the preferred one first."""
+    return {name: sorted(same, key=precedence) for name, same in module.constructors.items() if len(same) > 1}

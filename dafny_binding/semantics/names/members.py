@@ -101,7 +101,9 @@ def fields(symbol: Symbol) -> list[Symbol]:
     """The `var`s and `const`s that each instance of a type has, inherited ones included."""
     found: dict[str, Symbol] = {}
     for ancestor in ancestry(Type(symbol.name, (), symbol)):
-        for scope in refined_scopes(ancestor.symbol.scope) if ancestor.symbol and ancestor.symbol.scope else ():
+        if ancestor.symbol is None or ancestor.symbol.scope is None:
+            continue
+        for scope in refined_scopes(ancestor.symbol.scope):
             for member in scope.symbols():
                 if isinstance(member.declaration, d.Field) and not member.is_static:
                     found.setdefault(member.name, member)

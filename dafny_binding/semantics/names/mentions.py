@@ -64,8 +64,8 @@ def local_types(symbol: Symbol) -> list[Edge]:
 
 def types_named(symbol: Symbol, holder: Symbol, nodes: Iterable[n.Node | None]) -> list[Edge]:
     found: dict[Symbol, Edge] = {}
-    for node in nodes:
-        for inner in walk(node) if node else ():
+    for node in filter(None, nodes):
+        for inner in walk(node):
             if isinstance(inner, n.TypeName):
                 bare = n.TypeName(inner.start, inner.end, inner.name, (), inner.qualifier)
                 if (named := resolve_type(symbol, bare).symbol) and named is not symbol:

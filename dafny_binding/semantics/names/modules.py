@@ -5,6 +5,7 @@ from typing import TypeVar, cast
 
 from attrs import frozen
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.symbols import Scope, Symbol
 from dafny_binding.syntax import declarations as d
 
@@ -78,6 +79,8 @@ def imports(module: Scope) -> tuple[Symbol, ...]:
 
 
 def opened(module: Scope) -> tuple[ModuleView, ...]:
+    """The targets of the module's `import opened`, in their order."""
+
     def compute() -> tuple[ModuleView, ...]:
         names = {
             link.name for scope in lineage(module) for link in scope.links if getattr(link.declaration, "opened", 0)
@@ -104,18 +107,15 @@ def exported(module: Scope, sets: tuple[str, ...]) -> ModuleView:
 
     def compute() -> ModuleView:
         own_name = module.name.rpartition(".")[2]
-        declared: dict[str, list[d.Export]] = {}
-        for scope in lineage(module):
-            for link in scope.links:
-                if isinstance(link.declaration, d.Export):
-                    is_default = link.name in ("", scope.name.rpartition(".")[2])
-                    declared.setdefault(own_name if is_default else link.name, []).append(link.declaration)
+        declared = _export_sets(module)
         pending, provided, revealed = list(sets or (own_name,)), set[str](), set[str]()
         if not all(name in declared for name in pending):
             return ModuleView(module)
+        seen = set(pending)
         while pending:
-            for export in declared.pop(pending.pop(), ()):
-                pending += export.extends
+            for export in declared.get(pending.pop(), ()):
+                pending += [name for name in export.extends if name not in seen]
+                seen.update(export.extends)
                 provided.update(export.provides, export.reveals)
                 revealed.update(export.reveals)
         return ModuleView(
@@ -123,6 +123,22 @@ def exported(module: Scope, sets: tuple[str, ...]) -> ModuleView:
         )
 
     return _linked(module, (module, sets), compute, ModuleView(module))
+
+
+def _export_sets(module: Scope) -> dict[str, list[d.Export]]:
+    """By name, with those that are inherited. The default one has the module's name."""
+
+    def compute() -> dict[str, list[d.Export]]:
+        own_name = module.name.rpartition(".")[2]
+        declared: dict[str, list[d.Export]] = {}
+        for scope in lineage(module):
+            for link in scope.links:
+                if isinstance(link.declaration, d.Export):
+                    is_default = link.name in ("", scope.name.rpartition(".")[2])
+                    declared.setdefault(own_name if is_default else link.name, []).append(link.declaration)
+        return declared
+
+    return _linked(module, ("exports", module), compute, {})
 
 
 def _find_module(start: Scope, path: tuple[str, ...], asking: Symbol) -> ModuleView | None:
@@ -136,5 +152,5 @@ def _linked(scope: Scope, key: object, compute: Callable[[], T], in_cycle: T) ->
     links = scope.world.links
     if key not in links:
         links[key] = in_cycle
-        links[key] = compute()
+        links[key] = with_stack_room(compute)
     return cast("T", links[key])

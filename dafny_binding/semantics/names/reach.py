@@ -26,7 +26,10 @@ class Edge(NamedTuple):
 
 
 class Mark(NamedTuple, Generic[M]):
-    """Marks with one `key` are the same, and keys decide ties. One `group` never crowds out another."""
+    """A place that a search looks for.
+
+    Marks with one `key` are the same, and keys decide ties. One `group` never crowds out another.
+    """
 
     key: tuple[str, int]
     group: Hashable

@@ -10,6 +10,7 @@ A declaration is resolved part by part, on demand, so the gate never pays for a 
 
 from typing import NamedTuple
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.members import definition
 from dafny_binding.semantics.names.signatures import implementation, resolve_type, signature, versions
 from dafny_binding.semantics.resolver.state import Target, Use
@@ -26,12 +27,17 @@ _MAX_CONSTANT_CHAIN = 200
 
 
 class Part(NamedTuple):
+    """What one clause, body or value mentions, and the names in it that could not be resolved."""
+
     uses: list[Use]
     unresolved: list[n.Node]
 
 
 class Resolution:
-    """Clauses and bodies that the symbol inherits by refinement are resolved here too, in the refining scope."""
+    """The targets and types of the nodes of one declaration.
+
+    Clauses and bodies that the symbol inherits by refinement are resolved here too, in the refining scope.
+    """
 
     def __init__(self, symbol: Symbol) -> None:
         self._resolver = resolver = _Resolver(symbol)
@@ -141,7 +147,7 @@ def field_type(symbol: Symbol) -> Type:
             depth = memo[field_type] = memo.get(field_type, 0) + 1
             try:
                 if depth <= _MAX_CONSTANT_CHAIN:
-                    resolution(version).part(declaration.value)
+                    with_stack_room(resolution(version).part, declaration.value)
             finally:
                 memo[field_type] = depth - 1
             return resolution(version).type_of(declaration.value)
@@ -149,5 +155,7 @@ def field_type(symbol: Symbol) -> Type:
 
 
 class _Resolver(StatementResolver):
+    """The whole resolver. A constant's type may need the resolution of that constant, which only this module has."""
+
     def constant_type(self, symbol: Symbol) -> Type:
         return field_type(symbol)

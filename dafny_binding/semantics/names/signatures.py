@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.lookup import is_type, lookup_in, lookup_type
 from dafny_binding.semantics.names.modules import ModuleView, lineage
 from dafny_binding.semantics.symbols import Scope, Symbol, per_symbol
@@ -20,7 +21,10 @@ _SIZED = re.compile(r"bv(?:0|[1-9][0-9]{0,4})|fp32|fp64|(array(?:[2-9]|[1-9][0-9
 
 @frozen
 class Signature:
-    """`result` is a function's type. The variables are the nodes that names in the routine resolve to."""
+    """The parameters and results of a routine or a datatype's constructor, with their types.
+
+    `result` is a function's type. The variables are the nodes that names in the routine resolve to.
+    """
 
     parameters: tuple[n.Variable, ...]
     parameter_types: tuple[Type, ...]
@@ -156,7 +160,7 @@ def _named_type(context: Symbol, written: n.TypeName) -> Type:
 def _find_type(context: Symbol, written: n.TypeName, name: str) -> Symbol | ModuleView | None:
     if written.qualifier is None:
         return lookup_type(context.parent.module, name)
-    holder = _find_type(context, written.qualifier, written.qualifier.name)
+    holder = with_stack_room(_find_type, context, written.qualifier, written.qualifier.name)
     if isinstance(holder, Symbol) and holder.parent.name.rpartition(".")[2] == holder.name:
         holder = ModuleView(holder.parent)
     return lookup_in(holder, name, qualifies=True) if isinstance(holder, ModuleView) else None

@@ -122,8 +122,9 @@ def _named(symbol: Symbol) -> list[Edge]:
             target = use.symbol.owner if is_constructor else use.symbol
             if target is not None and not use.in_proof:
                 found.setdefault(target, Edge(holder, use.node, target))
-        for edge in types_named(reading, holder, [node]) if names_type else ():
-            found.setdefault(edge.target, edge)
+        if names_type:
+            for edge in types_named(reading, holder, [node]):
+                found.setdefault(edge.target, edge)
     name = n.Node(reading.declaration.name_start, reading.declaration.name_end)
     links = [link for link in imports(reading.parent.module) if link.name in reading.piece.words or _is_opened(link)]
     for outer in filter(None, [symbol.owner, *links]):

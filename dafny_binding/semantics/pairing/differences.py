@@ -100,8 +100,9 @@ def _wider(routine: d.Routine, other: d.Routine, keyword: str) -> list[n.Expr]:
 
 def _entries(routine: d.Routine, keyword: str) -> Iterator[n.Expr]:
     for clause in routine.clauses:
-        for entry in clause.expressions if clause.keyword == keyword else ():
-            yield from entry.items if isinstance(entry, n.Display) else (entry,)
+        if clause.keyword == keyword:
+            for entry in clause.expressions:
+                yield from entry.items if isinstance(entry, n.Display) else (entry,)
 
 
 def _entry_shape(entry: n.Expr) -> tuple[Shape, str | None]:

@@ -1,7 +1,7 @@
 """A small, sound reasoner about contracts. What it cannot prove within its budget it takes to be unproved.
 
-`translation` turns expressions into the `terms` of `theories`; `search` refutes formulas, with `linear` for their
-arithmetic; `contract` asks the questions.
+`translation`, built on `calls` and `frames`, turns expressions into the `terms` of `theories`; `search` refutes
+formulas, with `linear` for their arithmetic and `quantifiers` for their instances; `contract` asks the questions.
 """
 
 from dafny_binding.semantics.reasoner.contract import Premises, Triviality, triviality

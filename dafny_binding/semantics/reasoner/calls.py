@@ -30,6 +30,8 @@ _MAX_UNFOLDED_CHARACTERS = 20_000
 
 
 class Calls(Guarantees):
+    """The part of the translator that handles names, members and calls."""
+
     def __init__(self, subject: Symbol, fuel: int) -> None:
         super().__init__(fuel)
         self.lemmas: list[Term] = []

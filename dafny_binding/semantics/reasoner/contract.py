@@ -23,7 +23,7 @@ _MAX_MINIMISED = 8
 
 
 class Triviality(NamedTuple):
-    """Why a postcondition holds whatever the body does.
+    """The reason why a postcondition holds whatever the body does.
 
     `ground` is `folding` if it simplifies to `true`; `logic` if it takes reasoning; `types` if it also takes what types
     guarantee; `requires` if it takes the `premises`. The `culprit` is the part that explains it best, with the value
@@ -227,9 +227,10 @@ class Premises:
         try:
             if self._refutes([denial]):
                 return ()
-            for placed in list(needed) if 1 < len(needed) <= _MAX_MINIMISED else ():
-                if self._refutes([denial, *[formula for other, formula in needed.items() if other is not placed]]):
-                    del needed[placed]
+            if 1 < len(needed) <= _MAX_MINIMISED:
+                for placed in list(needed):
+                    if self._refutes([denial, *[formula for other, formula in needed.items() if other is not placed]]):
+                        del needed[placed]
         except OutOfBudgetError:
             pass
         return tuple(needed)

@@ -89,7 +89,10 @@ def is_heapless(found: Type) -> bool:
 
 
 class Guarantees(Theories, ABC):
-    """Inferred types can be narrower than the values (`if c then nats else ints`), so only declared ones count."""
+    """The part of the translator that knows what types and frames say of a value.
+
+    Inferred types can be narrower than the values (`if c then nats else ints`), so only declared ones count.
+    """
 
     def __init__(self, fuel: int) -> None:
         super().__init__(fuel)

@@ -17,7 +17,7 @@ _Row = tuple[dict[Term, int], int, bool]
 
 
 class _ContradictionError(Exception):
-    pass
+    """The bounds cannot all hold."""
 
 
 def contradictory(lower: Mapping[Term, Limit], upper: Mapping[Term, Limit], spend: Callable[[int], None]) -> bool:

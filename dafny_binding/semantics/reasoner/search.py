@@ -1,10 +1,11 @@
-"""Refutes a formula by cases. A branch that cannot be closed ends the search, with no proof."""
+"""The refutation of a formula by cases. A branch that cannot be closed ends the search, with no proof."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import combinations
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.reasoner.linear import Limit, contradictory
 from dafny_binding.semantics.reasoner.quantifiers import Universal, instances
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, Terms
@@ -31,7 +32,7 @@ class SearchBranch:
 
 
 class Refuter:
-    """`guarantee` gives what a term's declared type says of it."""
+    """The search for a contradiction. `guarantee` gives what a term's declared type says of it."""
 
     def __init__(self, terms: Terms, guarantee: Callable[[Term], Term]) -> None:
         self._terms = terms
@@ -59,7 +60,7 @@ class Refuter:
             if branch.choices:
                 first, *others = branch.choices.pop(0)
                 self._terms.spend(2 + len(branch.true) // 32)
-                if not self._closes(SearchBranch(branch), [first]):
+                if not with_stack_room(self._closes, SearchBranch(branch), [first]):
                     return False
                 branch.choices.insert(0, others)
                 pending = [self._terms.negated(first)]
@@ -120,7 +121,7 @@ class Refuter:
             else:
                 branch.lower[form] = (limit + 1, 0) if form.kind == "int" else (limit, nudge + 1)
             branch.is_checked = False
-            for value_atom in form.args if form.op == "sum" else (form,):
+            for value_atom in _atoms(form):
                 if value_atom not in branch.compared:
                     branch.compared.add(value_atom)
                     self._notice(branch, value_atom, pending)
@@ -160,7 +161,7 @@ class Refuter:
                 namesakes.setdefault((term.op, term.data, len(term.args)), []).append(term)
         self._terms.spend(len(branch.seen) // 4)
         fixed = [form for form, limit in branch.upper.items() if branch.lower.get(form) == limit]
-        tied = {atom for form in fixed for atom in (form.args if form.op == "sum" else (form,))}
+        tied = {atom for form in fixed for atom in _atoms(form)}
         found = [
             self._congruence(tied, one, other)
             for group in namesakes.values()
@@ -181,16 +182,20 @@ class Refuter:
         return terms.implies(terms.all_of([terms.same(left, right) for left, right in pairs]), terms.same(one, other))
 
 
+def _atoms(value: Term) -> tuple[Term, ...]:
+    return value.args if value.op == "sum" else (value,)
+
+
 def _may_be_equal(tied: set[Term], left: Term, right: Term) -> bool:
     """Whether two values differ only in atoms that equations tie, and so are worth a case."""
     if left.kind == "bool":
         return True
-    atoms = set(left.args if left.op == "sum" else (left,)) ^ set(right.args if right.op == "sum" else (right,))
+    atoms = set(_atoms(left)) ^ set(_atoms(right))
     return bool(atoms) and atoms <= tied
 
 
 def _value(branch: SearchBranch, formula: Term, depth: int) -> bool | None:
-    """Whether the branch settles a formula at a glance."""
+    """Whether the branch settles a formula without a search."""
     if formula in branch.true:
         return True
     if formula.negation in branch.true:

@@ -27,7 +27,9 @@ class OutOfBudgetError(Exception):
 
 
 class Term:
-    """`data` completes `op`: a sum's constant and coefficients, a bound's limit, the function that is applied.
+    """A formula or a value: an `op` applied to `args`.
+
+    `data` completes `op`: a sum's constant and coefficients, a bound's limit, the function that is applied.
 
     `declared` is a type that the value is certain to have. `facts` gives a formula that is true of the term, and
     `identity` one that matters only where the term is compared with another. `is_open` says that it may mention a
@@ -72,7 +74,7 @@ TRUE.negation, FALSE.negation = FALSE, TRUE
 
 
 class Terms:
-    """Makes terms, and holds the budget of all who work on them."""
+    """The maker of terms, which also holds the budget of all who work on them."""
 
     def __init__(self, fuel: int) -> None:
         self.fuel = fuel

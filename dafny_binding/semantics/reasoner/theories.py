@@ -6,6 +6,7 @@ domain, or is true of some total extension of the operator.
 
 from collections.abc import Sequence
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind, Terms, quotient
 
 FINITE = frozenset({"seq", "set", "multiset", "map"})
@@ -15,6 +16,8 @@ _MAX_ITEMS = 32
 
 
 class Theories(Terms):
+    """The maker of terms for the operators on numbers, collections and datatypes."""
+
     def equal(self, left: Term, right: Term) -> Term:
         if left is right:
             return TRUE
@@ -22,7 +25,8 @@ class Theories(Terms):
             if left.data != right.data or len(left.args) != len(right.args):
                 return FALSE
             self.spend(len(left.args))
-            return self.all_of([self.equal(one, other) for one, other in zip(left.args, right.args, strict=True)])
+            pairs = zip(left.args, right.args, strict=True)
+            return self.all_of([with_stack_room(self.equal, one, other) for one, other in pairs])
         for one, other in ((left, right), (right, left)):
             if not one.args:
                 if one.op == "construct":
@@ -159,9 +163,9 @@ class Theories(Terms):
         if op == "display" and (collection.data in ("seq", "multiset") or len(args) < 2):
             return self.constant(len(args))
         if op == "joined" and collection.data in (("+", "seq"), ("+", "multiset")):
-            return self.plus(self.size(args[0]), self.size(args[1]))
+            return self.plus(with_stack_room(self.size, args[0]), with_stack_room(self.size, args[1]))
         if op == "multiset" or (op == "update" and collection.data == "seq"):
-            return self.size(args[0])
+            return with_stack_room(self.size, args[0])
         if op == "elements":
             return self.length(args[0], "Length")
         term = self.make("size", (collection,), None, "int")
@@ -182,7 +186,7 @@ class Theories(Terms):
         if sequence.op == "update":
             before, changed, value = sequence.args
             self.spend(1)
-            return self.conditional(self.same(index, changed), value, self.item(before, index, kind))
+            return self.conditional(self.same(index, changed), value, with_stack_room(self.item, before, index, kind))
         return self.make("item", (sequence, index), None, kind)
 
     def slice(self, sequence: Term, low: Term | None, high: Term | None) -> Term:
@@ -197,11 +201,11 @@ class Theories(Terms):
         if op == "display" and len(args) <= _MAX_ITEMS:
             return self.any_of([self.equal(element, item) for item in args])
         if op == "member" and collection.data == "Keys":
-            return self.contains("map" if shape == "set" else "imap", args[0], element)
+            return with_stack_room(self.contains, "map" if shape == "set" else "imap", args[0], element)
         if op == "multiset":
-            return self.contains(collection.data, args[0], element)
+            return with_stack_room(self.contains, collection.data, args[0], element)
         if op == "joined" and (collection.data[0] == "+" or shape in ("set", "iset")):
-            left, right = self.contains(shape, args[0], element), self.contains(shape, args[1], element)
+            left, right = [with_stack_room(self.contains, shape, part, element) for part in args]
             if collection.data[0] == "+":
                 return self.any_of((left, right))
             return self.all_of((left, right if collection.data[0] == "*" else self.negated(right)))
@@ -225,7 +229,7 @@ class Theories(Terms):
             if left.op == "display" and len(left.args) <= _MAX_ITEMS:
                 return self.all_of([self.contains(shape, right, item) for item in left.args])
             if left.op == "joined" and left.data[0] == "+":
-                return self.all_of([self.included(shape, part, right) for part in left.args])
+                return self.all_of([with_stack_room(self.included, shape, part, right) for part in left.args])
         if right.op == "joined" and right.data[0] == "+" and left in right.args[: 1 if shape == "seq" else 2]:
             return TRUE
         if left.op == "joined" and right in left.args[: {"+": 0, "-": 1, "*": 2}.get(left.data[0], 0)]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.reasoner.calls import Calls, layout
 from dafny_binding.semantics.reasoner.frames import SCALARS, Unfolding, is_heapless, kind_of
@@ -19,12 +20,25 @@ from dafny_binding.syntax import nodes as n
 
 _ORDERED = frozenset({"int", "char", "real"})
 _MAX_STRING = 64
+# So few levels fit on any stack, so most steps need no look at it.
+_SHALLOW_NESTING = 12
 
 
 class Translator(Calls):
+    """The maker of a term for any expression."""
+
+    _nesting = 0
+
     def translate(self, node: n.Expr, frame: Unfolding) -> Term:
         self.spend(1)
-        return _RULES.get(node.__class__, Translator._opaque)(self, node, frame)
+        rule = _RULES.get(node.__class__, Translator._opaque)
+        self._nesting += 1
+        try:
+            if self._nesting <= _SHALLOW_NESTING:
+                return rule(self, node, frame)
+            return with_stack_room(rule, self, node, frame)
+        finally:
+            self._nesting -= 1
 
     def _opaque(self, node: n.Expr, frame: Unfolding) -> Term:
         return self.unknown(kind_of(frame.type_of(node)))
@@ -264,7 +278,7 @@ class Translator(Calls):
         if isinstance(pattern, n.Literal):
             return self.equal(subject, self._literal(pattern, frame))
         if isinstance(pattern, n.OrPattern):
-            return self.any_of([self._matches(option, subject, frame) for option in pattern.options])
+            return self.any_of([with_stack_room(self._matches, option, subject, frame) for option in pattern.options])
         if isinstance(pattern, n.Variable) and constructor is None:
             frame.values[pattern] = subject
             return TRUE if target is None else self.unknown("bool")
@@ -274,7 +288,7 @@ class Translator(Calls):
                 part = self.unknown("other")
             else:
                 part = self.destructed(subject, constructor, position, frame.type_of(argument))
-            found.append(self._matches(argument, part, frame))
+            found.append(with_stack_room(self._matches, argument, part, frame))
         return self.all_of(found)
 
     def _let(self, node: n.Let, frame: Unfolding) -> Term:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.members import expand, find_member, representation
 from dafny_binding.semantics.resolver.names import NameResolver
 from dafny_binding.semantics.symbols import Symbol
@@ -13,14 +14,23 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.declarations import ANONYMOUS_CONSTRUCTOR
 
 _LITERALS = {"bool": BOOL, "char": CHAR, "string": STRING, "null": UNKNOWN}
+# An expression this short cannot nest deeply, so most need no look at the stack.
+_SHALLOW_CHARACTERS = 100
 
 
 class ExpressionResolver(NameResolver):
+    """The part of the resolver that has a rule for each kind of expression."""
+
     @abstractmethod
     def statement(self, statement: n.Stmt) -> None: ...
 
     def infer(self, expression: n.Expr) -> Type:
-        found = self.types[expression] = _RULES[expression.__class__](self, expression)
+        rule = _RULES[expression.__class__]
+        if expression.end - expression.start <= _SHALLOW_CHARACTERS:
+            found = rule(self, expression)
+        else:
+            found = with_stack_room(rule, self, expression)
+        self.types[expression] = found
         return found
 
     def infer_all(self, expressions: tuple[n.Expr | None, ...]) -> None:
@@ -87,8 +97,9 @@ class ExpressionResolver(NameResolver):
         def element(known: Type) -> Type:
             known = representation(known)
             keyed = known.name in ("map", "imap", "multiset")
-            for index in indices if not known.is_unknown else ():
-                unify(index, expand(known.argument(0)) if keyed else integer_literal(), expand)
+            if not known.is_unknown:
+                for index in indices:
+                    unify(index, expand(known.argument(0)) if keyed else integer_literal(), expand)
             return INT if known.name == "multiset" else known.argument(keyed)
 
         return self.once_known(target, element)

@@ -1,5 +1,6 @@
 """Names, members, calls and patterns."""
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.lookup import is_type, lookup, lookup_in
 from dafny_binding.semantics.names.members import Selector, expand, find_member, representation
 from dafny_binding.semantics.names.modules import ModuleView
@@ -12,7 +13,7 @@ from dafny_binding.semantics.names.signatures import (
     type_parameters,
 )
 from dafny_binding.semantics.resolver.state import ResolverState
-from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.inference import TypeVariable, followed, opened_up, unify
 from dafny_binding.semantics.types.model import UNKNOWN, Type, arrow
 from dafny_binding.syntax import declarations as d
@@ -20,6 +21,8 @@ from dafny_binding.syntax import nodes as n
 
 
 class NameResolver(ResolverState):
+    """The part of the resolver that handles names, members, calls and patterns."""
+
     def name(self, node: n.Name, *, qualifies: bool = False) -> Type:
         if variable := self.variables.get(node.name):
             self.targets[node] = variable
@@ -37,7 +40,7 @@ class NameResolver(ResolverState):
         if isinstance(target, n.Name):
             receiver = self.types[target] = self.name(target, qualifies=True)
         elif isinstance(target, n.Member):
-            receiver = self.types[target] = self.member(target, qualifies=True)
+            receiver = self.types[target] = with_stack_room(self.member, target, qualifies=True)
         else:
             receiver = self.infer(target)
         holder = self.targets.get(target)
@@ -49,7 +52,8 @@ class NameResolver(ResolverState):
 
     def select(self, node: n.Node, receiver: Type, name: str) -> Type:
         bounded = type_parameter(self.symbol, receiver.name[1:]) if receiver.is_parameter else None
-        for candidate in [self.written(bound) for bound in bounded.bounds] if bounded else [receiver]:
+        candidates = [self.written(bound) for bound in bounded.bounds] if bounded else [receiver]
+        for candidate in candidates:
             if member := find_member(candidate, name):
                 return self._found_member(node, *member)
         return self.fail(node)
@@ -88,7 +92,7 @@ class NameResolver(ResolverState):
                 unify(self.declare(pattern), subject, expand)
         elif isinstance(pattern, n.OrPattern):
             for option in pattern.options:
-                self.pattern(option, subject, refutable=refutable)
+                with_stack_room(self.pattern, option, subject, refutable=refutable)
         elif isinstance(pattern, n.Literal):
             self.check(pattern, subject)
         else:
@@ -100,11 +104,12 @@ class NameResolver(ResolverState):
                 whole = Type("tuple", parts)
             unify(whole, subject, expand)
             for index, argument in enumerate(pattern.arguments):
-                self.pattern(argument, parts[index] if index < len(parts) else UNKNOWN, refutable=refutable)
+                part = parts[index] if index < len(parts) else UNKNOWN
+                with_stack_room(self.pattern, argument, part, refutable=refutable)
 
     def _case_name(self, name: str, subject: Type) -> Symbol | None:
         datatype = representation(subject).symbol
-        if datatype and (found := _constructor(datatype, name)):
+        if datatype and (found := _cases_by_name(datatype).get(name)):
             return found
         member = self.this and find_member(self.this, name)
         named = member[0] if member else lookup(self.module, name)
@@ -115,7 +120,7 @@ class NameResolver(ResolverState):
 
     def _static_member(self, node: n.Member, holder: Symbol, receiver: Type, qualifies: bool) -> Type:
         instance = expand(receiver)
-        if instance.symbol and (constructor := _constructor(instance.symbol, node.name)):
+        if instance.symbol and (constructor := _cases_by_name(instance.symbol).get(node.name)):
             return self._found_member(node, constructor, instance)
         if member := find_member(receiver, node.name):
             return self._found_member(node, *member)
@@ -167,10 +172,7 @@ class NameResolver(ResolverState):
         return {name: self.written(given[i] if i < len(given) else None) for i, name in enumerate(parameters)}
 
 
-def _constructor(datatype: Symbol, name: str) -> Symbol | None:
-    cases = constructors(datatype)
-    if not cases:
-        return None
-    namesakes = cases[0].parent.module.constructors.get(name, ())
-    home = (cases[0].parent, cases[0].unit, cases[0].piece)
-    return next((case for case in namesakes if (case.parent, case.unit, case.piece) == home), None)
+@per_symbol
+def _cases_by_name(datatype: Symbol) -> dict[str, Symbol]:
+    """Of two cases with one name, it has the first."""
+    return {case.name: case for case in reversed(constructors(datatype))}

@@ -27,6 +27,8 @@ class Use(NamedTuple):
 
 
 class ResolverState(ABC):
+    """The tables of one declaration, and the variables in scope at this point of the walk."""
+
     def __init__(self, symbol: Symbol) -> None:
         self.symbol = symbol
         self.module = symbol.parent.module

@@ -1,5 +1,6 @@
 """The scopes and types of statements."""
 
+from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.members import expand, find_member
 from dafny_binding.semantics.names.signatures import instantiation, signature
 from dafny_binding.semantics.resolver.expressions import ExpressionResolver
@@ -11,10 +12,19 @@ from dafny_binding.syntax import nodes as n
 
 
 class StatementResolver(ExpressionResolver):
+    """The part of the resolver that handles statements."""
+
     def statement(self, statement: n.Stmt | None) -> None:
         if isinstance(statement, n.VarDecl):
             self._declaration(statement)
-            return
+        elif isinstance(statement, n.Block | n.If | n.Labeled | n.Calc):
+            # Statements nest only through these, and through expressions.
+            with_stack_room(self._scoped, statement)
+        elif statement is not None:
+            self._scoped(statement)
+
+    def _scoped(self, statement: n.Stmt) -> None:
+        """Any statement whose variables end with it."""
         mark, in_proof = self.mark(), self.in_proof
         match statement:
             case n.Block():

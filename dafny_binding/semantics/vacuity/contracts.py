@@ -15,20 +15,25 @@ from dafny_binding.semantics.vacuity.outputs import MAX_OUTPUTS, DeclaredOutput,
 from dafny_binding.semantics.vacuity.restriction import restricts
 from dafny_binding.syntax import nodes as n
 
-_MAX_GLANCED = 12
+# How many postconditions are searched for one that plainly restricts a result, before the reasoner is asked.
+_MAX_SEARCHED = 12
 
 
 class FreeOutput(NamedTuple):
-    """`mention` is a claim that says only trivial things of it, with the declaration in whose text that stands."""
+    """An output that no postcondition constrains.
+
+    `mention` is a claim that says only trivial things of it, with the declaration in whose text that stands.
+    """
 
     output: DeclaredOutput
     mention: tuple[Symbol, n.Expr] | None = None
 
 
 class Vacuity(NamedTuple):
-    """`conflict` has preconditions that cannot all hold, or a parameter whose type has no value.
+    """The ways in which one routine's contract says nothing.
 
-    `trivial` has every postcondition (then `is_total` is set), every one that binds, or none.
+    `conflict` has preconditions that cannot all hold, or a parameter whose type has no value. `trivial` has every
+    postcondition (then `is_total` is set), every one that binds, or none.
     """
 
     conflict: tuple[PlacedClause, ...] | n.Variable | None = None
@@ -74,7 +79,7 @@ def _proves_false(symbol: Symbol, contract: Premises) -> bool:
 
 
 class _Judge:
-    """Asks the cheap questions before the costly ones, and no more of either than the answer needs."""
+    """The questions about one routine's postconditions: cheap before costly, and no more than the answer needs."""
 
     def __init__(self, symbol: Symbol, contract: Premises) -> None:
         self.mentioned: set[Source] = set()
@@ -87,7 +92,8 @@ class _Judge:
         binding = [postcondition for postcondition in ensures if postcondition.references or postcondition.doubtful]
         if automatic_invariant(self._symbol) or not self._all_hold(binding):
             return []
-        return [postcondition.placed for postcondition in (ensures if self._all_hold(ensures) else binding)]
+        holding = ensures if self._all_hold(ensures) else binding
+        return [postcondition.placed for postcondition in holding]
 
     def free(self, ensures: Sequence[Postcondition], *, by_flow_alone: bool) -> tuple[FreeOutput, ...]:
         """The outputs on which no claim depends, or only claims that are trivial."""
@@ -98,7 +104,9 @@ class _Judge:
             if result not in self._restricted:
                 self._is_restricted(ensures, result)
         free = {output: FreeOutput(output) for output in outputs(symbol) if output.node not in self._restricted}
-        for owner, clause in [postcondition.placed for postcondition in ensures] if free else ():
+        if not free:
+            return ()
+        for owner, clause in [postcondition.placed for postcondition in ensures]:
             for claim in conjuncts(clause.expressions[0]):
                 found = sources(symbol, claim)
                 self.mentioned |= found
@@ -127,7 +135,7 @@ class _Judge:
         return all(self._contract.holds(claim) for clause in placed for claim in conjuncts(clause.expressions[0]))
 
     def _is_restricted(self, ensures: Sequence[Postcondition], result: n.Variable) -> bool:
-        claims = [postcondition.placed.clause.expressions[0] for postcondition in ensures[:_MAX_GLANCED]]
+        claims = [postcondition.placed.clause.expressions[0] for postcondition in ensures[:_MAX_SEARCHED]]
         if any(restricts(self._symbol, claim, result) for claim in claims):
             self._restricted.add(result)
             return True

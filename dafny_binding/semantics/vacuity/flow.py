@@ -31,7 +31,7 @@ _MAX_REVISITS = 8
 
 
 class Read(NamedTuple):
-    """Of the current heap: a `field` or the `ELEMENTS` of the object at `path`. None stands for any."""
+    """A read of the current heap: a `field` or the `ELEMENTS` of the object at `path`. None stands for any."""
 
     path: Path | None
     field: Symbol | str | None
@@ -131,7 +131,7 @@ def _is_automatic(function: Symbol) -> bool:
 
 
 class _Walk:
-    """Goes backwards from a value to what it needs. The flag beside a node says that it is under `old`."""
+    """A walk backwards from a value to what it needs. The flag beside a node says that it is under `old`."""
 
     def __init__(self, symbol: Symbol, own: tuple[Symbol, ...], partial: dict[Symbol, _Summary] | None) -> None:
         self.found: set[Source] = set()
@@ -200,10 +200,11 @@ class _Walk:
                 self.found.add(Read(self.path(node.target), ELEMENTS))
         elif isinstance(node, n.Builtin):
             is_old = is_old or (node.name == "old" and not node.label)
-            for entry in node.operands if node.name == "unchanged" else ():
-                holder = entry.target if isinstance(entry, n.FieldFrame) else entry
-                held = representation(self._resolution.type_of(holder)) if holder else None
-                self.found.add(Read(self.path(holder) if held is None or held.symbol or held.rank else None, None))
+            if node.name == "unchanged":
+                for entry in node.operands:
+                    holder = entry.target if isinstance(entry, n.FieldFrame) else entry
+                    held = representation(self._resolution.type_of(holder)) if holder else None
+                    self.found.add(Read(self.path(holder) if held is None or held.symbol or held.rank else None, None))
             if node.name == "seq" and not isinstance(node.operands[-1], n.Lambda) and not is_old:
                 self.found.add(Read(None, None))
         self._pending += [(child, is_old) for child in children(node)]
@@ -280,7 +281,9 @@ class _Walk:
                 self.found.add(THIS)
         if node.depth:
             self._pending.append((node.depth, is_old))
-        for source in summary if not is_old else ():
+        if is_old:
+            return
+        for source in summary:
             if isinstance(source, Read):
                 path = source.path
                 start = self.path(arguments[path[0]]) if path and path[0] in arguments else None

@@ -48,8 +48,12 @@ def outputs(symbol: Symbol) -> list[DeclaredOutput]:
     listed = [DeclaredOutput(symbol, result) for result, declared in pairs if not _is_unit(declared)]
     if symbol.is_function and not shape.results and not _is_unit(shape.result):
         listed.append(DeclaredOutput(symbol, None))
-    for owner, clause in clauses(symbol, "modifies") if not automatic_invariant(symbol) else ():
-        for entry in clause.expressions if not found.part(clause).unresolved else ():
+    if automatic_invariant(symbol):
+        return listed[:MAX_OUTPUTS]
+    for owner, clause in clauses(symbol, "modifies"):
+        if found.part(clause).unresolved:
+            continue
+        for entry in clause.expressions:
             holder = entry.target if isinstance(entry, n.FieldFrame) else entry
             field = found.target(entry) if isinstance(entry, n.FieldFrame) else None
             objects = representation(found.type_of(holder) if holder else self_type(symbol.owner or symbol))
