@@ -3,7 +3,7 @@
 A `World` holds a `Symbol` for each declaration of a program and its spec, and follows edits. Facts are plain
 functions of a symbol, cached with `per_symbol` until an edit touches something that it mentions, however indirectly.
 
-Each of these builds on those after it:
+From the top down:
 
 - `trust`: what is assumed and not proved. `vacuity`: contracts that say nothing.
 - `reasoner`: what follows from a precondition.

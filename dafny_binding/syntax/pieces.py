@@ -36,16 +36,7 @@ class Piece:
     indents: tuple[int, ...]
     balance: int
     lone: Declaration | None
-
-    def count_declarations(self) -> int:
-        """The cases of a datatype count too."""
-        count = 0
-        for _, declaration, _ in self.items:
-            if isinstance(declaration, TypeDeclaration):
-                count += len(declaration.constructors)
-            if declaration is not None:
-                count += 1
-        return count
+    declaration_count: int
 
 
 def parse_piece(text: str, run: Run) -> Piece:
@@ -61,12 +52,12 @@ def parse_piece(text: str, run: Run) -> Piece:
         items=tuple(items),
         faults=tuple(parser.faults[:MAX_PIECE_FAULTS]),
         damaged=parser.damaged,
-        # A copy of a set is made to measure, and takes about half the memory of one that grew.
-        words=frozenset(set(run.texts)),
+        words=frozenset(run.texts),
         line_starts=line_starts,
         indents=tuple([_indent(text, line_starts, item.start) for item in items]),
         balance=sum([item.opens - (item.declaration is None) for item in items]),
         lone=only if only and only.kind in _AT_HOME_ANYWHERE else None,
+        declaration_count=_count_declarations(items),
     )
 
 
@@ -82,6 +73,7 @@ def unread_piece(text: str, reason: str) -> Piece:
         indents=(),
         balance=0,
         lone=None,
+        declaration_count=0,
     )
 
 
@@ -92,6 +84,17 @@ def _parse(run: Run, *, old_quantifiers: bool) -> tuple[DeclarationGrammar, list
     except RecursionError:
         parser = DeepGrammar(run, old_quantifiers=old_quantifiers)
     return parser, parser.items()
+
+
+def _count_declarations(items: list[Item]) -> int:
+    """The cases of a datatype count too."""
+    count = 0
+    for _, declaration, _ in items:
+        if declaration is not None:
+            count += 1
+        if isinstance(declaration, TypeDeclaration):
+            count += len(declaration.constructors)
+    return count
 
 
 def _indent(text: str, line_starts: tuple[int, ...], offset: int) -> int:

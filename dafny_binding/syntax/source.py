@@ -84,8 +84,8 @@ def _unread(text: str, reason: str) -> Source:
 
 def _assembled(text: str, previous: Source, first: int, changed: list[Piece], last: int) -> Source:
     """The source in which `changed` takes the place of the pieces `first:last`."""
-    gone = sum(map(Piece.count_declarations, previous.pieces[first:last]))
-    declaration_count = previous.declaration_count - gone + sum(map(Piece.count_declarations, changed))
+    gone = sum([piece.declaration_count for piece in previous.pieces[first:last]])
+    declaration_count = previous.declaration_count - gone + sum([piece.declaration_count for piece in changed])
     if declaration_count > MAX_DECLARATIONS:
         raise _TooManyDeclarationsError
     pieces = [*previous.pieces[:first], *changed, *previous.pieces[last:]]
@@ -99,7 +99,7 @@ def _parse(text: str) -> list[Piece]:
     pieces, count = [], 0
     for run in runs(text):
         pieces.append(parse_piece(text[run.start : run.end], run))
-        count += pieces[-1].count_declarations()
+        count += pieces[-1].declaration_count
         if count > MAX_DECLARATIONS:
             raise _TooManyDeclarationsError
     return pieces
