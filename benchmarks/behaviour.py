@@ -12,28 +12,22 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.behaviour import behaviours
+from dafny_binding.engine.behaviour import each_behaviour
+from dafny_binding.engine.options import Search
+from dafny_binding.engine.surfaces import analyse, tests_for
 from dafny_binding.errors import InputError
 from dafny_binding.sources.loader import Loader
-from dafny_binding.testcases.files import read_examples, sibling_examples
 
 
 def timed(path, seed, budget):
     """The name, the behaviour and the seconds of each component that was run."""
-    loaded, tests, marks = Loader().load(str(path)), sibling_examples(str(path)), []
-    analysis = Checker().update(loaded.program, loaded.spec)
-
-    def mark():
-        marks.append(time.process_time())
-        return False
-
-    found = behaviours(analysis, tests and read_examples(tests), seed=seed, budget=budget, stop=mark)
-    mark()
-    for facts, start, end in zip(analysis.components, marks, marks[1:], strict=False):
-        name = facts.symbol.qualified_name
-        if found[name].verdict != "not-run":
-            yield f"{path}:{name}", found[name], end - start
+    analysis, tests = analyse(Loader().load(str(path))).analysis, tests_for(str(path))()
+    started = time.process_time()
+    found = each_behaviour(analysis, analysis.components, tests, Search(seed, budget))
+    for facts, behaviour in zip(analysis.components, found, strict=True):
+        if behaviour.verdict != "not-run":
+            yield f"{path}:{facts.symbol.qualified_name}", behaviour, time.process_time() - started
+        started = time.process_time()
 
 
 def main():

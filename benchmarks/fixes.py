@@ -72,7 +72,7 @@ def menus(lines: int) -> None:
     analysis, times = Checker().update(parse(typical(lines))), []
     for finding in analysis.findings:
         started = time.process_time()
-        fixes_for(analysis, finding)
+        fixes_for(analysis.world, finding)
         times.append(1000 * (time.process_time() - started))
     print(f"menu, {lines:,} lines: median {statistics.median(times):.0f} ms, most of {len(times)} {max(times):.0f} ms")
 

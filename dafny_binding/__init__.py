@@ -15,17 +15,17 @@ from typing import TYPE_CHECKING
 from dafny_binding.version import __version__
 
 if TYPE_CHECKING:
+    from dafny_binding.api.binding import check_binding, parse, parse_file
+    from dafny_binding.api.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
+    from dafny_binding.api.suggestions import suggest
     from dafny_binding.assessment.api import Assessment, assess, assess_async
     from dafny_binding.assessment.policy import Policy
     from dafny_binding.audit.dataset import audit_dataset
     from dafny_binding.audit.funnel import Funnel
     from dafny_binding.audit.rates import Rate
     from dafny_binding.audit.summary import Audit
-    from dafny_binding.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
-    from dafny_binding.engine.advice import suggest
-    from dafny_binding.engine.report import Component, Diagnostic, Related, Report
+    from dafny_binding.engine.results import Component, Diagnostic, Related, Report
     from dafny_binding.errors import InputError
-    from dafny_binding.gate import check_binding, parse, parse_file
     from dafny_binding.suggestions.advice import Suggestion
     from dafny_binding.syntax import Program
 
@@ -36,12 +36,12 @@ _HOMES = {
     "assessment.policy": ("Policy",),
     "audit.rates": ("Rate",),
     "audit.summary": ("Audit",),
-    "engine.report": ("Component", "Diagnostic", "Related", "Report"),
-    "contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
+    "engine.results": ("Component", "Diagnostic", "Related", "Report"),
+    "api.contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
     "suggestions.advice": ("Suggestion",),
-    "engine.advice": ("suggest",),
-    "gate": ("check_binding", "parse", "parse_file"),
+    "api.suggestions": ("suggest",),
+    "api.binding": ("check_binding", "parse", "parse_file"),
     "syntax": ("Program",),
 }
 

@@ -1,4 +1,4 @@
-"""Every diagnostic code, with its usual severity. Each has a page in `rules/pages/`."""
+"""Every diagnostic code, with its usual severity. Each has a rule in `rules/registry.py` and a page beside it."""
 
 from typing import Literal
 
@@ -33,8 +33,13 @@ UNBOUND = frozenset({"missing-ensures", "unbound-ensures"})
 HOLLOW = frozenset(
     {"trivial-ensures", "unconstrained-output", "impossible-requires", "skipped-proof", "spec-altered", "open-spec"}
 )
-BEHAVIOURAL = frozenset({"weak-ensures", "loose-ensures", "wrong-ensures", "narrow-requires"})
-FROM_VERIFIER = frozenset({"verified-but-unbound", "verification-error"})
+WANTS_CLAUSES = UNBOUND | {
+    "verified-but-unbound",
+    "trivial-ensures",
+    "unconstrained-output",
+    "weak-ensures",
+    "loose-ensures",
+}
 
 
 def answers_to(code: str, message: str) -> tuple[str, ...]:

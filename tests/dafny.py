@@ -5,6 +5,9 @@ from pathlib import Path
 from textwrap import dedent
 
 import dafny_binding
+from dafny_binding.engine.options import Search
+from dafny_binding.engine.report import report
+from dafny_binding.engine.surfaces import Surfaces
 from dafny_binding.semantics.world import World
 
 DATA = Path(__file__).parent / "data"
@@ -46,3 +49,13 @@ def assert_findings(text, spec=None, *, only=None):
     for diagnostic, (*_, severity, words) in zip(found, wanted, strict=True):
         assert diagnostic.severity == (severity or diagnostic.severity)
         assert (words or "") in diagnostic.message
+
+
+def reported(analysis):
+    """The report on an analysis."""
+    return report(Surfaces(analysis))
+
+
+def all_findings(analysis):
+    """The static findings, and those of running the contracts."""
+    return Surfaces(analysis).with_behaviour(lambda: None, Search()).findings()

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from dafny_binding.codes import BEHAVIOURAL, CODES, HOLLOW, RANK
+from dafny_binding.codes import CODES, HOLLOW, RANK
+from dafny_binding.rules import registry
 from tests.dafny import DATA
 
 CASES = [path for path in sorted((DATA / "cases").glob("*/*.dfy")) if "// want " in path.read_text(encoding="utf-8")]
@@ -27,7 +28,9 @@ def granted(wish, component, found):
     if wish == "quiet":
         return all(rank == RANK["hint"] for _, rank in found)
     if wish.startswith("clean"):
-        warned = any(code in HOLLOW | BEHAVIOURAL and rank >= RANK["warning"] for code, rank in found)
+        warned = any(
+            code in HOLLOW | registry.codes(registry.BehaviourRule) and rank >= RANK["warning"] for code, rank in found
+        )
         return not warned and (wish == "clean-or-loose" or "loose-ensures" not in dict(found))
     least = {code: RANK["hint" if code == "unbound-ensures" else CODES[code]] for code in wish.split("|")}
     return any(code in least and rank >= least[code] for code, rank in found)

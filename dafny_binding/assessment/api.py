@@ -13,13 +13,16 @@ from attrs import field, frozen
 
 from dafny_binding.assessment.bundle import NoProgram, Packer, examples_of
 from dafny_binding.assessment.feedback import feedback
-from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Job, Measurement, SampleBinding, Settings
+from dafny_binding.assessment.jobs import measure_in
+from dafny_binding.assessment.measurement import Job, Measurement, SampleBinding
 from dafny_binding.assessment.policy import Policy, failures
 from dafny_binding.assessment.samples import FileOrText, Sample
-from dafny_binding.assessment.toolchain import find_toolchain
-from dafny_binding.assessment.workers import shared_workers
 from dafny_binding.cores import usable_cores
-from dafny_binding.engine.report import Behaviour, Diagnostic, Related, Verdict
+from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
+from dafny_binding.engine.results import Diagnostic
+from dafny_binding.engine.toolchain import find_toolchain
+from dafny_binding.verdicts import Behaviour, Verdict
+from dafny_binding.workers.pool import shared_pool
 
 TextOrFile = str | os.PathLike[str]
 GivenTests = TextOrFile | Sequence[Mapping[str, Any]]
@@ -127,16 +130,15 @@ def _assess(
 ) -> Assessment:
     toolchain = find_toolchain(None if dafny is None else os.fspath(dafny)) if policy.verify else None
     static = policy.behaviour is None
-    settings = Settings(
-        toolchain=toolchain, static=static, seed=seed, budget=budget, time_limit=time_limit, suggest=True
-    )
+    options = Options(toolchain=toolchain, static=static, seed=seed, budget=budget, time_limit=time_limit)
     try:
         bundle = Packer(with_tests=not static).pack(sample)
     except NoProgram as problem:
         return _assessment(Measurement(error=str(problem)), policy, "")
     # Malformed tests are the caller's fault, which no repair of the solution would mend.
     examples_of(bundle)
-    return _assessment(shared_workers().measure(Job(bundle, settings), cancel), policy, bundle.solution.root.text)
+    result = measure_in(shared_pool(), Job(bundle, options, suggest=True), cancel)
+    return _assessment(result, policy, bundle.solution.root.text)
 
 
 def _assessment(result: Measurement, policy: Policy, source: str) -> Assessment:
@@ -148,12 +150,7 @@ def _assessment(result: Measurement, policy: Policy, source: str) -> Assessment:
         binding=result.binding,
         behaviour=result.behaviour,
         feedback=feedback(result, failed, source),
-        diagnostics=tuple(map(_diagnostic, result.diagnostics)),
+        diagnostics=result.diagnostics,
         source=source,
         error=result.error,
     )
-
-
-def _diagnostic(fields: Mapping[str, Any]) -> Diagnostic:
-    related = [Related(**{key: value for key, value in note.items() if key != "source"}) for note in fields["related"]]
-    return Diagnostic(**{**fields, "related": tuple(related)})

@@ -12,12 +12,14 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from dafny_binding.assessment.bundle import Bundle, Packer
-from dafny_binding.assessment.measurement import Job, Measurement, Settings
+from dafny_binding.assessment.jobs import measure_in
+from dafny_binding.assessment.measurement import Job, Measurement, recorded_options, tool_versions
 from dafny_binding.assessment.policy import Policy, failures
 from dafny_binding.assessment.samples import Sample
-from dafny_binding.assessment.workers import Workers
+from dafny_binding.engine.options import Options
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, read_text, shown_path
+from dafny_binding.workers.pool import Pool
 
 SCHEMA = 1
 KIND = "dafny-binding certificate"
@@ -32,7 +34,7 @@ class Submission:
 
     sample: Sample
     policy: Policy
-    settings: Settings
+    options: Options
 
 
 @frozen
@@ -46,19 +48,19 @@ class Attempt:
 
 def certify(claim: Submission) -> Attempt:
     """Raises `InputError` if a file cannot be read."""
-    if claim.settings.toolchain is None or not claim.policy.verify:
+    if claim.options.toolchain is None or not claim.policy.verify:
         raise ValueError("a certificate needs a run of Dafny")
     bundle = _pack(claim)
-    with closing(Workers(1)) as workers:
-        result = workers.measure(Job(bundle, claim.settings))
+    with closing(Pool(1)) as pool:
+        result = measure_in(pool, Job(bundle, claim.options))
     if failed := failures(claim.policy, result):
         return Attempt(None, failed, result)
     certificate = {
         "schema": SCHEMA,
         "kind": KIND,
         **_inputs(bundle),
-        "tools": claim.settings.tools(),
-        "options": claim.settings.options(),
+        "tools": tool_versions(claim.options),
+        "options": recorded_options(claim.options),
         "policy": asdict(claim.policy),
         "surfaces": {
             "verifier": result.verifier,
@@ -67,9 +69,12 @@ def certify(claim: Submission) -> Attempt:
             "from_tests": result.from_tests,
         },
         "components": [
-            {key: component[key] for key in ("name", "binding", "references", "helper", "verifier", "behaviour")}
+            {
+                key: getattr(component, key)
+                for key in ("name", "binding", "references", "helper", "verifier", "behaviour")
+            }
             for component in result.components
-            if component["binding"] != "exempt"
+            if component.binding != "exempt"
         ],
         "assumptions": list(_assumptions(bundle, result)),
     }
@@ -110,8 +115,8 @@ def changed_inputs(stated: Mapping[str, Any], claim: Submission) -> list[str]:
 
 def changed_tools(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     """Dafny and its solver are compared only if the claim has them."""
-    tools = claim.settings.tools()
-    names = tools if claim.settings.toolchain else ["dafny-binding"]
+    tools = tool_versions(claim.options)
+    names = tools if claim.options.toolchain else ["dafny-binding"]
     return [f"{n} was {stated['tools'].get(n)}, and is {tools[n]}" for n in names if stated["tools"].get(n) != tools[n]]
 
 
@@ -127,7 +132,7 @@ def differences(stated: Mapping[str, Any], claim: Submission) -> list[str]:
 
 
 def _pack(claim: Submission) -> Bundle:
-    return Packer(with_tests=not claim.settings.static, raw_answers=False).pack(claim.sample)
+    return Packer(with_tests=not claim.options.static, raw_answers=False).pack(claim.sample)
 
 
 def _inputs(bundle: Bundle) -> dict[str, Any]:
@@ -155,8 +160,8 @@ def _assumptions(bundle: Bundle, result: Measurement) -> Iterator[dict[str, str 
     else:
         yield assumption("sampled-behaviour", "Surface C tried some inputs and outputs. That is testing, not proof.")
     for found in result.diagnostics:
-        if found["code"] in _ASSUMED:
-            yield assumption(found["code"], found["message"], found["component"])
+        if found.code in _ASSUMED:
+            yield assumption(found.code, found.message, found.component)
     yield from (assumption("ignored-option", note) for note in result.notes)
 
 
@@ -171,11 +176,11 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Submission:
     _without_wording(stated)
     paths = {file["role"]: folder / file["path"] for file in stated["files"]}
     sample = Sample(solution=paths["solution"], spec=paths.get("spec"), tests=paths.get("tests"), folder=str(folder))
-    policy, options = Policy(**stated["policy"]), stated["options"]
-    if not policy.verify or not isinstance(options["seed"], int | None):
+    policy, stored = Policy(**stated["policy"]), stated["options"]
+    if not policy.verify or not isinstance(stored["seed"], int | None):
         raise ValueError("its policy or its seed is not one that `certify` writes")
-    settings = Settings(seed=options["seed"], budget=options["budget"], time_limit=options["time_limit"])
-    return Submission(sample, policy, evolve(settings, static=policy.behaviour is None))
+    options = Options(seed=stored["seed"], budget=stored["budget"], time_limit=stored["time_limit"])
+    return Submission(sample, policy, evolve(options, static=policy.behaviour is None))
 
 
 def _change(before: str | None, now: str | None) -> str:

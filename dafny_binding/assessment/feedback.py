@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from dafny_binding.assessment.measurement import Measurement
 from dafny_binding.codes import RANK
+from dafny_binding.engine.results import Diagnostic
 
 _MOST_FINDINGS = 12
 _MOST_NOTES = 4
@@ -17,7 +17,7 @@ def feedback(result: Measurement, failures: Sequence[str], source: str) -> str:
     if not failures:
         return ""
     lines = ["The solution does not pass.", *[f"- {failure}" for failure in failures]]
-    found = sorted((d for d in result.diagnostics if d["severity"] != "hint"), key=lambda d: -RANK[d["severity"]])
+    found = sorted((d for d in result.diagnostics if d.severity != "hint"), key=lambda d: -RANK[d.severity])
     source_lines = re.split(r"\r\n?|\n", source)
     for diagnostic in found[:_MOST_FINDINGS]:
         lines += ["", *_finding(diagnostic, source_lines)]
@@ -25,24 +25,26 @@ def feedback(result: Measurement, failures: Sequence[str], source: str) -> str:
         lines += ["", f"Findings left out: {len(found) - _MOST_FINDINGS}."]
     component = None
     for suggestion in result.suggestions:
-        if suggestion["component"] != component:
-            component = suggestion["component"]
+        if suggestion.component != component:
+            component = suggestion.component
             lines += ["", f"Postconditions to consider for `{component}`, best first:"]
-        clauses = " ".join(f"ensures {' '.join(clause.splitlines())}" for clause in suggestion["clauses"])
-        lines.append(f"  {clauses}  // {suggestion['support']}")
+        clauses = " ".join(
+            f"ensures {' '.join(clause.splitlines())}" for clause in (*suggestion.needs, suggestion.ensures)
+        )
+        lines.append(f"  {clauses}  // {suggestion.support}")
     return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "..." for line in lines) + "\n"
 
 
-def _finding(diagnostic: Mapping[str, Any], source: list[str]) -> Iterator[str]:
-    yield f"{diagnostic['severity']}[{diagnostic['code']}] on line {diagnostic['line']}: {diagnostic['message']}"
-    if text := " ".join("".join(source[diagnostic["line"] - 1 : diagnostic["line"]]).split()):
+def _finding(diagnostic: Diagnostic, source: list[str]) -> Iterator[str]:
+    yield f"{diagnostic.severity}[{diagnostic.code}] on line {diagnostic.line}: {diagnostic.message}"
+    if text := " ".join("".join(source[diagnostic.line - 1 : diagnostic.line]).split()):
         yield f"  > {text}"
-    if witness := diagnostic.get("witness"):
+    if witness := diagnostic.witness:
         yield f"  input: {_spelled(witness['input'])}"
         yield from (f"  {key}: {_spelled(out)}" for key in ("accepted", "rejected") for out in witness.get(key, ()))
-    for note in diagnostic["related"][:_MOST_NOTES]:
-        yield f"  {note['path'] + ', ' if note['path'] else ''}line {note['line']}: {note['message']}"
-        yield f"  > {note['source']}"
+    for note in diagnostic.related[:_MOST_NOTES]:
+        yield f"  {note.path + ', ' if note.path else ''}line {note.line}: {note.message}"
+        yield f"  > {note.source}"
 
 
 def _spelled(values: Mapping[str, str] | None) -> str:

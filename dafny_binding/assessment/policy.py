@@ -45,6 +45,6 @@ def failures(policy: Policy, result: Measurement) -> list[str]:
         found.append(f"B (bound): {result.binding}. {result.binding_reason or ''}")
     if policy.behaviour and result.behaviour not in _ALLOWED[policy.behaviour]:
         found.append(f"C (faithful): {result.behaviour}. {result.behaviour_reason or ''}")
-    if any(d["code"] == "narrow-requires" and d["severity"] != "hint" for d in result.diagnostics):
+    if any(d.code == "narrow-requires" and d.severity != "hint" for d in result.diagnostics):
         found.append("C (faithful): a precondition rejects the input of a test.")
     return [sentence.strip() for sentence in found]

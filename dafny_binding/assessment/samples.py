@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-if TYPE_CHECKING:
-    from dafny_binding.engine.report import Verdict
+from dafny_binding.verdicts import Verdict
 
 FileOrText = Path | str
 """A file, or the text itself."""
@@ -27,7 +25,7 @@ class Sample:
     spec: FileOrText | None = None
     tests: FileOrText | None = None
     folder: str | None = None
-    verifier: "Verdict" = "not-run"
+    verifier: Verdict = "not-run"
     hidden_tests: bool | None = None
     error: str | None = None
 

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from attrs import evolve
 
+from dafny_binding.assessment.jobs import measure_in
 from dafny_binding.assessment.measurement import Job, Measurement, cut_short
-from dafny_binding.assessment.workers import Workers, shared_workers
 from dafny_binding.cores import usable_cores
 from dafny_binding.errors import InputError
 from dafny_binding.version import __version__
+from dafny_binding.workers.pool import Pool, shared_pool
 
 if TYPE_CHECKING:
-    from dafny_binding.assessment.toolchain import Toolchain
+    from dafny_binding.engine.toolchain import Toolchain
 
 _CONNECT_SECONDS = 15
 _FIRST_WORKER_SECONDS = 300
@@ -38,21 +39,21 @@ class LocalRunner:
     def __init__(self, jobs: int | None) -> None:
         size = jobs or usable_cores()
         self.capacity = 16 * size
-        self._workers, self._threads = Workers(size), ThreadPoolExecutor(size, "audit")
+        self._pool, self._threads = Pool(size), ThreadPoolExecutor(size, "audit")
 
     def toolchain(self, setting: str | None) -> "Toolchain":
-        from dafny_binding.assessment.toolchain import find_toolchain
+        from dafny_binding.engine.toolchain import find_toolchain
 
         return find_toolchain(setting)
 
     def submit(self, job: Job) -> Future[Measurement]:
-        return self._threads.submit(self._workers.measure, job)
+        return self._threads.submit(measure_in, self._pool, job)
 
     def result(self, job: Job, future: Future[Measurement]) -> Measurement:
         return future.result()
 
     def close(self) -> None:
-        self._workers.close()
+        self._pool.close()
         self._threads.shutdown(cancel_futures=True)
 
 
@@ -86,7 +87,7 @@ class ClusterRunner:
             raise
 
     def toolchain(self, setting: str | None) -> "Toolchain":
-        from dafny_binding.assessment.toolchain import find_toolchain
+        from dafny_binding.engine.toolchain import find_toolchain
 
         self._setting = setting
         found: dict[str, Toolchain] = {str(tools): tools for tools in self._on_every_worker(find_toolchain, setting)}
@@ -135,11 +136,11 @@ def _require_version(version: str) -> None:
 def _measure_there(job: Job, setting: str | None, version: str) -> Measurement:
     """A worker may have joined since the cluster was examined, and may keep its Dafny in another place."""
     _require_version(version)
-    if wanted := job.settings.toolchain:
-        from dafny_binding.assessment.toolchain import find_toolchain
+    if wanted := job.options.toolchain:
+        from dafny_binding.engine.toolchain import find_toolchain
 
         found = find_toolchain(setting)
         if str(found) != str(wanted):
             raise InputError(f"a worker has {found}, and the audit is run with {wanted}")
-        job = evolve(job, settings=evolve(job.settings, toolchain=found))
-    return shared_workers().measure(job)
+        job = evolve(job, options=evolve(job.options, toolchain=found))
+    return measure_in(shared_pool(), job)

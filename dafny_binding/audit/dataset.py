@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Settings
 from dafny_binding.assessment.samples import Dataset
 from dafny_binding.audit.inputs.folders import Patterns, read_folders
 from dafny_binding.audit.inputs.manifest import read_manifest
 from dafny_binding.audit.reports.folder import written
 from dafny_binding.audit.run import Plan, Progress, run_audit
 from dafny_binding.audit.summary import Audit
+from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 from dafny_binding.sources.patterns import is_dafny
@@ -49,7 +49,7 @@ def audit_dataset(
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     paths = [Path(source)] if isinstance(source, str | os.PathLike) else [Path(path) for path in source]
     plan = Plan(
-        settings=Settings(static=static, seed=seed, budget=budget, time_limit=time_limit, trust_project=trust_project),
+        options=Options(static=static, seed=seed, budget=budget, time_limit=time_limit, trust_project=trust_project),
         verify=verify,
         use_recorded=use_recorded,
         dafny=None if dafny is None else os.fspath(dafny),

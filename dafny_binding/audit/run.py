@@ -9,19 +9,21 @@ from queue import Empty, SimpleQueue
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
-from attrs import asdict, evolve, frozen
+from attrs import evolve, frozen
 
 from dafny_binding.assessment.bundle import Bundle, Packer, Text
-from dafny_binding.assessment.measurement import Job, Measurement, Settings, bug_report
+from dafny_binding.assessment.measurement import Job, Measurement
 from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.audit.backends import ClusterRunner, LocalRunner, Runner
 from dafny_binding.audit.journal import Journal, open_journal
 from dafny_binding.audit.reports.folder import OutputFolder, claim
 from dafny_binding.audit.summary import Audit, AuditTally
-from dafny_binding.errors import InputError
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.results import to_json
+from dafny_binding.errors import InputError, crash_report
 
 if TYPE_CHECKING:
-    from dafny_binding.assessment.toolchain import Toolchain
+    from dafny_binding.engine.toolchain import Toolchain
 
 RECORD_SCHEMA = 1
 
@@ -36,7 +38,7 @@ _WAKE_SECONDS = 0.2
 class Plan:
     """With `verify` as None, Dafny is run if there is one, unless the audit is static."""
 
-    settings: Settings
+    options: Options
     verify: bool | None = None
     use_recorded: bool = True
     dafny: str | None = None
@@ -58,10 +60,10 @@ def run_audit(dataset: Dataset, plan: Plan, progress: Progress = lambda *_: None
         journal = stack.enter_context(open_journal(plan.out))
         spool = stack.enter_context(TemporaryFile("w+", encoding="ascii", dir=plan.out))
         with closing(ClusterRunner(plan.scheduler) if plan.scheduler else LocalRunner(plan.jobs)) as runner:
-            settings = evolve(plan.settings, toolchain=_toolchain(plan, runner, notes) if unverified else None)
+            options = evolve(plan.options, toolchain=_toolchain(plan, runner, notes) if unverified else None)
             work = _Work(runner, journal, lambda done, reused: progress(done, reused, total))
-            _measure_all(dataset, evolve(plan, settings=settings), work, spool, notes)
-        tally = AuditTally(settings)
+            _measure_all(dataset, evolve(plan, options=options), work, spool, notes)
+        tally = AuditTally(options)
         if plan.out is None:
             for record, _ in _records(spool, journal):
                 tally.add(record)
@@ -81,7 +83,7 @@ def _has_verdict(sample: Sample, plan: Plan) -> bool:
 
 def _toolchain(plan: Plan, runner: Runner, notes: list[str]) -> "Toolchain | None":
     is_required = plan.verify or (plan.verify is None and plan.dafny is not None)
-    if not is_required and (plan.verify is False or plan.settings.static):
+    if not is_required and (plan.verify is False or plan.options.static):
         notes += ["Dafny was not run, since the audit is static. --verify runs it."] if plan.verify is None else []
         return None
     try:
@@ -140,7 +142,7 @@ class _Work:
 
 def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[str], notes: list[str]) -> None:
     """The spool gets a line for each sample, in order: what the data set says of it, and the text that was judged."""
-    packer, without_dafny = Packer(with_tests=not plan.settings.static), evolve(plan.settings, toolchain=None)
+    packer, without_dafny = Packer(with_tests=not plan.options.static), evolve(plan.options, toolchain=None)
     trusted: set[str] = set()
     for sample in dataset.samples():
         is_recorded = _has_verdict(sample, plan)
@@ -148,12 +150,12 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[str], note
         try:
             bundle = packer.pack(sample)
         except Exception as problem:
-            error = _joined(error, str(problem) if isinstance(problem, InputError) else bug_report(problem))
+            error = _joined(error, str(problem) if isinstance(problem, InputError) else crash_report(problem))
             work.count(1)
         else:
-            digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.settings))
+            digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.options))
             trusted.update(bundle.config.trusted)
-        source = "recorded" if is_recorded else "dafny" if bundle and plan.settings.toolchain else None
+        source = "recorded" if is_recorded else "dafny" if bundle and plan.options.toolchain else None
         described = _described(sample, bundle) | {"digest": digest, "verifier_source": source, "error": error}
         texts = [bundle.solution.root.text, bundle.spec and bundle.spec.root.text] if bundle and plan.out else None
         spool.write(json.dumps([described, sample.verifier, texts]) + "\n")
@@ -183,7 +185,7 @@ def _records(spool: IO[str], journal: Journal) -> Iterator[tuple[dict[str, Any],
     spool.seek(0)
     for described, recorded, texts in map(json.loads, spool):
         result = journal[described["digest"]] if described["digest"] else Measurement()
-        record = described | asdict(result, recurse=False) | {"error": _joined(described["error"], result.error)}
+        record = described | to_json(result) | {"error": _joined(described["error"], result.error)}
         del record["transient"], record["suggestions"]
         if described["verifier_source"] == "recorded":
             record["verifier"] = recorded

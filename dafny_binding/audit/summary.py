@@ -6,9 +6,10 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from dafny_binding.assessment.measurement import Settings
+from dafny_binding.assessment.measurement import recorded_options, tool_versions
 from dafny_binding.audit.funnel import Funnel, SampleOutcome, funnel
 from dafny_binding.codes import RANK
+from dafny_binding.engine.options import Options
 
 SCHEMA = 1
 
@@ -55,8 +56,8 @@ class Audit(Funnel):
 class AuditTally:
     """Takes the lines of `samples.jsonl`, and keeps a few words of each."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, options: Options) -> None:
+        self._options = options
         self._groups: dict[str | None, list[tuple[str, SampleOutcome]]] = {}
         self._outcomes: dict[SampleOutcome, SampleOutcome] = {}
         self._verdicts = Counter(dict.fromkeys(("recorded", "dafny", "missing"), 0))
@@ -92,7 +93,7 @@ class AuditTally:
             self._share_specs |= self._specs.setdefault(record["spec"]["sha256"][:16], problem) != problem
 
     def audit(self, name: str, notes: list[str]) -> Audit:
-        has_a, has_c = self._verdicts["missing"] < self._verdicts.total(), not self._settings.static
+        has_a, has_c = self._verdicts["missing"] < self._verdicts.total(), not self._options.static
         whole = funnel((sample for group in self._groups.values() for sample in group), has_a=has_a, has_c=has_c)
         named = sorted(self._groups, key=lambda group: (group is None, group)) if any(self._groups) else []
         return Audit(
@@ -101,8 +102,8 @@ class AuditTally:
             groups={group or _NO_GROUP: funnel(self._groups[group], has_a=has_a, has_c=has_c) for group in named},
             verifier_sources=dict(self._verdicts),
             findings=dict(sorted(self._findings.items(), key=lambda item: (-item[1], item[0]))),
-            tools=self._settings.tools(),
-            options=self._settings.options(),
+            tools=tool_versions(self._options),
+            options=recorded_options(self._options),
             notes=(*self._about_a(has_a), *notes, *self._about_samples(whole), *list(self._notes)[:_MOST_NOTES]),
         )
 
@@ -110,7 +111,7 @@ class AuditTally:
         if not has_a:
             return ["A was not measured, so B is counted over all samples, whether or not they verify."]
         recorded, ran, missing = self._verdicts.values()
-        toolchain = self._settings.toolchain
+        toolchain = self._options.toolchain
         sources = [f"recorded verdicts ({recorded:,}), which were not checked"] if recorded else []
         sources += [f"{toolchain} ({ran:,}), with included files verified too"] if ran else []
         notes = [f"A comes from {', and from '.join(sources)}."]

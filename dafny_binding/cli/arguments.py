@@ -3,7 +3,9 @@
 import argparse
 import math
 
-from dafny_binding.sources.config import MAX_BUDGET
+from attrs import evolve
+
+from dafny_binding.engine.options import MAX_BUDGET, Options
 
 
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +18,15 @@ def add_dafny_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trust-project", action="store_true", help="let dfyconfig.toml name a solver, plugins and compiled libraries"
     )
+
+
+def with_dafny(options: Options, args: argparse.Namespace) -> Options:
+    """The options with the Dafny that the arguments ask for. Raises `InputError` if there is none."""
+    from dafny_binding.engine.toolchain import find_toolchain, stop_on_signals
+
+    toolchain = find_toolchain(args.dafny)
+    stop_on_signals()
+    return evolve(options, toolchain=toolchain, trust_project=args.trust_project, time_limit=args.time_limit)
 
 
 def positive_number(text: str) -> float:

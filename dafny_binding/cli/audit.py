@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT
 from dafny_binding.audit.dataset import audit_dataset
 from dafny_binding.audit.inputs.manifest import FIELDS
 from dafny_binding.audit.reports import documents, tables
@@ -15,8 +14,10 @@ from dafny_binding.audit.reports.folder import PAGE_NAME
 from dafny_binding.audit.run import Progress
 from dafny_binding.audit.summary import Audit
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain, counted
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain
+from dafny_binding.engine.options import DEFAULT_TIME_LIMIT
 from dafny_binding.errors import InputError
+from dafny_binding.phrases import counted
 
 _FORMATS = {
     "text": lambda audit: f"{audit}\n",

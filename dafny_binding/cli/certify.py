@@ -7,15 +7,14 @@ from pathlib import Path
 from attrs import evolve
 
 from dafny_binding.assessment import certificate
-from dafny_binding.assessment.measurement import DEFAULT_TIME_LIMIT, Settings
 from dafny_binding.assessment.policy import Policy
 from dafny_binding.assessment.samples import Sample
-from dafny_binding.assessment.toolchain import find_toolchain
 from dafny_binding.cli import arguments
 from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable
+from dafny_binding.engine.files import absolute, write_atomically
+from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
+from dafny_binding.engine.toolchain import find_toolchain
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute
-from dafny_binding.sources.writing import write_atomically
 
 _ONLY_FOR_WRITING = ("spec", "tests", "out", "static", "behaviour", "seed", "budget")
 
@@ -54,7 +53,7 @@ def _write(args: argparse.Namespace) -> int:
     if out.suffix.lower() != ".json" or absolute(out) in [absolute(path) for path in (solution, spec, tests) if path]:
         raise InputError(f"{out}: a certificate needs a .json file of its own")
     policy = Policy(behaviour=None if args.static else args.behaviour or "tight")
-    settings = Settings(
+    options = Options(
         toolchain=find_toolchain(args.dafny),
         static=bool(args.static),
         seed=args.seed,
@@ -63,7 +62,7 @@ def _write(args: argparse.Namespace) -> int:
         trust_project=args.trust_project,
     )
     sample = Sample(solution=solution, spec=spec, tests=tests, folder=str(Path(absolute(out)).parent))
-    attempt = certificate.certify(certificate.Submission(sample, policy, settings))
+    attempt = certificate.certify(certificate.Submission(sample, policy, options))
     if attempt.certificate is None:
         if attempt.result.error and attempt.result.verifier != "timeout":
             raise InputError(f"{solution} is not certified: {attempt.result.error}")
@@ -81,9 +80,9 @@ def _check(args: argparse.Namespace) -> int:
     stated, claim = certificate.read_certificate(Path(args.file))
     faults = certificate.changed_inputs(stated, claim)
     if not faults and not args.hashes_only:
-        limit, toolchain = args.time_limit or claim.settings.time_limit, find_toolchain(args.dafny)
-        settings = evolve(claim.settings, toolchain=toolchain, time_limit=limit, trust_project=args.trust_project)
-        claim = evolve(claim, settings=settings)
+        limit, toolchain = args.time_limit or claim.options.time_limit, find_toolchain(args.dafny)
+        options = evolve(claim.options, toolchain=toolchain, time_limit=limit, trust_project=args.trust_project)
+        claim = evolve(claim, options=options)
         faults = certificate.differences(stated, claim)
     tools = certificate.changed_tools(stated, claim)
     if faults:

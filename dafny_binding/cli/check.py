@@ -4,23 +4,18 @@ import argparse
 import sys
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
-
-from attrs import evolve
 
 from dafny_binding.cli import arguments
-from dafny_binding.cli.baseline import Baseline, read_baseline
-from dafny_binding.cli.batch import check_files
 from dafny_binding.cli.formats import FORMATS, writer
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain, counted
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain
 from dafny_binding.codes import RANK, SEVERITIES
-from dafny_binding.engine.pipeline import CheckOptions, FileResult, check_file
+from dafny_binding.engine.baseline import Baseline, read_baseline
+from dafny_binding.engine.batch import Batch, check_file, check_files
+from dafny_binding.engine.files import Loader, find_files, load_standard_input
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.results import FileResult
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, decode
-from dafny_binding.sources.loader import Loader
-from dafny_binding.sources.patterns import dafny_files
-from dafny_binding.syntax import File, parse_source
-from dafny_binding.syntax.limits import MAX_FILE_BYTES
+from dafny_binding.phrases import counted
 
 _STANDARD_INPUT = "<stdin>"
 
@@ -55,15 +50,15 @@ def run(args: argparse.Namespace) -> int:
         loader.file(args.spec)
     baseline = read_baseline(args.baseline) if args.baseline else None
     recorded = Baseline(args.write_baseline) if args.write_baseline else None
-    paths, problems = _find_files(loader, [path for path in args.paths if path != "-"], args.force_exclude)
-    options = _options(args, problems)
+    paths, problems = find_files(loader, [path for path in args.paths if path != "-"], force_exclude=args.force_exclude)
+    batch = Batch(_options(args, problems), args.spec, args.tests)
     for problem in problems:
         complain(problem)
     output = writer(args.format, sys.stdout, verbose=args.verbose)
     status = COULD_NOT_RUN if problems else CLEAN
-    piped = _check_standard_input(loader, args.stdin_path, options) if "-" in args.paths else ()
+    piped = _check_standard_input(loader, args.stdin_path, batch) if "-" in args.paths else ()
     said: set[str] = set()
-    for result in chain(piped, check_files(loader, paths, options, args.jobs)):
+    for result in chain(piped, check_files(loader, paths, batch, args.jobs)):
         for message in (*result.notes, *filter(None, [result.error])):
             if message not in said:
                 said.add(message)
@@ -72,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
             recorded.add(result)
         result = baseline.without_known(result) if baseline else result
         output.write(result)
-        fails = any(RANK[d.severity] >= RANK.get(args.fail_on, len(RANK)) for d in result.report.diagnostics)
+        fails = any(RANK[d.severity] >= RANK.get(args.fail_on, len(RANK)) for d in result.diagnostics)
         status = max(status, COULD_NOT_RUN if result.error else FINDINGS if fails and not recorded else CLEAN)
     output.finish(baselined=baseline.matched if baseline else 0)
     if recorded is not None:
@@ -83,60 +78,18 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _options(args: argparse.Namespace, problems: list[str]) -> CheckOptions:
-    options = CheckOptions(spec=args.spec, tests=args.tests, static=args.static, seed=args.seed, budget=args.budget)
-    if not args.verify:
-        return options
-    from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_on_signals
-
+def _options(args: argparse.Namespace, problems: list[str]) -> Options:
+    options = Options(static=args.static, seed=args.seed, budget=args.budget)
     try:
-        dafny = find_dafny(args.dafny)
-    except DafnyUnavailable as problem:
+        return arguments.with_dafny(options, args) if args.verify else options
+    except InputError as problem:
         problems.append(f"nothing is verified: {problem}")
         return options
-    stop_on_signals()
-    return evolve(options, dafny=dafny, trust_project=args.trust_project, time_limit=args.time_limit)
 
 
-def _find_files(loader: Loader, given: list[str], force_exclude: bool) -> tuple[list[str], list[str]]:
-    """Each file once, as it was first spelled, and what went wrong with the folders."""
-    found: dict[str, str] = {}
-    problems: list[str] = []
-
-    def excluded(path: str) -> bool:
-        full = absolute(path)
-        return loader.config(str(Path(full).parent)).excludes(full)
-
-    for path in chain.from_iterable(map(_expanded, given)):
-        if Path(path).is_dir():
-            files = list(
-                dafny_files(path, excluded, lambda error: problems.append(f"{error.filename}: {error.strerror}"))
-            )
-            if not files and not any(dafny_files(path)):
-                problems.append(f"{path}: there are no .dfy files in this folder")
-        else:
-            files = [] if force_exclude and excluded(path) else [path]
-        for file in files:
-            found.setdefault(absolute(file), str(Path(file)))
-    return list(found.values()), problems
-
-
-def _expanded(path: str) -> list[str]:
-    """Windows shells leave `*.dfy` for the program to expand."""
-    if sys.platform != "win32" or Path(path).exists():
-        return [path]
-    from glob import glob
-
-    return sorted(glob(path, recursive=True)) or [path]  # noqa: PTH207
-
-
-def _check_standard_input(loader: Loader, path: str | None, options: CheckOptions) -> Iterator[FileResult]:
+def _check_standard_input(loader: Loader, path: str | None, batch: Batch) -> Iterator[FileResult]:
     name = path or _STANDARD_INPUT
     try:
-        if sys.stdin is None:
-            raise InputError("standard input is closed")
-        text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), name).text
-        file = loader.set_buffer(path, text) if path else File(None, parse_source(text))
-        yield check_file(loader, name, options, loader.load(file, options.spec, absolute(".")))
+        yield check_file(loader, name, batch, load_standard_input(loader, name, path, batch.spec))
     except InputError as error:
         yield FileResult(path=name, error=str(error))

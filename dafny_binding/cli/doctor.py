@@ -1,26 +1,8 @@
 """`dafny-binding doctor`: says which Dafny and solver are used, and shows that they work."""
 
 import argparse
-import re
-import time
 
-from dafny_binding.verifier import (
-    Dafny,
-    DafnyUnavailable,
-    Outcome,
-    Request,
-    SourceFile,
-    find_dafny,
-    find_solver,
-    verify,
-)
-
-# A verifier that accepts everything is as broken as one that accepts nothing, so the sample has a false proof too.
-_SAMPLE = """\
-method Right(x: int) returns (r: int) ensures r > x { r := x + 1; }
-method Wrong(x: int) returns (r: int) ensures r > x { r := x; }
-"""
-_SAMPLE_SECONDS = 30
+from dafny_binding.engine.toolchain import Dafny, DafnyUnavailable, find_dafny, self_test
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,21 +26,17 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _try_sample(dafny: Dafny) -> bool:
-    started = time.monotonic()
-    result = verify(dafny, Request(SourceFile(None, _SAMPLE), time_limit=_SAMPLE_SECONDS))
-    seconds = time.monotonic() - started
-    healthy = (result.outcome("Right"), result.outcome("Wrong")) == (Outcome.PROVED, Outcome.FAILED)
-
-    named = re.search(r"Using prover: (.*\S)", result.output)
-    if solver := named[1] if named else find_solver(dafny):
-        _say("Solver", str(solver))
+    result = self_test(dafny)
+    healthy = result.works
+    if result.solver:
+        _say("Solver", result.solver)
     elif healthy:
         _say("Solver", "Dafny has one of its own, neither beside it nor on PATH")
     else:
         _say("Solver", "There is no Z3 beside Dafny or on PATH. `dotnet tool install` does not bring one.")
 
     if healthy:
-        _say("Sample", f"a true contract was proved and a false one was not, in {seconds:.1f} s")
+        _say("Sample", f"a true contract was proved and a false one was not, in {result.seconds:.1f} s")
     elif result.finished:
         _say("Sample", f"`Right` should be proved and `Wrong` should fail, but: {result.reason}")
         _say("", "Use a Dafny release archive with the Z3 that it includes.")

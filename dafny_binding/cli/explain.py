@@ -4,8 +4,8 @@ import argparse
 from difflib import get_close_matches
 
 from dafny_binding.codes import CODES
+from dafny_binding.engine.manual import page, summary
 from dafny_binding.errors import InputError
-from dafny_binding.rules.manual import page, summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

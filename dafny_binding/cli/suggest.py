@@ -3,21 +3,20 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, counted, printable
-from dafny_binding.engine.advice import Advised, Application, Search, advise_file, application
-from dafny_binding.engine.analysis import Analysis
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable
+from dafny_binding.engine.advice import Application, ComponentAdvice, Suggestion, advise_file, application, clause_texts
+from dafny_binding.engine.files import Loaded, Loader
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.surfaces import tests_for
 from dafny_binding.errors import InputError
+from dafny_binding.phrases import counted
 from dafny_binding.sources.decoding import Decoded, read_decoded
-from dafny_binding.sources.loader import Loaded, Loader
 from dafny_binding.sources.writing import write_atomically
-from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts
-from dafny_binding.suggestions.rank import obstacle
 from dafny_binding.syntax.edits import Edit, edited, unified_diff
-from dafny_binding.testcases.files import read_examples, sibling_examples
 
 _SCHEMA = 1
 _SHOWN = 3
@@ -44,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
     """The status is 1 if a body breaks a clause of its paired spec."""
     decoded, loader = read_decoded(args.path), Loader()
     loaded = loader.load(loader.set_buffer(args.path, decoded.text), args.spec)
-    problems: dict[str, None] = {}
-    search = _search(args, loaded, problems)
-    advised = advise_file(loaded, search)
-    applied = application(loaded, search, advised) if args.apply or args.diff else Application((), ())
+    tests, options = tests_for(args.path, args.tests)(), _options(args)
+    found = advise_file(loaded, tests, options)
+    applied = application(loaded, tests, options, found) if args.apply or args.diff else Application()
+    advised, problems = found.components, dict.fromkeys([*found.errors, *applied.errors])
     text = decoded.text
     for change in applied.changes:
         text = change.apply(text)
@@ -58,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(_document(advised, applied if args.apply else None, diff), indent=2))
     elif diff is not None:
         _print_patch(diff)
-    elif not args.apply:
+    elif not args.apply and (advised or not problems):
         _print_advice(args.path, advised)
     for remark in [*_remarks(args, loaded, advised, applied), *problems]:
         complain(remark)
@@ -66,42 +65,12 @@ def run(args: argparse.Namespace) -> int:
     return COULD_NOT_RUN if problems else FINDINGS if has_bug else CLEAN
 
 
-def _search(args: argparse.Namespace, loaded: Loaded, problems: dict[str, None]) -> Search:
-    tests = args.tests or sibling_examples(args.path)
-    return Search(
-        examples=read_examples(tests) if tests else None,
-        seed=loaded.config.seed if args.seed is None else args.seed,
-        budget=args.budget or loaded.config.budget,
-        prove=_prover(args, problems) if args.verify else None,
-    )
-
-
-def _prover(args: argparse.Namespace, problems: dict[str, None]) -> Callable[[Loaded, Analysis, Advice], Advice]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from dafny_binding.cores import usable_cores
-    from dafny_binding.engine.proofs import trials, with_proofs
-    from dafny_binding.verifier import DafnyUnavailable, find_dafny, stop_all, stop_on_signals, verify
-
+def _options(args: argparse.Namespace) -> Options:
+    options = Options(seed=args.seed, budget=args.budget)
     try:
-        dafny = find_dafny(args.dafny)
-    except DafnyUnavailable as problem:
+        return arguments.with_dafny(options, args) if args.verify else options
+    except InputError as problem:
         raise InputError(f"{problem} Without --verify, clauses are still tested.") from None
-    stop_on_signals()
-
-    def prove(loaded: Loaded, analysis: Analysis, advice: Advice) -> Advice:
-        runs = trials(loaded, analysis, advice, trusted=args.trust_project, time_limit=args.time_limit)
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            try:
-                results = list(pool.map(lambda trial: verify(dafny, trial.request), runs))
-            except BaseException:
-                pool.shutdown(wait=False, cancel_futures=True)
-                stop_all()
-                raise
-        problems.update(dict.fromkeys(result.reason for result in results if result.verdict == "error"))
-        return with_proofs(advice, zip(runs, results, strict=True))
-
-    return prove
 
 
 def _write(path: str, decoded: Decoded, applied: Application) -> None:
@@ -121,13 +90,13 @@ def _encoded_alike(text: str, decoded: Decoded) -> str:
     return "".join(bytes_of.get(character, character) for character in text)
 
 
-def _document(advised: list[Advised], applied: Application | None, diff: str | None) -> dict[str, Any]:
+def _document(advised: Sequence[ComponentAdvice], applied: Application | None, diff: str | None) -> dict[str, Any]:
     suggestions = [
-        _entry(suggestion) | {"line": _line(entry), "together": suggestion in entry.advice.together}
+        _entry(suggestion) | {"line": entry.line, "together": suggestion in entry.advice.together}
         for entry in advised
         for suggestion in dict.fromkeys([*entry.advice.suggestions, *entry.advice.together])
     ]
-    refuted = [_entry(entry.advice.refuted) | {"line": _line(entry)} for entry in advised if entry.advice.refuted]
+    refuted = [_entry(entry.advice.refuted) | {"line": entry.line} for entry in advised if entry.advice.refuted]
     document: dict[str, Any] = {"schema": _SCHEMA, "suggestions": suggestions, "refuted": refuted}
     document |= {"applied": list(map(_entry, applied.added))} if applied else {}
     return document | ({} if diff is None else {"diff": diff})
@@ -144,11 +113,6 @@ def _entry(suggestion: Suggestion) -> dict[str, Any]:
     }
 
 
-def _line(entry: Advised) -> int:
-    symbol = entry.symbol
-    return symbol.unit.source.position(symbol.offset + symbol.declaration.name_start)[0] + 1
-
-
 def _print_patch(diff: str) -> None:
     """A patch must keep the file's line ends, and a terminal must not be given its control characters."""
     if sys.stdout.isatty():
@@ -161,11 +125,11 @@ def _print_patch(diff: str) -> None:
         sys.stdout.buffer.write(diff.encode())
 
 
-def _print_advice(path: str, advised: list[Advised]) -> None:
+def _print_advice(path: str, advised: Sequence[ComponentAdvice]) -> None:
     paint = Painter(sys.stdout)
     for entry in advised:
         advice = entry.advice
-        print(f"{printable(path)}:{_line(entry)}: {paint('bold', advice.component)}")
+        print(f"{printable(path)}:{entry.line}: {paint('bold', advice.component)}")
         if advice.refuted:
             print(f"  {paint('red', printable(f'The body breaks the likeliest clause, `{advice.refuted.ensures}`'))}")
             print(f"      {printable(advice.refuted.counterexample or '')}")
@@ -183,13 +147,15 @@ def _print_advice(path: str, advised: list[Advised]) -> None:
         print(f"{printable(path)}: no component is unbound or weak.")
 
 
-def _nothing_fits(entry: Advised) -> str:
-    if why := obstacle(entry.symbol):
-        return f"No clause was looked for, since {why}."
+def _nothing_fits(entry: ComponentAdvice) -> str:
+    if entry.obstacle:
+        return f"No clause was looked for, since {entry.obstacle}."
     return "No function of the spec describes it. Write a predicate over its inputs and outputs, and run this again."
 
 
-def _remarks(args: argparse.Namespace, loaded: Loaded, advised: list[Advised], applied: Application) -> list[str]:
+def _remarks(
+    args: argparse.Namespace, loaded: Loaded, advised: Sequence[ComponentAdvice], applied: Application
+) -> list[str]:
     """For standard error: what was written, what was not, and what may have kept a clause from being found."""
     programs = filter(None, (loaded.program, loaded.spec))
     is_broken = any(p.problems or any(file.source.faults for file in p.files) for p in programs)
@@ -206,7 +172,7 @@ def _remarks(args: argparse.Namespace, loaded: Loaded, advised: list[Advised], a
     return remarks
 
 
-def _why_left(entry: Advised) -> str:
+def _why_left(entry: ComponentAdvice) -> str:
     suggestions = entry.advice.suggestions
     if broken := next((suggestion for suggestion in suggestions if suggestion.counterexample), None):
         return f"the body breaks the spec's `ensures {broken.ensures}`: {broken.counterexample}"
@@ -214,8 +180,4 @@ def _why_left(entry: Advised) -> str:
         return f"the body breaks `ensures {entry.advice.refuted.ensures}`: {entry.advice.refuted.counterexample}"
     if entry.optional:
         return "its contract allows several outputs, which may be intended"
-    return (
-        "its best clauses are neither tested nor verified"
-        if suggestions
-        else obstacle(entry.symbol) or "no clause fits"
-    )
+    return "its best clauses are neither tested nor verified" if suggestions else entry.obstacle or "no clause fits"

@@ -30,7 +30,3 @@ def printable(text: str) -> str:
 
 def complain(message: str) -> None:
     print(f"dafny-binding: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)

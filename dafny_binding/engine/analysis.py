@@ -1,4 +1,4 @@
-"""The static analysis of one file, redone after an edit only where the edit reaches."""
+"""Surface B: the static analysis of one file, redone after an edit only where the edit reaches."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -7,81 +7,55 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from dafny_binding.codes import HOLLOW, RANK
+from dafny_binding.errors import crash_report
 from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, RuleOptions
-from dafny_binding.rules.unbound import unbound
 from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import Spec, World
 from dafny_binding.syntax import Program
+
+_DEFAULTS = RuleOptions()
 
 
 @frozen(eq=False)
 class Analysis:
     """Every routine of the root file, and the findings before any setting or ignore comment.
 
-    It points into the world, so it holds only until its `Checker` is updated again. `crashed` names the components
-    (or, with "", the file) on which a rule failed, so that their silence proves nothing.
+    It points into the world, so it holds only until its `Checker` is updated again. `crash` tells of a failed rule.
     """
 
     world: World
     components: list[ComponentFacts]
     findings: list[Finding]
-    crashed: frozenset[str] = frozenset()
+    crash: str | None = None
 
     def hollow(self) -> set[str]:
         """The qualified names of the hollow components."""
         return {f.component or "" for f in self.findings if f.code in HOLLOW and RANK[f.severity] >= RANK["warning"]}
 
-
-class _Judged(NamedTuple):
-    component: ComponentFacts
-    findings: tuple[Finding, ...]
-    crashed: bool
+    def component(self, name: str | None) -> ComponentFacts | None:
+        return next((facts for facts in self.components if facts.symbol.qualified_name == name), None)
 
 
 class Checker:
-    """Follows one file through its versions. Use it from one thread at a time."""
+    """The static analysis of one file through its versions. Use it from one thread at a time."""
 
-    def __init__(self, options: RuleOptions | None = None) -> None:
-        self.options = options or RuleOptions()
+    def __init__(self) -> None:
+        self._options = _DEFAULTS
         self._world: World | None = None
 
-    def update(self, program: Program, spec: Spec = None) -> Analysis:
+    def update(self, program: Program, spec: Spec = None, options: RuleOptions = _DEFAULTS) -> Analysis:
         with collector_paused():
             # If an update fails half-way, the next one starts afresh.
             previous, self._world = self._world, None
-            world = self._world = previous.updated(program, spec) if previous else World(program, spec)
-            return self._analyse(world)
-
-    def _analyse(self, world: World) -> Analysis:
-        components: list[ComponentFacts] = []
-        findings: list[Finding] = []
-        crashed = {"" for rule in registry.FILE_RULES if not _run(partial(rule, world), findings, "the file")}
-        for symbol in world.root.symbols.values():
-            judged: _Judged | None = symbol.memo.get(_Judged)
-            if judged is None:
-                if not symbol.is_routine or not symbol.name:
-                    continue
-                judged = symbol.memo[_Judged] = self._judge(symbol)
-            components.append(judged.component)
-            if judged.component.binding in ("missing", "inline"):
-                findings += _gate_findings(judged.component)
-            findings += judged.findings
-            if judged.crashed:
-                crashed.add(symbol.qualified_name)
-        return Analysis(world, components, findings, frozenset(crashed))
-
-    def _judge(self, symbol: Symbol) -> _Judged:
-        try:
-            facts = component(symbol)
-        except Exception:
-            log_crash(symbol.qualified_name)
-            return _Judged(ComponentFacts(symbol, "unknown", (), (), False), (), True)
-        findings: list[Finding] = []
-        ran = [_run(partial(r, facts, self.options), findings, symbol.qualified_name) for r in registry.COMPONENT_RULES]
-        return _Judged(facts, tuple([softened(finding, facts) for finding in findings]), not all(ran))
+            if previous is None or options != self._options:
+                world = World(program, spec)
+            else:
+                world = previous.updated(program, spec)
+            self._world, self._options = world, options
+            return _analyse(world, options)
 
 
 def softened(finding: Finding, facts: ComponentFacts) -> Finding:
@@ -89,27 +63,60 @@ def softened(finding: Finding, facts: ComponentFacts) -> Finding:
     return evolve(finding, severity="hint") if facts.is_helper and finding.code != "skipped-proof" else finding
 
 
-def log_crash(subject: str) -> None:
-    """Call it while handling the exception."""
-    import logging
-
-    logging.getLogger("dafny_binding").exception("a rule failed on %s and was skipped there", subject)
+class _Found(NamedTuple):
+    findings: list[Finding]
+    crash: str | None
 
 
-def _gate_findings(facts: ComponentFacts) -> list[Finding]:
-    """Cached apart from the others, since any function in scope may change the advice and nothing else."""
+class _Judged(NamedTuple):
+    facts: ComponentFacts
+    found: _Found
+
+
+def _analyse(world: World, options: RuleOptions) -> Analysis:
+    components = []
+    parts = [_run([partial(rule.check, world) for rule in registry.rules(registry.FileRule)], None)]
+    for symbol in world.root.symbols.values():
+        judged: _Judged | None = symbol.memo.get(_Judged)
+        if judged is None:
+            if not symbol.is_routine or not symbol.name:
+                continue
+            judged = symbol.memo[_Judged] = _judge(symbol, options)
+        components.append(judged.facts)
+        if judged.facts.binding in ("missing", "inline"):
+            parts.append(_gate_findings(judged.facts))
+        parts.append(judged.found)
+    findings = [finding for part in parts for finding in part.findings]
+    return Analysis(world, components, findings, next((part.crash for part in parts if part.crash), None))
+
+
+def _judge(symbol: Symbol, options: RuleOptions) -> _Judged:
+    try:
+        facts = component(symbol)
+    except Exception as error:
+        crash = crash_report(error, f"`{symbol.qualified_name}`")
+        return _Judged(ComponentFacts(symbol, "unknown", (), (), False), _Found([], crash))
+    checks = [partial(rule.check, facts, options) for rule in registry.rules(registry.RoutineRule)]
+    return _Judged(facts, _run(checks, facts))
+
+
+def _gate_findings(facts: ComponentFacts) -> _Found:
+    """They are cached apart from the others, since any function in scope may change the advice and nothing else."""
     symbol = facts.symbol
-    cached: tuple[object, list[Finding]] | None = symbol.memo.get(unbound)
+    cached: tuple[object, _Found] | None = symbol.memo.get(registry.GateRule)
     if cached is None or cached[0] is not symbol.parent.memo:
-        cached = symbol.memo[unbound] = (symbol.parent.memo, [])
-        _run(lambda: [softened(unbound(facts), facts)], cached[1], symbol.qualified_name)
+        checks = [partial(rule.check, facts) for rule in registry.rules(registry.GateRule)]
+        cached = symbol.memo[registry.GateRule] = (symbol.parent.memo, _run(checks, facts))
     return cached[1]
 
 
-def _run(rule: Callable[[], Iterable[Finding]], findings: list[Finding], subject: str) -> bool:
-    try:
-        findings += list(rule())
-    except Exception:
-        log_crash(subject)
-        return False
-    return True
+def _run(checks: Iterable[Callable[[], Iterable[Finding]]], facts: ComponentFacts | None) -> _Found:
+    """A rule that crashes does not keep the others from running."""
+    findings: list[Finding] = []
+    crash = None
+    for check in checks:
+        try:
+            findings += [softened(finding, facts) if facts else finding for finding in check()]
+        except Exception as error:
+            crash = crash_report(error, f"`{facts.symbol.qualified_name}`" if facts else "the file")
+    return _Found(findings, crash)

@@ -1,11 +1,16 @@
-"""Asking Dafny about the best few clauses. Nothing here starts it: that is the caller's to schedule."""
+"""Dafny's word on the best few clauses. `proved` runs it, and an editor schedules the `trials` itself."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from attrs import evolve, field, frozen
 
+from dafny_binding.cores import usable_cores
 from dafny_binding.engine.analysis import Analysis
-from dafny_binding.engine.verification import request_for, verification
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.submission import request_for
+from dafny_binding.engine.verification import verification
 from dafny_binding.fixes.layout import add_postconditions
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
@@ -14,9 +19,7 @@ from dafny_binding.sources.loader import Loaded
 from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.syntax.edits import edited
-from dafny_binding.verifier import Request, Result
-
-DEFAULT_TIME_LIMIT = 120.0
+from dafny_binding.verifier import Request, Result, stop_all, verify
 
 _PROVE_ANYTHING = ("skipped-proof", "impossible-requires")
 
@@ -30,15 +33,22 @@ class Trial:
     analysis: Analysis = field(repr=False)
 
 
-def trials(
-    loaded: Loaded,
-    analysis: Analysis,
-    advice: Advice,
-    *,
-    most: int = 3,
-    trusted: bool = False,
-    time_limit: float = DEFAULT_TIME_LIMIT,
-) -> list[Trial]:
+def proved(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options) -> tuple[Advice, list[str]]:
+    """The advice with Dafny's word on it, and why any run of Dafny failed."""
+    assert options.toolchain is not None
+    runs = trials(loaded, analysis, advice, options)
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        try:
+            results = list(threads.map(partial(verify, options.toolchain.dafny), [trial.request for trial in runs]))
+        except BaseException:
+            threads.shutdown(wait=False, cancel_futures=True)
+            stop_all()
+            raise
+    failures = [result.reason for result in results if result.verdict == "error"]
+    return with_proofs(advice, zip(runs, results, strict=True)), failures
+
+
+def trials(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options, *, most: int = 3) -> list[Trial]:
     """There are none where a proof would mean nothing: without a body, or with one that assumes what it should show."""
     symbol = _routine(analysis.world, advice.component)
     is_void = any(f.code in _PROVE_ANYTHING and f.component == advice.component for f in analysis.findings)
@@ -52,7 +62,7 @@ def trials(
             program = evolve(loaded.program, root=File(root.path, parse_source(text, root.source)))
             world = World(program, loaded.spec)
             after = Analysis(world, [component(s) for s in filter(None, [_routine(world, advice.component)])], [])
-            request = request_for(evolve(loaded, program=program), after, trusted=trusted, time_limit=time_limit)
+            request = request_for(evolve(loaded, program=program), after, options)
             found.append(Trial(suggestion, request, after))
     return found
 

@@ -1,97 +1,44 @@
-"""Results as plain values, with lines and columns counted from 1 and columns in code points."""
+"""From what the surfaces know to plain values."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TypedDict
 
-from attrs import frozen
+from attrs import evolve
 
-from dafny_binding.codes import Severity
-from dafny_binding.engine.analysis import Analysis
+from dafny_binding.engine.results import Component, Diagnostic, Related, Report
+from dafny_binding.engine.surfaces import Surfaces
 from dafny_binding.rules.findings import Finding, Place
-from dafny_binding.semantics.components import Binding
+from dafny_binding.semantics.components import ComponentFacts
+from dafny_binding.semantics.symbols import Symbol, Unit
 
-Behaviour = Literal["wrong", "weak", "loose", "tight", "unknown", "not-run"]
-Verdict = Literal["accepted", "rejected", "timeout", "error", "not-run"]
+_LONGEST_QUOTATION = 200
 
-
-@frozen(kw_only=True)
-class Related:
-    """A place that helps to explain a diagnostic. `path` is None for text that has no file."""
-
-    message: str
-    path: str | None
-    line: int
-    column: int
-    end_line: int
-    end_column: int
+Naming = Callable[[Unit], str | None]
+"""How the reader knows a file."""
 
 
-@frozen(kw_only=True)
-class Diagnostic:
-    code: str
-    severity: Severity
-    message: str
-    component: str | None
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    related: tuple[Related, ...] = ()
-    witness: Mapping[str, Any] | None = None
+def report(
+    surfaces: Surfaces,
+    findings: Iterable[Finding] | None = None,
+    *,
+    naming: Naming = attrgetter("path"),
+    quote: bool = False,
+) -> Report:
+    """The report with these findings, or else with all. With `quote`, a related place comes with its line of text."""
+    hollow = surfaces.analysis.hollow()
+    components = [_component(surfaces, facts, hollow) for facts in surfaces.analysis.components]
+    diagnostics = [diagnostic(f, naming, quote) for f in (surfaces.findings() if findings is None else findings)]
+    diagnostics.sort(key=attrgetter("line", "column"))
+    return Report(components=tuple(components), diagnostics=tuple(diagnostics), error=surfaces.error())
 
 
-@frozen(kw_only=True)
-class Component:
-    """A routine. `references` has the qualified names of the spec functions that its postconditions use."""
-
-    name: str
-    kind: str
-    line: int
-    binding: Binding
-    references: tuple[str, ...]
-    helper: bool
-    hollow: bool
-
-
-@frozen(kw_only=True)
-class Report:
-    components: tuple[Component, ...]
-    diagnostics: tuple[Diagnostic, ...]
-
-    @property
-    def bound(self) -> bool:
-        """There is a component, and every one but the helpers is bound, hollow or not."""
-        owed = [c.binding for c in self.components if c.binding != "exempt" and not c.helper]
-        return set(owed) == {"bound"}
-
-    @property
-    def any_bound(self) -> bool:
-        """The gate of "Verified but Vacuous": some `ensures`, on any declaration, references the spec."""
-        return any(component.references for component in self.components)
-
-
-def report(analysis: Analysis, findings: Iterable[Finding] | None = None) -> Report:
-    """With the analysis's own findings, unless others are given."""
-    source, hollow = analysis.world.root.source, analysis.hollow()
-    components = [
-        Component(
-            name=(name := facts.symbol.qualified_name),
-            kind=facts.symbol.kind,
-            line=source.position(facts.symbol.offset + facts.symbol.declaration.name_start)[0] + 1,
-            binding=facts.binding,
-            references=facts.references,
-            helper=facts.is_helper,
-            hollow=name in hollow,
-        )
-        for facts in analysis.components
-    ]
-    diagnostics = [diagnostic(finding) for finding in (analysis.findings if findings is None else findings)]
-    diagnostics.sort(key=lambda found: (found.line, found.column))
-    return Report(components=tuple(components), diagnostics=tuple(diagnostics))
-
-
-def diagnostic(finding: Finding) -> Diagnostic:
-    related = [Related(message=n.message, path=n.place.locate()[0].path, **_span(n.place)) for n in finding.related]
+def diagnostic(finding: Finding, naming: Naming = attrgetter("path"), quote: bool = False) -> Diagnostic:
+    related = []
+    for note in finding.related:
+        unit, span = note.place.locate()[0], _span(note.place)
+        text = " ".join(unit.source.line_text(span["line"] - 1).split())[:_LONGEST_QUOTATION] if quote else None
+        related.append(Related(message=note.message, path=naming(unit), source=text, **span))
     return Diagnostic(
         code=finding.code,
         severity=finding.severity,
@@ -103,7 +50,43 @@ def diagnostic(finding: Finding) -> Diagnostic:
     )
 
 
-def _span(place: Place) -> dict[str, Any]:
+def line_of(symbol: Symbol) -> int:
+    """The line of a declaration's name."""
+    return symbol.unit.source.position(symbol.offset + symbol.declaration.name_start)[0] + 1
+
+
+def _component(surfaces: Surfaces, facts: ComponentFacts, hollow: set[str]) -> Component:
+    name = facts.symbol.qualified_name
+    found = Component(
+        name=name,
+        kind=facts.symbol.kind,
+        line=line_of(facts.symbol),
+        binding=facts.binding,
+        references=facts.references,
+        helper=facts.is_helper,
+        hollow=name in hollow,
+    )
+    if ran := surfaces.behaviours.get(name):
+        found = evolve(
+            found,
+            behaviour=ran.verdict,
+            behaviour_reason=ran.reason,
+            correctness=ran.correctness,
+            completeness=ran.completeness,
+        )
+    if proof := surfaces.verification and surfaces.verification.components.get(name):
+        found = evolve(found, verifier=proof.verdict, verifier_reason=proof.reason)
+    return found
+
+
+class _Span(TypedDict):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def _span(place: Place) -> _Span:
     unit, start, end = place.locate()
     (line, column), (end_line, end_column) = unit.source.position(start), unit.source.position(end)
-    return {"line": line + 1, "column": column + 1, "end_line": end_line + 1, "end_column": end_column + 1}
+    return _Span(line=line + 1, column=column + 1, end_line=end_line + 1, end_column=end_column + 1)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dafny_binding import verifier
 from dafny_binding.engine.analysis import Analysis
+from dafny_binding.engine.options import Options
 from dafny_binding.semantics.names.modules import imported
 from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.semantics.world import World
@@ -13,17 +14,8 @@ from dafny_binding.sources.project import PROJECT_NAME
 from dafny_binding.syntax import File
 from dafny_binding.syntax import declarations as d
 
-DEFAULT_TIME_LIMIT = 300.0
 
-
-def request_for(
-    loaded: Loaded,
-    analysis: Analysis,
-    *,
-    verify_includes: bool = False,
-    trusted: bool = False,
-    time_limit: float = DEFAULT_TIME_LIMIT,
-) -> verifier.Request:
+def request_for(loaded: Loaded, analysis: Analysis, options: Options) -> verifier.Request:
     world, project = analysis.world, loaded.project
     text = world.root.source.text
     for offset, addition in reversed(additions(world)):
@@ -32,11 +24,11 @@ def request_for(
     standard = _standard_units(loaded, world)
     others = [unit for unit in world.units[1:] if unit.path and unit not in standard and not _is_merged(unit)]
     sources = tuple(_source(File(unit.path, unit.source), unit.source.text, None) for unit in others)
-    options: dict[str, object] = {}
+    needed: dict[str, object] = {}
     if standard or _imports_standard_library(world):
-        options["standard-libraries"] = True
+        needed["standard-libraries"] = True
     if _has_version_3_functions(world):
-        options["function-syntax"] = 3
+        needed["function-syntax"] = 3
     root = _source(loaded.program.root, text, loaded.folder)
     included = {include.path for source in (root, *sources) for include in source.includes}
     beside = tuple(source for source in sources if source.path not in included)
@@ -45,10 +37,10 @@ def request_for(
         root=root,
         files=sources,
         project=verifier.Project(project_path, project_options, beside) if project or beside else None,
-        verify_includes=verify_includes,
-        options={name: value for name, value in options.items() if name not in project_options},
-        trusted=trusted,
-        time_limit=time_limit,
+        verify_includes=options.verify_includes,
+        options={name: value for name, value in needed.items() if name not in project_options},
+        trusted=options.trust_project,
+        time_limit=options.time_limit,
     )
 
 

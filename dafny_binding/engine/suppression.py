@@ -9,6 +9,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from dafny_binding.codes import CODES, UNBOUND, Severity, answers_to
+from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, Place
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.syntax import line_comments
@@ -73,19 +74,11 @@ def _apply_comments(unit: Unit, findings: list[Finding], unchecked: Collection[s
     unsure = set(CODES) if unit.source.faults else set(unchecked)
     if any(finding.code in UNBOUND for finding in findings):
         unsure.add("verified-but-unbound")
-    stale = [_stale(ignore) for ignore in ignores if ignore not in used and ignore.code not in unsure]
+    unused = [ignore for ignore in ignores if ignore not in used and ignore.code not in unsure]
+    rules = registry.rules(registry.CommentRule)
+    stale = [finding for ignore in unused for rule in rules for finding in rule.check(ignore.code, ignore.comment)]
     silenced = by_code.get("stale-ignore", [])
     return kept + [f for f in stale if not any(i.start <= f.place.start <= i.end for i in silenced)]
-
-
-def _stale(ignore: _Ignore) -> Finding:
-    if ignore.code in CODES:
-        message = f"There is no `{ignore.code}` here to ignore. Remove it from the comment."
-    elif ignore.code:
-        message = f"`{ignore.code}` is not a code. `dafny-binding explain` lists them."
-    else:
-        message = "This comment silences nothing. Write `ignore[CODE] reason` or `ignore-file[CODE] reason`."
-    return Finding("stale-ignore", "warning", message, ignore.comment)
 
 
 def _ignores(unit: Unit) -> Iterator[_Ignore]:

@@ -1,25 +1,25 @@
 """Surface A: what a run of Dafny says about each component."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from dafny_binding import verifier
-from dafny_binding.codes import UNBOUND
 from dafny_binding.engine.analysis import Analysis
-from dafny_binding.engine.report import Verdict
+from dafny_binding.engine.options import Options
 from dafny_binding.engine.submission import additions, original_offset, request_for
-from dafny_binding.rules.findings import Finding, Note, Place, display_name
+from dafny_binding.rules import registry
+from dafny_binding.rules.findings import DafnyError, DafnyRun, Finding, Note, Place, display_name
 from dafny_binding.semantics.names.resolution import uses
 from dafny_binding.semantics.names.signatures import implementation
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.trust.assumptions import skipping_attribute
 from dafny_binding.semantics.world import World
+from dafny_binding.sources.loader import Loaded
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
-
-__all__ = ["ComponentVerdict", "Verification", "request_for", "verification", "with_verification"]
+from dafny_binding.verdicts import Verdict
 
 _FAILURES: dict[verifier.Outcome, Verdict] = {verifier.Outcome.FAILED: "rejected", verifier.Outcome.TIMEOUT: "timeout"}
 _HOW = {"rejected": "could not be proved", "timeout": "ran out of time"}
@@ -39,13 +39,26 @@ class ComponentVerdict:
 
 @frozen(eq=False)
 class Verification:
-    """`notes` are about the run itself, such as options that were left out."""
+    """Dafny's verdicts on a text. `run` is None if Dafny itself failed. `notes` tell of options that were left out."""
 
     verdict: Verdict
     reason: str
     components: Mapping[str, ComponentVerdict]
-    errors: tuple[Finding, ...]
+    run: DafnyRun | None
     notes: tuple[str, ...] = ()
+
+    def applied_to(self, findings: list[Finding]) -> list[Finding]:
+        """The findings as they stand after this run, with Dafny's errors."""
+        if self.run:
+            for rule in registry.rules(registry.DafnyRule):
+                findings = rule.check(self.run, findings)
+        return findings
+
+
+def verified(loaded: Loaded, analysis: Analysis, options: Options) -> Verification:
+    """Runs Dafny, and waits for it."""
+    assert options.toolchain is not None
+    return verification(analysis, verifier.verify(options.toolchain.dafny, request_for(loaded, analysis, options)))
 
 
 def verification(analysis: Analysis, result: verifier.Result) -> Verification:
@@ -70,18 +83,9 @@ def verification(analysis: Analysis, result: verifier.Result) -> Verification:
         else:
             verdict = ComponentVerdict("accepted")
         verdicts[symbol.qualified_name] = verdict
-    return Verification(result.verdict.value, result.reason, verdicts, tuple(errors), result.ignored_options)
-
-
-def with_verification(findings: Iterable[Finding], verified: Verification) -> list[Finding]:
-    """The findings, with `verified-but-unbound` in place of the gate's wherever Dafny proved the component."""
-    proved = {name for name, verdict in verified.components.items() if verdict.proved}
-    return [
-        evolve(finding, code="verified-but-unbound", message=f"verified but unbound: {finding.message}")
-        if finding.code in UNBOUND and finding.component in proved
-        else finding
-        for finding in findings
-    ]
+    proved = frozenset(name for name, verdict in verdicts.items() if verdict.proved)
+    run = None if result.verdict == "error" else DafnyRun(proved, tuple(errors))
+    return Verification(result.verdict.value, result.reason, verdicts, run, result.ignored_options)
 
 
 def _passed_over(symbol: Symbol, selected: set[Symbol], result: verifier.Result) -> str | None:
@@ -126,12 +130,12 @@ def _leaning(components: list[Symbol], failed: Mapping[Symbol, Verdict]) -> dict
     return causes
 
 
-def _errors(world: World, result: verifier.Result) -> tuple[list[Finding], list[Symbol]]:
-    """Dafny's errors as findings, and the routines in which they stand."""
+def _errors(world: World, result: verifier.Result) -> tuple[list[DafnyError], list[Symbol]]:
+    """Dafny's errors, and the routines in which they stand."""
     inserted = additions(world)
     routines = [symbol for symbol in world.root.symbols.values() if symbol.is_routine]
     starts = [symbol.offset + symbol.declaration.start for symbol in routines]
-    findings, blamed = [], []
+    errors, blamed = [], []
     for message in (message for message in result.messages if message.severity == "error"):
         place = _place(world, message.place, inserted)
         notes = [Note(at, r.text) for r in message.related if (at := _place(world, r.place, inserted))]
@@ -145,10 +149,10 @@ def _errors(world: World, result: verifier.Result) -> tuple[list[Finding], list[
             routine = routines[index] if inside else None
         blamed += [routine] if routine else []
         name = routine.qualified_name if routine else None
-        findings.append(Finding("verification-error", "error", text, place, name, tuple(notes)))
-    if not findings and result.verdict in ("rejected", "timeout"):
-        findings.append(Finding("verification-error", "error", result.reason, Place(world.root, 0, 0)))
-    return findings, blamed
+        errors.append(DafnyError(text, place, name, tuple(notes)))
+    if not errors and result.verdict in ("rejected", "timeout"):
+        errors.append(DafnyError(result.reason, Place(world.root, 0, 0)))
+    return errors, blamed
 
 
 def _place(world: World, place: verifier.Location | None, inserted: list[tuple[int, str]]) -> Place | None:

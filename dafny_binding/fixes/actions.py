@@ -2,40 +2,36 @@
 
 from collections.abc import Callable, Iterator
 
-from dafny_binding.codes import UNBOUND, answers_to
-from dafny_binding.engine.analysis import Analysis
+from dafny_binding.codes import WANTS_CLAUSES, answers_to
 from dafny_binding.fixes import layout
 from dafny_binding.fixes.add_ignore import ignore_fix
 from dafny_binding.fixes.extract_predicate import extract_fix
 from dafny_binding.fixes.restore_spec import restore_fixes
 from dafny_binding.rules.findings import Finding, excerpt
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.world import World
 from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts, joint_support
 from dafny_binding.suggestions.rank import QUICK, advise
 from dafny_binding.syntax.edits import Change, Fix
-
-WANTS_CLAUSES = UNBOUND | {
-    "verified-but-unbound",
-    "trivial-ensures",
-    "unconstrained-output",
-    "weak-ensures",
-    "loose-ensures",
-}
 
 _MOST_IN_MENU = 3
 _TITLE_CHARACTERS = 100
 
 
 def fixes_for(
-    analysis: Analysis,
+    world: World,
     finding: Finding,
     advice: Advice | None = None,
     *,
     legacy: bool = False,
     read: Callable[[str], str | None] | None = None,
 ) -> list[Fix]:
-    """Best first, with the comment that ignores the finding last."""
-    symbol, fixes = subject(analysis, finding), list[Fix]()
+    """The fixes for a finding, best first, with the comment that ignores it last. It takes about 50 ms at most.
+
+    `advice` takes the place of a quick look for clauses. `legacy` is for Dafny 2.3, which has no `ghost predicate`.
+    `read` gives the text of a tests file by its path, or None if there is none, for a caller that has unsaved buffers.
+    """
+    symbol, fixes = subject(world, finding), list[Fix]()
     if symbol is not None and finding.code in WANTS_CLAUSES:
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
@@ -44,16 +40,19 @@ def fixes_for(
         # It imports the evaluator, which a menu for any other finding should not wait for.
         from dafny_binding.fixes.save_witness import record_fix
 
-        fixes += filter(None, [record_fix(analysis.world.root.path, finding, read)])
+        fixes += filter(None, [record_fix(world.root.path, finding, read)])
     if finding.code == "spec-altered":
-        fixes += restore_fixes(analysis.world, symbol, finding)
-    return [*fixes, *filter(None, [ignore_fix(analysis.world.root, finding)])]
+        fixes += restore_fixes(world, symbol, finding)
+    return [*fixes, *filter(None, [ignore_fix(world.root, finding)])]
 
 
-def subject(analysis: Analysis, finding: Finding) -> Symbol | None:
+def subject(world: World, finding: Finding) -> Symbol | None:
     """The routine that a finding is about, if the root file has it."""
-    named = [facts.symbol for facts in analysis.components if facts.symbol.qualified_name == finding.component]
-    return next((symbol for symbol in named if symbol is finding.place.anchor), named[0] if named else None)
+    anchor = finding.place.anchor
+    if isinstance(anchor, Symbol) and anchor.is_routine and anchor.qualified_name == finding.component:
+        return anchor
+    routines = (symbol for symbol in world.root.symbols.values() if symbol.is_routine)
+    return next((symbol for symbol in routines if symbol.qualified_name == finding.component), None)
 
 
 def addition(symbol: Symbol, suggestions: tuple[Suggestion, ...]) -> Change:

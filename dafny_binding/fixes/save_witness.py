@@ -10,7 +10,7 @@ from dafny_binding.rules.findings import Finding
 from dafny_binding.rules.witnesses import for_input, values
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.syntax.edits import Change, Edit, Fix
-from dafny_binding.testcases.files import TESTS_SUFFIX, sibling_examples
+from dafny_binding.testcases.files import sibling_examples, tests_path
 
 
 def record_fix(path: str | None, finding: Finding, read: Callable[[str], str | None] | None) -> Fix | None:
@@ -18,7 +18,7 @@ def record_fix(path: str | None, finding: Finding, read: Callable[[str], str | N
     witness = finding.witness or {}
     if path is None or "negative_test" not in witness:
         return None
-    tests = sibling_examples(path) or (path[:-4] if path.lower().endswith(".dfy") else path) + TESTS_SUFFIX
+    tests = sibling_examples(path) or tests_path(path)
     try:
         original = (read or _read)(tests)
     except InputError:

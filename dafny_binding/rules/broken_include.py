@@ -8,4 +8,4 @@ from dafny_binding.semantics.world import World
 
 def broken_include(world: World) -> Iterator[Finding]:
     for problem in world.program.problems:
-        yield Finding("broken-include", "warning", problem.message, Place(world.root, problem.start, problem.end))
+        yield Finding("broken-include", problem.message, Place(world.root, problem.start, problem.end))

@@ -19,6 +19,6 @@ def broken_spec(world: World) -> Iterator[Finding]:
             line = unit.source.position(fault.start)[0] + 1
             message = f"The paired spec does not parse at its line {line}: {fault.message}. {_CONSEQUENCE}"
             note = Note(Place(unit, fault.start, fault.end), fault.message)
-            yield Finding("broken-spec", "warning", message, place, related=(note,))
+            yield Finding("broken-spec", message, place, related=(note,))
     for problem in world.spec.problems:
-        yield Finding("broken-spec", "warning", f"In the paired spec: {problem.message} {_CONSEQUENCE}", place)
+        yield Finding("broken-spec", f"In the paired spec: {problem.message} {_CONSEQUENCE}", place)

@@ -1,14 +1,14 @@
 """What a rule is given and what it returns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
-from dafny_binding.codes import Severity
-from dafny_binding.semantics.components import ComponentFacts
+from dafny_binding.codes import CODES, Severity
+from dafny_binding.phrases import excerpt as excerpt
+from dafny_binding.phrases import listed as listed
 from dafny_binding.semantics.symbols import Symbol, Unit
-from dafny_binding.semantics.world import World
 from dafny_binding.syntax.nodes import Node
 
 
@@ -44,15 +44,37 @@ class Note:
 
 @frozen(eq=False)
 class Finding:
-    """`place` is in the root file; notes may be anywhere. `component` is a qualified name."""
+    """What a rule found. `place` is in the root file, and notes may be anywhere. `component` is a qualified name."""
 
     code: str
-    severity: Severity
     message: str
     place: Place
     component: str | None = None
     related: tuple[Note, ...] = ()
     witness: Mapping[str, Any] | None = None
+    severity: Severity = field(kw_only=True)
+
+    @severity.default
+    def _usual_severity(self) -> Severity:
+        return CODES[self.code]
+
+
+@frozen
+class DafnyError:
+    """An error that Dafny reported, at its place in the user's text, and the routine that it is in."""
+
+    text: str
+    place: Place
+    component: str | None = None
+    related: tuple[Note, ...] = ()
+
+
+@frozen
+class DafnyRun:
+    """What a run of Dafny has shown. `proved` has the qualified names of routines."""
+
+    proved: frozenset[str]
+    errors: tuple[DafnyError, ...]
 
 
 @frozen
@@ -60,13 +82,6 @@ class RuleOptions:
     """`trusted` holds patterns, with `*`, for the qualified names of assumptions that the project accepts."""
 
     trusted: tuple[str, ...] = ()
-
-
-ComponentRule = Callable[[ComponentFacts, RuleOptions], Iterable[Finding]]
-"""Runs on every routine of the root file. Its findings are cached as `per_symbol` facts are."""
-
-FileRule = Callable[[World], Iterable[Finding]]
-"""Runs after every change, so it must be cheap."""
 
 
 def clause_place(symbol: Symbol, owner: Symbol, clause: Node) -> Place:
@@ -79,15 +94,3 @@ def display_name(symbol: Symbol) -> str:
     if symbol.kind == "constructor" and symbol.owner and symbol.name == "_ctor":
         return f"`{symbol.owner.name}`'s constructor"
     return f"`{symbol.name}`"
-
-
-def listed(names: Sequence[str], conjunction: str = "and") -> str:
-    """`a`, `b` and `c`."""
-    quoted = [f"`{name}`" for name in names]
-    return f"{', '.join(quoted[:-1])} {conjunction} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
-
-
-def excerpt(text: str, most: int = 60) -> str:
-    """Source text on one line, short enough for a message."""
-    line = " ".join(text[: 20 * most].split())
-    return line if len(line) <= most else line[: most - 3] + "..."

@@ -28,7 +28,7 @@ def _of_parameter(symbol: Symbol, parameter: n.Variable) -> Finding:
     )
     is_written_here = parameter in symbol.routine.parameters
     place = Place.of(symbol, parameter) if is_written_here else Place.name_of(symbol)
-    return Finding("impossible-requires", "warning", message, place, symbol.qualified_name)
+    return Finding("impossible-requires", message, place, symbol.qualified_name)
 
 
 def _of_clauses(symbol: Symbol, conflict: tuple[PlacedClause, ...]) -> Finding:
@@ -45,4 +45,4 @@ def _of_clauses(symbol: Symbol, conflict: tuple[PlacedClause, ...]) -> Finding:
     )
     notes = tuple([Note(Place.of(*placed), "It conflicts with this precondition.") for placed in conflict[:-1][:10]])
     place = clause_place(symbol, *conflict[-1])
-    return Finding("impossible-requires", "warning", message, place, symbol.qualified_name, notes)
+    return Finding("impossible-requires", message, place, symbol.qualified_name, notes)

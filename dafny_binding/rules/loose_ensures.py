@@ -1,11 +1,16 @@
 """`loose-ensures`: the contract allows two outputs for one input."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from dafny_binding.execute.evidence import Evidence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from dafny_binding.rules import witnesses as w
 from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.symbols import Symbol
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Evidence
 
 
 def loose_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -16,4 +21,4 @@ def loose_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
         "If only one is right, add an `ensures` that tells them apart."
     )
     place, witness = w.postcondition_place(symbol), w.ambiguity_witness(evidence.ambiguity)
-    yield Finding("loose-ensures", "information", message, place, symbol.qualified_name, witness=witness)
+    yield Finding("loose-ensures", message, place, symbol.qualified_name, witness=witness)

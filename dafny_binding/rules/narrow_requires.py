@@ -1,11 +1,16 @@
 """`narrow-requires`: the precondition rejects a test's input."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from dafny_binding.execute.evidence import Evidence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from dafny_binding.rules import witnesses as w
 from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.symbols import Symbol
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Evidence
 
 
 def narrow_requires(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -19,4 +24,4 @@ def narrow_requires(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     )
     notes = w.test_notes(evidence.excluded, "The precondition rejects this input.")
     place, witness = w.place_of(symbol, test.clause), {"input": test.input}
-    yield Finding("narrow-requires", "warning", message, place, symbol.qualified_name, notes, witness)
+    yield Finding("narrow-requires", message, place, symbol.qualified_name, notes, witness)

@@ -31,4 +31,4 @@ def open_spec(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     notes += [
         Note(Place.name_of(one.symbol), f"The solution defines {display_name(one.symbol)} here.") for one in supplied
     ]
-    yield Finding("open-spec", "warning", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))
+    yield Finding("open-spec", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))

@@ -1,22 +1,115 @@
-"""The static rules, in the order in which they run. The gate's own rule, `unbound`, runs before them."""
+"""Every rule, with the codes that it reports. Its kind says which surface it needs, and those of a kind run in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from attrs import frozen
 
 from dafny_binding.rules.broken_include import broken_include
 from dafny_binding.rules.broken_spec import broken_spec
-from dafny_binding.rules.findings import ComponentRule, FileRule
+from dafny_binding.rules.findings import DafnyRun, Finding, Place, RuleOptions
 from dafny_binding.rules.impossible_requires import impossible_requires
+from dafny_binding.rules.loose_ensures import loose_ensures
+from dafny_binding.rules.narrow_requires import narrow_requires
 from dafny_binding.rules.open_spec import open_spec
 from dafny_binding.rules.skipped_proof import skipped_proof
 from dafny_binding.rules.spec_altered import component_gone, spec_altered
+from dafny_binding.rules.stale_ignore import stale_ignore
 from dafny_binding.rules.syntax_error import syntax_error
 from dafny_binding.rules.trivial_ensures import trivial_ensures
+from dafny_binding.rules.unbound import unbound
 from dafny_binding.rules.unconstrained_output import unconstrained_output
+from dafny_binding.rules.verification_error import verification_error
+from dafny_binding.rules.verified_but_unbound import verified_but_unbound
+from dafny_binding.rules.weak_ensures import weak_ensures
+from dafny_binding.rules.wrong_ensures import wrong_ensures
+from dafny_binding.semantics.components import ComponentFacts
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.world import World
 
-FILE_RULES: tuple[FileRule, ...] = (syntax_error, broken_include, broken_spec, component_gone)
-COMPONENT_RULES: tuple[ComponentRule, ...] = (
-    spec_altered,
-    open_spec,
-    impossible_requires,
-    trivial_ensures,
-    unconstrained_output,
-    skipped_proof,
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Evidence
+
+
+@frozen
+class Rule:
+    codes: tuple[str, ...]
+
+
+@frozen
+class FileRule(Rule):
+    """A static rule about the whole file. It runs after every change, so it must be cheap."""
+
+    check: Callable[[World], Iterable[Finding]]
+
+
+@frozen
+class GateRule(Rule):
+    """A static rule about a routine that is not bound. It runs again when any function in scope changes."""
+
+    check: Callable[[ComponentFacts], Iterable[Finding]]
+
+
+@frozen
+class RoutineRule(Rule):
+    """A static rule about any routine. Its findings are cached as `per_symbol` facts are."""
+
+    check: Callable[[ComponentFacts, RuleOptions], Iterable[Finding]]
+
+
+@frozen
+class BehaviourRule(Rule):
+    """A rule about what running a contract has shown. It is silent beside a static finding that it `repeats`."""
+
+    check: Callable[[Symbol, Evidence], Iterable[Finding]]
+    repeats: frozenset[str] = frozenset()
+
+
+@frozen
+class DafnyRule(Rule):
+    """A rule about a run of Dafny. It takes the findings so far, and gives them as they stand after the run."""
+
+    check: Callable[[DafnyRun, Sequence[Finding]], list[Finding]]
+
+
+@frozen
+class CommentRule(Rule):
+    """A rule about a code in an ignore comment that silenced nothing."""
+
+    check: Callable[[str, Place], Iterable[Finding]]
+
+
+_SAYS_TOO_LITTLE = frozenset({"trivial-ensures", "unconstrained-output", "impossible-requires"})
+
+RULES: tuple[Rule, ...] = (
+    FileRule(("syntax-error", "limit-exceeded"), syntax_error),
+    FileRule(("broken-include",), broken_include),
+    FileRule(("broken-spec",), broken_spec),
+    FileRule(("spec-altered",), component_gone),
+    GateRule(("missing-ensures", "unbound-ensures"), unbound),
+    RoutineRule(("spec-altered",), spec_altered),
+    RoutineRule(("open-spec",), open_spec),
+    RoutineRule(("impossible-requires",), impossible_requires),
+    RoutineRule(("trivial-ensures",), trivial_ensures),
+    RoutineRule(("unconstrained-output",), unconstrained_output),
+    RoutineRule(("skipped-proof",), skipped_proof),
+    BehaviourRule(("wrong-ensures",), wrong_ensures),
+    BehaviourRule(("narrow-requires",), narrow_requires, repeats=frozenset({"impossible-requires"})),
+    BehaviourRule(("weak-ensures",), weak_ensures, repeats=_SAYS_TOO_LITTLE),
+    BehaviourRule(("loose-ensures",), loose_ensures, repeats=_SAYS_TOO_LITTLE),
+    DafnyRule(("verified-but-unbound",), verified_but_unbound),
+    DafnyRule(("verification-error",), verification_error),
+    CommentRule(("stale-ignore",), stale_ignore),
 )
+
+R = TypeVar("R", bound=Rule)
+
+
+def rules(kind: type[R]) -> list[R]:
+    return [rule for rule in RULES if isinstance(rule, kind)]
+
+
+def codes(kind: type[Rule]) -> frozenset[str]:
+    return frozenset(code for rule in rules(kind) for code in rule.codes)

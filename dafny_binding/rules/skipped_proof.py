@@ -74,4 +74,4 @@ def _finding(symbol: Symbol, route: Route[Assumption]) -> Finding:
             f"The proof of {display_name(symbol)} rests{through} on {display_name(culprit)}, which {fact}. {advice}"
         )
     severity: Severity = "information" if excuse else "warning"
-    return Finding("skipped-proof", severity, message, place, symbol.qualified_name, tuple(notes))
+    return Finding("skipped-proof", message, place, symbol.qualified_name, tuple(notes), severity=severity)

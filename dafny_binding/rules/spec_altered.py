@@ -53,7 +53,7 @@ def component_gone(world: World) -> Iterator[Finding]:
                 "Add it, with the spec's signature and contract."
             )
             note = Note(Place.name_of(task), "The spec declares it here.")
-            yield Finding("spec-altered", "error", message, place, task.qualified_name, (note,))
+            yield Finding("spec-altered", message, place, task.qualified_name, (note,))
 
 
 def chain(symbol: Symbol, route: Route[Departure]) -> list[Note]:
@@ -109,7 +109,7 @@ def _changed_contract(difference: Difference) -> Finding:
         )
     note = Note(Place.of(original, dropped) if dropped else Place.name_of(original), "This is what the spec says.")
     place = Place.of(copy, added) if added else Place.name_of(copy)
-    return Finding("spec-altered", "error", message, place, copy.qualified_name, (note,))
+    return Finding("spec-altered", message, place, copy.qualified_name, (note,))
 
 
 def _changed_dependency(symbol: Symbol, route: Route[Departure]) -> Finding:
@@ -126,4 +126,4 @@ def _changed_dependency(symbol: Symbol, route: Route[Departure]) -> Finding:
         Note(Place.name_of(original), "This is the spec's."),
     ]
     message = f"The contract of {display_name(symbol)} depends on {name}, {fact}. {advice}"
-    return Finding("spec-altered", "error", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))
+    return Finding("spec-altered", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes))

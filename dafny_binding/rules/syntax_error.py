@@ -10,6 +10,6 @@ def syntax_error(world: World) -> Iterator[Finding]:
     for start, end, message, over_limit in world.root.source.faults:
         place = Place(world.root, start, end)
         if over_limit:
-            yield Finding("limit-exceeded", "error", f"{message}, so it is not checked. Split it up.", place)
+            yield Finding("limit-exceeded", f"{message}, so it is not checked. Split it up.", place)
         else:
-            yield Finding("syntax-error", "error", message, place)
+            yield Finding("syntax-error", message, place)

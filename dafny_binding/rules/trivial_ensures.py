@@ -33,9 +33,7 @@ def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Findi
     for other, reason in others[:_MAX_NOTES]:
         notes.append(Note(Place.of(*other), f"This one holds too: {_reason(symbol, other, reason)}."))
     message = f"{subject} holds whatever the body does: {_reason(symbol, placed, why)}. {advice}"
-    yield Finding(
-        "trivial-ensures", "warning", message, clause_place(symbol, *placed), symbol.qualified_name, tuple(notes)
-    )
+    yield Finding("trivial-ensures", message, clause_place(symbol, *placed), symbol.qualified_name, tuple(notes))
 
 
 def _reason(symbol: Symbol, placed: PlacedClause, why: Triviality) -> str:

@@ -1,5 +1,7 @@
 """`missing-ensures` and `unbound-ensures`, the two ways to fail the gate."""
 
+from collections.abc import Iterator
+
 from dafny_binding.codes import Severity
 from dafny_binding.rules.findings import Finding, Place, clause_place, display_name, excerpt, listed
 from dafny_binding.semantics.components import ComponentFacts
@@ -10,7 +12,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.fits import fitting_functions
 
 
-def unbound(component: ComponentFacts) -> Finding:
+def unbound(component: ComponentFacts) -> Iterator[Finding]:
     """For a component that is `missing` or `inline`. The advice depends on every function in scope."""
     symbol = component.symbol
     fitting = [function.name for function in fitting_functions(symbol)]
@@ -20,12 +22,13 @@ def unbound(component: ComponentFacts) -> Finding:
         message = (
             f"{fact} Add an `ensures`. {advice}" if advice else f"{fact} Add an `ensures` that says what is right."
         )
-        return Finding("missing-ensures", "warning", message, Place.name_of(symbol), symbol.qualified_name)
+        yield Finding("missing-ensures", message, Place.name_of(symbol), symbol.qualified_name)
+        return
     own = [p.placed for p in component.postconditions if p.placed.owner is symbol]
     place = clause_place(symbol, *own[0]) if own else Place.name_of(symbol)
     message = f"postcondition references no spec predicate: {_what_it_uses(component)}. {advice or _fallback(symbol)}"
     severity: Severity = "warning" if symbol.world.is_paired else "information"
-    return Finding("unbound-ensures", severity, message, place, symbol.qualified_name)
+    yield Finding("unbound-ensures", message, place, symbol.qualified_name, severity=severity)
 
 
 def _outputs(symbol: Symbol) -> str:

@@ -31,7 +31,7 @@ def unconstrained_output(component: ComponentFacts, _: RuleOptions) -> Iterator[
         message = f"No postcondition of {display_name(symbol)} depends on {subject}{cause}. {advice}"
         is_written_here = node is not None and (output.shape is not None or not symbol.routine.inherits_signature)
         place = clause_place(symbol, output.owner, node) if node and is_written_here else Place.name_of(symbol)
-        yield Finding("unconstrained-output", "warning", message, place, symbol.qualified_name)
+        yield Finding("unconstrained-output", message, place, symbol.qualified_name)
 
 
 def _cause(component: ComponentFacts, output: DeclaredOutput) -> str:

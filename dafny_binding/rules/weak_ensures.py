@@ -1,11 +1,16 @@
 """`weak-ensures`: the contract accepts a negative test, or a body that does no work."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from dafny_binding.execute.evidence import Evidence, Shortcut
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from dafny_binding.rules import witnesses as w
 from dafny_binding.rules.findings import Finding, display_name, excerpt
 from dafny_binding.semantics.symbols import Symbol
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Evidence, Shortcut
 
 
 def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -17,7 +22,7 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
             f"as wrong.{w.and_others(evidence.accepted)} Add an `ensures` that rules it out."
         )
         witness: dict[str, object] = {"input": test.input, "accepted": [test.output]}
-        yield Finding("weak-ensures", "warning", message, place, symbol.qualified_name, witness=witness)
+        yield Finding("weak-ensures", message, place, symbol.qualified_name, witness=witness)
     elif evidence.shortcut and evidence.ambiguity:
         count, has_input = evidence.shortcut.inputs, bool(evidence.ambiguity.input)
         extent = f" on all {count} inputs tried" if count > 1 else " on the one input tried" * has_input
@@ -26,7 +31,7 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
             f"it{extent}. Add an `ensures` that such a body would fail."
         )
         witness = w.ambiguity_witness(evidence.ambiguity) | {"trivial_body": list(evidence.shortcut.returns)}
-        yield Finding("weak-ensures", "warning", message, place, symbol.qualified_name, witness=witness)
+        yield Finding("weak-ensures", message, place, symbol.qualified_name, witness=witness)
 
 
 def _does(shortcut: Shortcut) -> str:

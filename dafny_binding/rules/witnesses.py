@@ -1,25 +1,20 @@
 """What the behavioural rules share: how a witness and a test are named, and where a finding goes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from attrs import frozen
-
-from dafny_binding.execute.evidence import Ambiguity, Failure, Shown
 from dafny_binding.rules.findings import Note, Place, clause_place, excerpt
 from dafny_binding.semantics.names.signatures import PlacedClause, postconditions
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.testcases.origin import TestOrigin
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Ambiguity, Failure, Shown
 
 _MAX_SHOWN = 6
 _MAX_WIDTH = 60
-
-
-@frozen
-class TestOrigin:
-    """`label` reads after "the test", as in "at max.tests.jsonl:3". A fixture of the program itself has a `place`."""
-
-    __test__ = False
-    label: str
-    place: Place | None = None
 
 
 def values(shown: Shown) -> str:
@@ -57,7 +52,7 @@ def and_others(failures: Sequence[Failure]) -> str:
 
 def test_notes(failures: Sequence[Failure], message: str) -> tuple[Note, ...]:
     origins = [failure.origin for failure in failures[:_MAX_SHOWN]]
-    return tuple(Note(o.place, message) for o in origins if isinstance(o, TestOrigin) and o.place)
+    return tuple(Note(Place.of(*o.call), message) for o in origins if isinstance(o, TestOrigin) and o.call)
 
 
 def place_of(symbol: Symbol, placed: PlacedClause | None) -> Place:

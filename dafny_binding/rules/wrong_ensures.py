@@ -1,11 +1,16 @@
 """`wrong-ensures`: the contract rejects a positive test."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from dafny_binding.execute.evidence import Evidence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from dafny_binding.rules import witnesses as w
 from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.symbols import Symbol
+
+if TYPE_CHECKING:
+    from dafny_binding.execute.evidence import Evidence
 
 
 def wrong_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -19,6 +24,4 @@ def wrong_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     )
     notes = w.test_notes(evidence.rejected, "The postcondition rejects what this test expects.")
     witness = {"input": test.input, "rejected": [test.output]}
-    yield Finding(
-        "wrong-ensures", "error", message, w.place_of(symbol, test.clause), symbol.qualified_name, notes, witness
-    )
+    yield Finding("wrong-ensures", message, w.place_of(symbol, test.clause), symbol.qualified_name, notes, witness)

@@ -75,9 +75,14 @@ def parse_examples(text: str, origin: str) -> Examples:
     return Examples(origin, text, tuple([_case(*line, origin, name == NEGATIVE_NAME) for line in wanted]))
 
 
+def tests_path(program: str) -> str:
+    """Where a program's file of tests is, or would be."""
+    return (program[:-4] if program.lower().endswith(".dfy") else program) + TESTS_SUFFIX
+
+
 def sibling_examples(path: str) -> str | None:
     """The `NAME.tests.jsonl` beside `NAME.dfy`, if there is one."""
-    stem = path[:-4] if path.lower().endswith(".dfy") else path
+    stem = tests_path(path).removesuffix(TESTS_SUFFIX)
     for suffix in (TESTS_SUFFIX, ".tests.JSONL", ".TESTS.JSONL"):
         try:
             if Path(stem + suffix).exists():

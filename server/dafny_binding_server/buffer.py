@@ -1,21 +1,13 @@
 """The text of an open document, and the edits that led to it."""
 
 import re
-from typing import NamedTuple
 
 from lsprotocol import types
 
+from dafny_binding.engine.editor.held_findings import TextChange
 from dafny_binding_server.protocol.positions import to_column
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-
-
-class TextChange(NamedTuple):
-    """The text between two offsets was replaced by `length` characters."""
-
-    start: int
-    end: int
-    length: int
 
 
 class Buffer:

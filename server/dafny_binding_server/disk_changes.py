@@ -5,9 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from dafny_binding.sources.config import CONFIG_NAME
-from dafny_binding.sources.project import PROJECT_NAME
-from dafny_binding.testcases.files import TESTS_SUFFIX
+from dafny_binding.engine.editor import CONFIG_NAME, PROJECT_NAME, TESTS_SUFFIX, tests_path
 from dafny_binding_server.workspace import Workspace
 
 PATTERNS = ("**/*.{dfy,dfyi}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
@@ -31,12 +29,7 @@ async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> Non
 
 def tests_stamp(path: str | None) -> Stamp:
     """The state of a program's file of tests."""
-    return _stamp(tests_of(path)) if path else None
-
-
-def tests_of(path: str) -> str:
-    """Where a program's file of tests is, or would be."""
-    return (path[:-4] if path.lower().endswith(".dfy") else path) + TESTS_SUFFIX
+    return _stamp(tests_path(path)) if path else None
 
 
 def _stamp(path: str) -> Stamp:
@@ -58,7 +51,7 @@ def _paths(workspace: Workspace) -> set[str]:
         if document.checked:
             paths |= document.checked.loaded.watched
         if document.path:
-            paths.add(tests_of(document.path))
+            paths.add(tests_path(document.path))
             folders.update(Path(document.path).parents)
         elif workspace.folder:
             folders.update((Path(workspace.folder), *Path(workspace.folder).parents))

@@ -5,22 +5,19 @@ from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, define, evolve, frozen
 
-from dafny_binding.codes import BEHAVIOURAL, FROM_VERIFIER
 from dafny_binding.engine.analysis import Analysis, Checker
-from dafny_binding.engine.suppression import shown
-from dafny_binding.engine.verification import Verification, with_verification
-from dafny_binding.rules.findings import Finding
-from dafny_binding.semantics.components import ComponentFacts, component
-from dafny_binding.sources.config import Config
-from dafny_binding.sources.loader import Loaded
-from dafny_binding.syntax import File
-from dafny_binding_server.buffer import Buffer, TextChange
-from dafny_binding_server.held_findings import Held, Step, hold
-from dafny_binding_server.jobs import Outcome
+from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.editor import ComponentFacts, File, Finding, component
+from dafny_binding.engine.editor.held_findings import Held, Step, TextChange, hold
+from dafny_binding.engine.editor.mirror import ContractRun
+from dafny_binding.engine.files import Loaded
+from dafny_binding.engine.surfaces import Surfaces
+from dafny_binding.engine.verification import Verification
+from dafny_binding_server.buffer import Buffer
 from dafny_binding_server.settings import Settings
 
 if TYPE_CHECKING:
-    from dafny_binding.suggestions.advice import Advice
+    from dafny_binding.engine.advice import Advice
 
 VerifierState = Literal["not-run", "unavailable", "running", "accepted", "rejected", "timeout", "error"]
 
@@ -45,9 +42,8 @@ class Proofs:
     verification: Verification | None = None
     outdated: Sequence[Finding] = ()
 
-    @property
     def errors(self) -> Sequence[Finding]:
-        return self.verification.errors if self.verification else self.outdated
+        return self.verification.applied_to([]) if self.verification else self.outdated
 
 
 @frozen
@@ -55,14 +51,14 @@ class Examined:
     """Surface C of a component. It is current while `facts` is the component's, and has outdated findings after."""
 
     facts: ComponentFacts
-    outcome: Outcome
-    findings: Sequence[Finding]
+    run: ContractRun
+    behaviour: ComponentBehaviour
 
     def after(self, step: Step) -> "Examined":
         symbol = self.facts.symbol
         if step.keeps(symbol) and component(symbol) is self.facts:
             return self
-        return evolve(self, findings=step.outdate(self.findings))
+        return evolve(self, behaviour=evolve(self.behaviour, findings=step.outdate(self.behaviour.findings)))
 
 
 @define
@@ -121,7 +117,7 @@ class Document:
             self.held, self.proofs, self.fewest_faults = [], Proofs(), checked.faults if checked else 0
             return
         step = Step(checked.analysis.world.root, edits)
-        self.behaviours |= {name: known.after(step) for name, known in self.behaviours.items() if known.findings}
+        self.behaviours |= {name: known.after(step) for name, known in self.behaviours.items() if known.run.findings}
         self.advice = {name: known for name, known in self.advice.items() if step.keeps(known.facts.symbol)}
         if before.loaded.config != checked.loaded.config:
             self.forget_advice()
@@ -129,7 +125,7 @@ class Document:
         earlier = [*[entry.finding for entry in self.held], *before.analysis.findings]
         self.held = hold(earlier, checked.analysis, step, half_typed=checked.faults > self.fewest_faults)
         lasting = self.proofs if self.proofs.state == "unavailable" else Proofs()
-        self.proofs = Proofs(lasting.state, lasting.reason, outdated=step.outdate(self.proofs.errors))
+        self.proofs = Proofs(lasting.state, lasting.reason, outdated=step.outdate(self.proofs.errors()))
 
     def settle(self) -> bool:
         """The user has stopped typing. Returns whether that changes the findings."""
@@ -149,7 +145,7 @@ class Document:
         """Returns whether the user might see a difference."""
         known = self.examined(examined.facts)
         self.behaviours[examined.facts.symbol.qualified_name] = examined
-        return known is None or known.outcome != examined.outcome
+        return known is None or known.run != examined.run
 
     def finish_examination(self) -> bool:
         """Forgets what is gone or owes no contract now. Returns whether the user might see a difference."""
@@ -182,30 +178,27 @@ class Document:
 
         return sorted(self.checked.analysis.components if self.checked else [], key=distance)
 
-    def search(self, settings: Settings) -> tuple[int, float]:
-        """The seed and the budget for running contracts."""
-        config = self.checked.loaded.config if self.checked else Config()
-        return config.seed if settings.seed is None else settings.seed, settings.budget or config.budget
+    def surfaces(self) -> Surfaces | None:
+        """All that is known. An outdated verdict still counts, or findings would flare up at each key."""
+        if self.checked is None:
+            return None
+        return Surfaces(
+            self.checked.analysis,
+            self.checked.loaded.config,
+            behaviours={name: known.behaviour for name, known in self.behaviours.items()},
+            ran_contracts=self.was_examined,
+            verification=self.proofs.verification,
+            carried=[*[entry.finding for entry in self.held], *self.proofs.outdated],
+        )
 
     def findings(self, settings: Settings) -> list[Finding]:
         """What the editor shows."""
-        if self.checked is None:
+        surfaces = self.surfaces()
+        if surfaces is None:
             return []
-        analysis, verification = self.checked.analysis, self.proofs.verification
-        findings = [self._excused(finding) for finding in (*analysis.findings, *[e.finding for e in self.held])]
-        findings += [finding for known in self.behaviours.values() for finding in known.findings]
-        unchecked = FROM_VERIFIER if self.was_examined else FROM_VERIFIER | BEHAVIOURAL
-        if verification is not None and verification.verdict != "error":
-            findings, unchecked = with_verification(findings, verification), unchecked - FROM_VERIFIER
         hidden = set() if settings.show_syntax_errors else {"syntax-error"}
         # Dafny's errors in a text that does not parse would repeat ours.
-        if not settings.show_verification_errors or (verification and analysis.world.root.source.faults and not hidden):
+        would_repeat = surfaces.verification and surfaces.analysis.world.root.source.faults and not hidden
+        if would_repeat or not settings.show_verification_errors:
             hidden.add("verification-error")
-        findings += self.proofs.errors
-        kept = shown(analysis.world.root, findings, self.checked.loaded.config.severities, unchecked)
-        return [finding for finding in kept if finding.code not in hidden]
-
-    def _excused(self, finding: Finding) -> Finding:
-        """An outdated verdict still excuses, or the finding would flare up at each key and fade after each pause."""
-        known = self.behaviours.get(finding.component or "") if finding.code == "unbound-ensures" else None
-        return evolve(finding, severity="hint") if known and known.outcome.excuses_inline else finding
+        return [finding for finding in surfaces.shown() if finding.code not in hidden]

@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from dafny_binding_server import disk_changes as watching
+from dafny_binding_server import disk_changes
 from dafny_binding_server.document import Document
 from dafny_binding_server.features import actions, summary
 from dafny_binding_server.features.hover import hover
@@ -63,7 +63,7 @@ def _lifetime(server: Server, session: Session) -> None:
         if not initial[0]:
             pull_settings()
         if session.client.supports("workspace.did_change_watched_files.dynamic_registration"):
-            watchers = {"watchers": [{"globPattern": pattern} for pattern in watching.PATTERNS]}
+            watchers = {"watchers": [{"globPattern": pattern} for pattern in disk_changes.PATTERNS]}
             registration = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers)
             server.client_register_capability(types.RegistrationParams([registration]))
 
@@ -151,9 +151,9 @@ def _features(server: Server, session: Session) -> None:
             return []
         findings = actions.findings_in(workspace, document, params.range)
         if findings and (facts := actions.component_of(document, findings[0])):
-            session.suggesting.asked(document, facts)
+            session.suggestions.asked(document, facts)
         client = session.client
-        abilities = actions.Abilities(client.takes_versioned_edits, client.creates_files, session.verifying.legacy)
+        abilities = actions.Abilities(client.takes_versioned_edits, client.creates_files, session.verifier.legacy)
         return actions.code_actions(workspace, document, findings, abilities)
 
     @server.command(summary.VERIFY_COMMAND)
@@ -161,4 +161,4 @@ def _features(server: Server, session: Session) -> None:
         document = current(uris[0]) if len(uris) == 1 and isinstance(uris[0], str) else None
         if document is None:
             raise JsonRpcInvalidParams(f"{summary.VERIFY_COMMAND} takes the URI of an open document.")
-        session.verifying.asked(document)
+        session.verifier.asked(document)

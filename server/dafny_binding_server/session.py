@@ -7,15 +7,16 @@ from collections.abc import Callable, Collection, Iterable
 from attrs import asdict
 from lsprotocol import types
 
+from dafny_binding.engine.editor import tests_path
 from dafny_binding.host import collector_paused
-from dafny_binding_server import disk_changes as watching
+from dafny_binding_server import disk_changes
 from dafny_binding_server.document import Checked, Document, Proofs
 from dafny_binding_server.features.diagnostics import diagnostics
 from dafny_binding_server.features.summary import status
 from dafny_binding_server.protocol.client import Client
-from dafny_binding_server.schedulers.behaviour import Examining
-from dafny_binding_server.schedulers.suggestions import Suggesting
-from dafny_binding_server.schedulers.verifier import Verifying
+from dafny_binding_server.schedulers.behaviour import BehaviourScheduler
+from dafny_binding_server.schedulers.suggestions import SuggestionScheduler
+from dafny_binding_server.schedulers.verifier import VerifierScheduler
 from dafny_binding_server.settings import Settings
 from dafny_binding_server.workspace import Workspace
 
@@ -29,16 +30,16 @@ class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.workspace = Workspace()
-        self.verifying = Verifying(client, self._is_current, self.show)
-        self.examining = Examining(self.workspace, client, self._is_current, self._examined)
-        self.suggesting = Suggesting(self.workspace, self.verifying, self._is_current)
+        self.verifier = VerifierScheduler(client, self._is_current, self.show)
+        self.behaviour = BehaviourScheduler(self.workspace, client, self._is_current, self._examined)
+        self.suggestions = SuggestionScheduler(self.workspace, self.verifier, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, object] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._collection: asyncio.Handle | None = None
 
     def start(self) -> None:
-        loops = (watching.poll(self.workspace, self.changed_on_disk), self.examining.run(), self.suggesting.run())
+        loops = (disk_changes.poll(self.workspace, self.changed_on_disk), self.behaviour.run(), self.suggestions.run())
         self._tasks = [asyncio.create_task(loop) for loop in loops]
 
     def stop(self) -> None:
@@ -51,31 +52,31 @@ class Session:
         before, self.workspace.settings = self.workspace.settings, settings
         if settings == before:
             return
-        self.verifying.configure(settings)
+        self.verifier.configure(settings)
         changed = {name for name, value in asdict(settings).items() if value != getattr(before, name)}
         for document in self.workspace.documents.values():
             if changed & {"dafny_path", "trusted"} or ("verify" in changed and settings.verify == "never"):
-                self.verifying.cancel(document)
-                self.suggesting.cancel(document)
+                self.verifier.cancel(document)
+                self.suggestions.cancel(document)
                 document.proofs = Proofs()
             if changed & {"run_contracts", "seed", "budget"}:
-                self.examining.cancel(document)
-                self.suggesting.cancel(document)
+                self.behaviour.cancel(document)
+                self.suggestions.cancel(document)
                 document.forget_behaviours()
                 self._after(0, document, self._paused)
             self.show(document)
-            self.verifying.saved(document)
+            self.verifier.saved(document)
 
     def open(self, uri: str, version: int, text: str) -> None:
         if uri in self.workspace.documents:
             self.close(self.workspace.documents[uri])
         document = self.workspace.open(uri, version, text)
-        document.tests_stamp = watching.tests_stamp(document.path)
+        document.tests_stamp = disk_changes.tests_stamp(document.path)
         with collector_paused():
             self._publish(document)
             # Otherwise the collector walks the new tree three times, each a pause of 0.2 s for 20,000 lines.
             gc.freeze()
-        self.verifying.saved(document)
+        self.verifier.saved(document)
         self._refresh_dependents(document)
 
     def edit(self, document: Document, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
@@ -89,7 +90,7 @@ class Session:
     def save(self, document: Document) -> None:
         for affected in (document, *self._dependents(document)):
             self.update(affected)
-            self.verifying.saved(affected)
+            self.verifier.saved(affected)
 
     def close(self, document: Document) -> None:
         self.workspace.close(document)
@@ -110,16 +111,16 @@ class Session:
             document.stale = True
             self._after(0, document, self._reload)
         for document in self.workspace.documents.values():
-            if document.path and watching.tests_of(document.path) in paths:
+            if document.path and tests_path(document.path) in paths:
                 self._follow_tests(document)
 
     def update(self, document: Document) -> bool:
         """Brings the analysis up to date, and returns whether it is a new one. Call it before reading a document."""
         if not self.workspace.update(document):
             return False
-        self.verifying.changed(document)
-        self.examining.cancel(document)
-        self.suggesting.cancel(document)
+        self.verifier.changed(document)
+        self.behaviour.cancel(document)
+        self.suggestions.cancel(document)
         self._after(_PAUSE_SECONDS, document, self._paused)
         self._after(_SETTLE_SECONDS, document, self._settle)
         self._after(0, document, self._publish)
@@ -150,33 +151,33 @@ class Session:
         edited = document.file is None
         if self.update(document) and not edited:
             self.show(document)
-            self.verifying.saved(document)
+            self.verifier.saved(document)
         elif document.checked is None:
             self._publish(document)
 
     def _follow_tests(self, document: Document) -> None:
-        stamp = watching.tests_stamp(document.path)
+        stamp = disk_changes.tests_stamp(document.path)
         if stamp != document.tests_stamp:
             document.tests_stamp = stamp
-            self.suggesting.cancel(document)
+            self.suggestions.cancel(document)
             document.forget_advice()
             self._after(_PAUSE_SECONDS, document, self._paused)
 
     def _paused(self, document: Document) -> None:
         if not self.update(document) and not document.is_half_typed:
-            self.examining.attend(document)
-            self.suggesting.attend(document)
+            self.behaviour.attend(document)
+            self.suggestions.attend(document)
 
     def _examined(self, document: Document) -> None:
         self.show(document)
-        self.suggesting.wake()
+        self.suggestions.wake()
 
     def _settle(self, document: Document) -> None:
         was_half_typed = document.is_half_typed
         if document.settle():
             self.show(document)
         if was_half_typed and not self.update(document):
-            self.examining.attend(document)
+            self.behaviour.attend(document)
 
     def _collect_at_rest(self) -> None:
         """Frees the trees of closed documents, which `open` hid from the collector, when nobody is typing."""
@@ -213,8 +214,8 @@ class Session:
         self._timers[key] = loop.call_later(seconds, action, document) if seconds else loop.call_soon(action, document)
 
     def _drop_work(self, document: Document) -> None:
-        self.verifying.cancel(document)
-        self.examining.cancel(document)
-        self.suggesting.cancel(document)
+        self.verifier.cancel(document)
+        self.behaviour.cancel(document)
+        self.suggestions.cancel(document)
         for key in [key for key in self._timers if key[0] is document]:
             self._timers.pop(key).cancel()

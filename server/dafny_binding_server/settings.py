@@ -5,12 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import frozen
 
+from dafny_binding.engine.options import MAX_BUDGET, Options
+
 SECTION = "dafnyBinding"
 
 
 @frozen
 class Settings:
-    """Where `seed` or `budget` is None, the project's configuration decides."""
+    """The editor's settings. Where `seed` or `budget` is None, the project's configuration decides."""
 
     verify: Literal["onChange", "onSave", "never"] = "onChange"
     dafny_path: str = ""
@@ -20,6 +22,10 @@ class Settings:
     run_contracts: bool = True
     seed: int | None = None
     budget: float | None = None
+
+    @property
+    def options(self) -> Options:
+        return Options(seed=self.seed, budget=self.budget, trust_project=self.trusted)
 
 
 def read_settings(*layers: object) -> tuple[Settings, list[str]]:
@@ -64,5 +70,7 @@ _KEYS = {
     "showVerificationErrors": _switch("show_verification_errors"),
     "runContracts": _switch("run_contracts"),
     "seed": _Key("seed", "a whole number", lambda value: type(value) is int),
-    "budget": _Key("budget", "above 0 and at most 1000", lambda v: type(v) in (int, float) and 0 < v <= 1000),
+    "budget": _Key(
+        "budget", f"above 0 and at most {MAX_BUDGET}", lambda v: type(v) in (int, float) and 0 < v <= MAX_BUDGET
+    ),
 }

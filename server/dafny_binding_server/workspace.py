@@ -1,24 +1,19 @@
 """The open documents, and which of them an edit or a change on disk reaches."""
 
-import logging
 from collections.abc import Collection, Iterable
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
-from dafny_binding.engine.analysis import Checker
-from dafny_binding.errors import InputError
-from dafny_binding.rules.findings import RuleOptions
-from dafny_binding.sources.decoding import absolute
-from dafny_binding.sources.loader import Loaded, Loader
-from dafny_binding.syntax import File, parse_source
+from dafny_binding.engine.editor import File, parse_source
+from dafny_binding.engine.editor.held_findings import count_faults
+from dafny_binding.engine.editor.mirror import Snapshot
+from dafny_binding.engine.files import Loaded, Loader, absolute
+from dafny_binding.engine.surfaces import analyse
+from dafny_binding.errors import InputError, crash_report
 from dafny_binding_server.buffer import Buffer
 from dafny_binding_server.document import Checked, Document
-from dafny_binding_server.held_findings import count_faults
-from dafny_binding_server.jobs import Snapshot
 from dafny_binding_server.settings import Settings
-
-log = logging.getLogger(__name__)
 
 
 class Workspace:
@@ -77,9 +72,8 @@ class Workspace:
             checked = self._check(document)
         except InputError as error:
             checked, document.problem = None, f"This file is not checked: {error}"
-        except Exception:
-            log.exception("could not check %s", document.uri)
-            checked, document.problem = None, "This text is not checked, because of a bug. The server's log has more."
+        except Exception as error:
+            checked, document.problem = None, f"This text is not checked: {crash_report(error)}"
         if checked is before:
             document.edits.clear()
             return False
@@ -104,9 +98,7 @@ class Workspace:
         inputs = _inputs(loaded)
         if document.checked and document.checked.inputs == inputs and document.checked.loaded.watched == loaded.watched:
             return document.checked
-        if document.checker.options != (options := RuleOptions(loaded.config.trusted)):
-            document.checker = Checker(options)
-        analysis = document.checker.update(loaded.program, loaded.spec)
+        analysis = analyse(loaded, document.checker).analysis
         return Checked(loaded, analysis, inputs, count_faults(analysis))
 
 

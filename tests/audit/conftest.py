@@ -3,33 +3,28 @@ from typing import NamedTuple
 
 import pytest
 
-from dafny_binding.assessment.workers import Workers
-from dafny_binding.audit import backends as runners
+from dafny_binding.audit import backends
+from dafny_binding.workers.pool import Pool
 from tests.audit.support import install_fake
 
 
-class _Borrowed(NamedTuple):
-    workers: Workers
-
-    def measure(self, job, cancel=None):
-        return self.workers.measure(job, cancel)
-
+class _Kept(Pool):
     def close(self):
-        """They are kept for the next test."""
+        """Its worker is kept for the next test."""
 
 
 @pytest.fixture(scope="session")
 def _workers():
-    workers = Workers(1)
+    workers = _Kept(1)
     yield workers
-    workers.close()
+    Pool.close(workers)
 
 
 @pytest.fixture
 def warm(_workers, monkeypatch):
     """Lends every audit the same worker process, since starting one takes longer than most of these tests."""
-    monkeypatch.setattr(runners, "Workers", lambda size: _Borrowed(_workers))
-    monkeypatch.setattr("dafny_binding.assessment.certificate.Workers", lambda size: _Borrowed(_workers))
+    monkeypatch.setattr(backends, "Pool", lambda size: _workers)
+    monkeypatch.setattr("dafny_binding.assessment.certificate.Pool", lambda size: _workers)
 
 
 class Fake(NamedTuple):

@@ -3,11 +3,6 @@ import json
 import pytest
 
 from dafny_binding import InputError, audit_dataset
-from dafny_binding.assessment.bundle import Packer
-from dafny_binding.assessment.measurement import Job, Settings
-from dafny_binding.assessment.measuring import measure
-from dafny_binding.assessment.samples import Sample
-from dafny_binding.rules import registry
 from tests.audit.support import (
     DEFINITIONS,
     EXAMPLE,
@@ -124,14 +119,6 @@ def test_an_unknown_behaviour_does_not_pass(audit):
     spec = "ghost predicate Hard(x: int, r: int) { exists a: int, b: int :: a * a * a + b * b * b == r * x + 1234567 }"
     found = audit(accepted("method M(x: int) returns (r: int) ensures Hard(x, r) { r := 1; }", spec=spec))
     assert (counts(found.faithful), passed(found.breakdown["behaviour"])) == ((0, 1), {"unknown": 1})
-
-
-@pytest.mark.crashes
-def test_a_component_on_which_a_rule_crashed_does_not_pass(monkeypatch):
-    monkeypatch.setattr(registry, "COMPONENT_RULES", [lambda *_: 1 / 0])
-    bundle = Packer(with_tests=False).pack(Sample(solution=TIGHT, spec=SPEC))
-    ((result, _),) = measure(Job(bundle, Settings(static=True)))
-    assert (result.binding, result.transient) == ("unknown", True)
 
 
 def test_text_can_include_its_spec_and_files_their_project(audit, project):

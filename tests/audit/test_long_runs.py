@@ -96,7 +96,7 @@ def test_a_dying_worker_costs_one_sample_which_the_next_run_redoes(project, warm
 def test_a_sample_that_runs_out_of_time_keeps_what_was_known(project, warm, fake):
     project({"m.jsonl": manifest(HANGS)})
     audit_dataset("m.jsonl", time_limit=5, out="out")
-    assert [records()[0][key] for key in ("verifier", "binding", "behaviour")] == ["timeout", "bound", "unknown"]
+    assert [records()[0][key] for key in ("verifier", "binding", "behaviour")] == ["timeout", "bound", "tight"]
     wait_until(lambda: not any(map(is_running, fake.runs())))
 
 

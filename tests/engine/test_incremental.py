@@ -3,9 +3,9 @@ from hypothesis import given, settings
 
 from dafny_binding import parse
 from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.report import report
 from dafny_binding.rules import registry
 from dafny_binding.syntax import File, Program, parse_source
+from tests.dafny import reported
 from tests.edits import edits, versions
 
 TEXT = """
@@ -54,7 +54,7 @@ class Document:
 def assert_follows(texts):
     document = Document(TEXT)
     for text in texts:
-        assert report(document.edit(text)) == report(Checker().update(parse(text)))
+        assert reported(document.edit(text)) == reported(Checker().update(parse(text)))
 
 
 @settings(max_examples=120)
@@ -83,7 +83,7 @@ def test_an_updated_analysis_equals_a_fresh_one(chosen):
 )
 def test_an_edit_reaches_what_depends_on_it(old, new):
     edited = TEXT.replace(old, new)
-    assert report(Checker().update(parse(edited))) != report(Document(TEXT).analysis)
+    assert reported(Checker().update(parse(edited))) != reported(Document(TEXT).analysis)
     assert_follows([edited, TEXT])
 
 
@@ -96,7 +96,8 @@ def test_an_edit_leaves_the_rest_cached():
 
 @pytest.mark.crashes
 def test_a_crashing_rule_is_logged_and_costs_only_itself(monkeypatch, caplog):
-    monkeypatch.setattr(registry, "COMPONENT_RULES", (lambda *_: 1 / 0, *registry.COMPONENT_RULES))
+    monkeypatch.setattr(registry, "RULES", (registry.RoutineRule((), lambda *_: 1 / 0), *registry.RULES))
     analysis = Checker().update(parse("method M() returns (r: int) { }"))
-    assert ([finding.code for finding in analysis.findings], analysis.crashed) == (["missing-ensures"], {"M"})
+    assert [finding.code for finding in analysis.findings] == ["missing-ensures"]
+    assert "failed on `M`, which is a bug" in analysis.crash
     assert "ZeroDivisionError" in caplog.text

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.verification import request_for, verification, with_verification
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.submission import request_for
+from dafny_binding.engine.verification import verification
 from dafny_binding.sources.loader import Loader
 from dafny_binding.verifier import Outcome, Proof, Result, RunVerdict
 
@@ -24,7 +26,7 @@ def analysed(project, files):
 def verdicts(project, text, result):
     analysis = analysed(project, {"a.dfy": text})[1]
     verified = verification(analysis, result)
-    upgraded = [f.component for f in with_verification(analysis.findings, verified) if f.code == "verified-but-unbound"]
+    upgraded = [f.component for f in verified.applied_to(analysis.findings) if f.code == "verified-but-unbound"]
     return [verified.components[name].verdict for name in ("Leans", "Alone")], upgraded
 
 
@@ -75,20 +77,20 @@ def test_a_skipped_proof_is_not_verified_even_if_dafny_is_silent(project, old, n
     ],
 )
 def test_dafny_gets_the_options_that_the_text_needs(project, text, options):
-    assert request_for(*analysed(project, {"a.dfy": text})).options == options
+    assert request_for(*analysed(project, {"a.dfy": text}), Options()).options == options
 
 
 @pytest.mark.parametrize(("start", "options"), [("", {"standard-libraries": True}), ('include "std/Math.dfy"', {})])
 def test_dafnys_standard_library_stands_in_for_a_copy_unless_that_is_included(project, start, options):
     files = {"std/Math.dfy": "module Std.Math { }", "dafny-binding.toml": 'libraries = ["std"]'}
-    request = request_for(*analysed(project, files | {"a.dfy": f"{start} import opened Std.Math"}))
+    request = request_for(*analysed(project, files | {"a.dfy": f"{start} import opened Std.Math"}), Options())
     assert (request.options, len(request.files)) == (options, 0 if options else 1)
 
 
 @pytest.mark.parametrize("value", ['"lib.doo"', '["lib.doo", "vendor", "vendor/v.dfy"]'])
 def test_only_built_libraries_are_left_to_dafny(project, value):
     files = {"a.dfy": "", "vendor/v.dfy": "", "dfyconfig.toml": f"[options]\nlibrary = {value}"}
-    assert request_for(*analysed(project, files)).project.options == {"library": ["lib.doo"]}
+    assert request_for(*analysed(project, files), Options()).project.options == {"library": ["lib.doo"]}
 
 
 SPEC = "module A { predicate P(r: int) { r > 0 } method M() returns (r: int) ensures P(r) } module B { class C { } }"

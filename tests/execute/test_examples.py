@@ -6,6 +6,7 @@ import pytest
 
 from dafny_binding import InputError
 from dafny_binding.engine.behaviour import behaviours
+from dafny_binding.engine.results import Correctness, to_json
 from dafny_binding.testcases.files import parse_examples, read_examples, sibling_examples
 from tests.execute.support import analysed, judged, verdict
 
@@ -29,7 +30,7 @@ def case(output, valid=True, **given):
 
 def test_tests_are_counted():
     found = judged(MAX, [case(5, a=3, b=5), case(2, a=2, b=2), case(3, False, a=3, b=5)])
-    counts = found.counts()
+    counts = {"correctness": to_json(found.correctness), "completeness": to_json(found.completeness)}
     assert (found.verdict, found.from_tests) == ("tight", True)
     assert counts["correctness"] == {"accepted": 2, "of": 2, "unknown": 0}
     assert counts["completeness"]["negatives"] == {"rejected": 1, "of": 1, "unknown": 0}
@@ -70,7 +71,7 @@ def test_an_excluded_input_says_nothing_of_the_postcondition(header, cause):
 
 def test_a_test_that_cannot_be_decided_is_counted_apart():
     found = judged("predicate Open(n: int) method M(a: int) returns (r: int) ensures Open(r)", [case(1, a=1)])
-    assert (found.verdict, found.counts()) == ("unknown", {"correctness": {"accepted": 0, "of": 0, "unknown": 1}})
+    assert (found.verdict, found.correctness, found.completeness) == ("unknown", Correctness(0, 0, 1), None)
 
 
 def test_a_choice_that_dafny_may_make_otherwise_is_no_evidence():
@@ -88,7 +89,7 @@ def test_a_result_may_be_the_very_array_that_came_in():
 def test_after_gives_the_final_contents():
     assert verdict(BUMP, [{"input": {"a": [1, 2]}, "after": {"a": [2, 3]}}]) == "tight"
     assert verdict(BUMP, [{"input": {"a": [1, 2]}, "after": {"a": [1, 2]}}]) == "wrong"
-    assert "correctness" not in judged(BUMP, [{"input": {"a": [1, 2]}}]).counts()
+    assert judged(BUMP, [{"input": {"a": [1, 2]}}]).correctness is None
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_after_gives_the_final_contents():
 )
 def test_json_is_read_by_the_type(written, data, literal):
     text = f"{TYPES} method M() returns (r: {written}) ensures r == {literal}"
-    assert judged(text, f'{{"input": {{}}, "output": {data}}}').counts()["correctness"]["accepted"] == 1
+    assert judged(text, f'{{"input": {{}}, "output": {data}}}').correctness.accepted == 1
 
 
 @pytest.mark.parametrize(
@@ -228,13 +229,13 @@ def test_a_fixture_that_fixes_every_output_is_a_test(statements, accepted):
         method Ones() returns (a: array<int>) ensures a[..] == [1, 1]
         method Main() {{ {statements} }}""")
     )
-    tallies = [behaviour.evidence.positives for behaviour in found.values() if behaviour.evidence]
-    assert (sum(tally.right for tally in tallies), sum(tally.total for tally in tallies)) == (accepted, accepted)
+    tallies = [behaviour.correctness for behaviour in found.values() if behaviour.correctness]
+    assert (sum(t.accepted for t in tallies), sum(t.of + t.unknown for t in tallies)) == (accepted, accepted)
 
 
 def test_a_fixture_sees_an_array_as_it_was_at_each_call():
     fixture = "method {:test} T() { var a := new int[][1]; M(a); expect a[..] == [2]; M(a); expect a[..] == [%d]; }"
-    assert judged(BUMP + fixture % 3).counts()["correctness"]["accepted"] == 2
+    assert judged(BUMP + fixture % 3).correctness.accepted == 2
     [finding] = judged(BUMP + fixture % 4).findings
     assert finding.witness == {"input": {"a": "[2]"}, "rejected": [{"a": "[4]"}]}
     assert "the test in `T`" in finding.message
@@ -280,5 +281,5 @@ def test_generated_inputs_make_up_for_a_few_tests_that_cost_too_much():
         method M(n: nat) returns (r: int) ensures r == Sum(n)"""
     cheap, costly = case(6, n=3), case(5000050000, n=100000)
     found = judged(text, [cheap, cheap, costly])
-    assert (found.verdict, found.from_tests, found.counts()["correctness"]["unknown"]) == ("tight", False, 1)
+    assert (found.verdict, found.from_tests, found.correctness.unknown) == ("tight", False, 1)
     assert verdict(text, [cheap, costly, costly]) == "unknown"

@@ -7,12 +7,13 @@ from fractions import Fraction
 import pytest
 
 import dafny_binding
-from dafny_binding import InputError, check_behaviour, compile_contract, contracts, parse
+from dafny_binding import InputError, check_behaviour, compile_contract, parse
+from dafny_binding.api import contracts
 from dafny_binding.engine import behaviour
 from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.behaviour import behaviours, with_behaviour
+from dafny_binding.engine.behaviour import behaviours
 from dafny_binding.syntax import File, Program, parse_source
-from tests.dafny import DATA
+from tests.dafny import DATA, all_findings
 from tests.execute.support import analysed
 
 CASES = [path for group in ("behaviour", "sound") for path in sorted((DATA / "cases" / group).glob("*.dfy"))]
@@ -20,7 +21,7 @@ CASES = [path for group in ("behaviour", "sound") for path in sorted((DATA / "ca
 
 def said(text, spec=None):
     analysis = analysed(text, spec)
-    return {(found.component, found.code, found.severity) for found in with_behaviour(analysis, behaviours(analysis))}
+    return {(found.component, found.code, found.severity) for found in all_findings(analysis)}
 
 
 def test_the_docstring_is_true():
@@ -121,7 +122,11 @@ def test_an_edit_redoes_what_it_touches_and_nothing_else():
         text = text.replace(old, new)
         source = parse_source(text, source)
         before, last = last, behaviours(checker.update(Program(File(None, source))))
-        return {name: found.verdict for name, found in last.items() if found.evidence and found is not before.get(name)}
+        return {
+            name: found.verdict
+            for name, found in last.items()
+            if found.verdict != "not-run" and found is not before.get(name)
+        }
 
     assert redone() == {"M": "tight", "Other": "tight", "Read": "tight"}
     assert redone() == {}

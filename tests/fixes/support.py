@@ -29,7 +29,7 @@ def clauses(text, spec=None, name=None, effort=THOROUGH):
 
 def offered(text, kind, spec=None, **options):
     analysis = analyse(text, spec)
-    return [fix for f in analysis.findings for fix in fixes_for(analysis, f, **options) if fix.kind == kind]
+    return [fix for f in analysis.findings for fix in fixes_for(analysis.world, f, **options) if fix.kind == kind]
 
 
 def fixed(text, kind, spec=None, rounds=6, **options):

@@ -57,7 +57,7 @@ def test_an_edit_refuses_any_other_text():
 
 def test_only_the_first_clause_is_preferred_and_ignoring_comes_last():
     analysis = analyse(SPEC + "function F(x: int): int { x + 1 }\n" + HEAD + " { r := x + 1; }")
-    found = fixes_for(analysis, analysis.findings[0])
+    found = fixes_for(analysis.world, analysis.findings[0])
     assert [fix.preferred for fix in found] == [True] + [False] * (len(found) - 1)
     assert [fix.kind for fix in found[-2:]] == ["ensures", "ignore"]
 

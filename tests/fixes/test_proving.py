@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.options import Options
 from dafny_binding.engine.proofs import trials, with_proofs
 from dafny_binding.fixes.actions import addition, fixes_for
 from dafny_binding.sources.loader import Loader
@@ -91,9 +92,9 @@ def test_a_verified_clause_verifies_once_it_is_applied(project, command, dafny):
 @pytest.mark.live
 async def test_the_titles_say_which_clauses_are_proved(project, dafny):
     loaded, analysis, found = opened(project, UNPROVABLE)
-    runs = trials(loaded, analysis, found, most=2)
+    runs = trials(loaded, analysis, found, Options(), most=2)
     found = with_proofs(found, [(trial, await verify_async(dafny, trial.request)) for trial in runs])
-    stronger, weaker = [fix.title for fix in fixes_for(analysis, analysis.findings[0], found)[:2]]
+    stronger, weaker = [fix.title for fix in fixes_for(analysis.world, analysis.findings[0], found)[:2]]
     assert stronger.startswith("Add `ensures r == Sum(n)` (held on") and stronger.endswith("Dafny did not prove it)")
     assert weaker.startswith("Add `ensures AtLeast(n, r)` (proved by Dafny")
     assert [s.ensures for s in found.safe] == ["AtLeast(n, r)"]
@@ -127,12 +128,12 @@ def test_extracted_predicates_are_well_formed_and_the_proofs_still_pass(dafny):
 @pytest.mark.parametrize("change", [("r := 0;", "assume false;"), ("int)\n{", "int) requires false\n{")])
 def test_dafny_is_not_asked_where_it_would_prove_anything(project, change):
     loaded, analysis, found = opened(project, TEXT.replace(*change))
-    assert found.suggestions and trials(loaded, analysis, found) == []
+    assert found.suggestions and trials(loaded, analysis, found, Options()) == []
 
 
 @pytest.mark.parametrize("verdict", [RunVerdict.TIMEOUT, RunVerdict.ERROR, RunVerdict.REJECTED])
 def test_a_run_that_did_not_finish_proves_nothing(project, verdict):
     loaded, analysis, found = opened(project, TEXT)
-    outcomes = [(trial, Result(verdict, "It stopped.")) for trial in trials(loaded, analysis, found)]
+    outcomes = [(trial, Result(verdict, "It stopped.")) for trial in trials(loaded, analysis, found, Options())]
     best = with_proofs(found, outcomes).suggestions[0]
     assert (best.ensures, best.evidence, best.unproved) == ("r == Sum(n)", "tested", "It stopped.")

@@ -6,10 +6,11 @@ import pickle
 import pytest
 
 import dafny_binding
-from dafny_binding.engine.behaviour import behaviours, with_behaviour
+from dafny_binding.engine.behaviour import behaviours
 from dafny_binding.fixes.actions import fixes_for, subject
 from dafny_binding.suggestions.rank import QUICK
 from dafny_binding.testcases.files import parse_examples
+from tests.dafny import all_findings
 from tests.fixes.support import advice, analyse, clauses
 
 MAX = """
@@ -61,8 +62,8 @@ def test_where_the_likeliest_clause_fails_no_other_is_added_unseen(case):
     assert (found.refuted.ensures, found.safe) == (meant, ())
     assert all(s.instead_of == meant and f"but the body breaks `{meant}`" in s.support for s in found.suggestions)
     assert not any("IsAbs" in s.ensures for s in found.suggestions)
-    finding = (analysis.findings or with_behaviour(analysis, behaviours(analysis)))[0]
-    menu = fixes_for(analysis, finding, found)
+    finding = (analysis.findings or all_findings(analysis))[0]
+    menu = fixes_for(analysis.world, finding, found)
     assert menu[0].title.startswith(f"Add `ensures {meant}` (the body breaks it: it gives")
     assert not any(fix.preferred for fix in menu)
 
@@ -152,7 +153,7 @@ def test_a_set_is_offered_where_no_one_clause_is_enough():
     found = advice(BARE_MAX)
     assert {s.ensures for s in found.together} == {"Occurs(s, m)", "Bounds(s, m)"}
     assert found.safe == found.together
-    first = fixes_for(analysis, analysis.findings[0], found)[0]
+    first = fixes_for(analysis.world, analysis.findings[0], found)[0]
     assert first.preferred and "(no one clause is enough; held on" in first.title
     assert first.changes[0].apply(BARE_MAX).count("ensures") == 2
 
@@ -219,11 +220,11 @@ def test_advice_is_the_same_every_time_and_survives_pickling():
 
 def test_a_witness_is_saved_as_a_test_that_the_contract_then_fails():
     analysis = analyse(MAX.replace("ENSURES", "ensures Bounds(s, m)"))
-    (finding,) = with_behaviour(analysis, behaviours(analysis))
-    assert subject(analysis, finding).name == "Max"
+    (finding,) = all_findings(analysis)
+    assert subject(analysis.world, finding).name == "Max"
 
     def saved(existing):
-        found = [fix for fix in fixes_for(analysis, finding, read=lambda _: existing) if fix.kind == "test"]
+        found = [fix for fix in fixes_for(analysis.world, finding, read=lambda _: existing) if fix.kind == "test"]
         return found[0].changes[0].apply(existing) if found else None
 
     line = saved(None)

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.report import report
 from dafny_binding.syntax import File, Program, parse_source
+from tests.dafny import reported
 
 # The first form of each declaration is the spec's.
 FORMS = [
@@ -35,4 +35,6 @@ def test_cached_findings_equal_fresh_ones(edits, is_paired):
         lines[line] = FORMS[line][form % len(FORMS[line])]
         source = parse_source("\n".join(lines), source)
         program = Program(File("solution.dfy", source))
-        assert report(checker.update(program, spec)).diagnostics == report(Checker().update(program, spec)).diagnostics
+        assert (
+            reported(checker.update(program, spec)).diagnostics == reported(Checker().update(program, spec)).diagnostics
+        )

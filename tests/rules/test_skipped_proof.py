@@ -183,7 +183,7 @@ def test_a_hole_counts_until_it_is_filled():
 
 def test_the_configuration_can_trust_an_assumption():
     text = "module Lib { lemma {:axiom} L() ensures false } method M() returns (r: int) { Lib.L(); assume r == 1; }"
-    found = Checker(RuleOptions(trusted=("Lib.*",))).update(dafny_binding.parse(text)).findings
+    found = Checker().update(dafny_binding.parse(text), None, RuleOptions(trusted=("Lib.*",))).findings
     assert [f.severity for f in found if f.code == "skipped-proof"] == ["warning", "information"]
 
 

@@ -19,8 +19,9 @@ PATIENCE_SECONDS = 30
 SERVE = (sys.executable, "-m", "dafny_binding", "serve")
 STATIC = {"verify": "never", "runContracts": False}
 
+LITERAL_ACTIONS = {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}
 CAPABILITIES = {
-    "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+    "textDocument": {"hover": {"contentFormat": ["markdown"]}, **LITERAL_ACTIONS},
     "workspace": {"codeLens": {"refreshSupport": True}, "workspaceEdit": {"documentChanges": True}},
     "window": {"workDoneProgress": True},
     "experimental": {"dafnyBindingStatus": True},
@@ -91,7 +92,7 @@ class Editor:
         found = []
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                found += [child] if "dafny_binding_server.worker" in child.cmdline() else []
+                found += [child] if "dafny_binding.workers.child" in " ".join(child.cmdline()) else []
         return found
 
     def catch_up(self):

@@ -3,7 +3,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from dafny_binding_server.schedulers.verifier import MOST_RUNS, Verifying
+from dafny_binding_server.schedulers.verifier import MOST_RUNS, VerifierScheduler
 from dafny_binding_server.settings import Settings
 from dafny_binding_server.workspace import Workspace
 from tests.server.programs import BOUND, INLINE, MISSING, SPEC
@@ -181,7 +181,7 @@ def test_a_dafny_that_does_not_answer_holds_up_neither_contracts_nor_the_exit(st
 async def test_a_run_ends_quietly_if_to_announce_it_shows_that_its_text_has_changed(fake):
     workspace = Workspace()
     workspace.update(document := workspace.open("untitled:Untitled-1", 1, MISSING))
-    verifying = Verifying(MagicMock(), is_current=lambda *_: True, show=lambda shown: verifying.cancel(shown))
+    verifying = VerifierScheduler(MagicMock(), is_current=lambda *_: True, show=lambda shown: verifying.cancel(shown))
     verifying.configure(Settings(dafny_path=fake.path))
     verifying.asked(document)
     (run,), _ = await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})

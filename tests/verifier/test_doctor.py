@@ -26,7 +26,7 @@ def test_without_dafny_it_says_how_to_get_one(machine, capsys):
 
 
 def test_a_dafny_that_accepts_anything_is_not_healthy(machine, capsys, monkeypatch):
-    monkeypatch.setattr(doctor, "_SAMPLE", "pass")
+    monkeypatch.setattr("dafny_binding.engine.toolchain._SAMPLE", "pass")
     assert examine("--dafny", str(install_fake(machine))) == 1
     output = capsys.readouterr().out
     assert "`Wrong` should fail" in output

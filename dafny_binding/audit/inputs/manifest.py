@@ -14,7 +14,7 @@ from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 
 if TYPE_CHECKING:
-    from dafny_binding.engine.report import Verdict
+    from dafny_binding.verdicts import Verdict
 
 FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests")
 

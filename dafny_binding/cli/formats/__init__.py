@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Protocol, TextIO
 
-from dafny_binding.engine.pipeline import FileResult
+from dafny_binding.engine.results import FileResult
 
 _WRITERS = {"text": "TextWriter", "json": "JsonWriter", "sarif": "SarifWriter", "github": "GitHubWriter"}
 FORMATS = tuple(_WRITERS)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TextIO
 
-from dafny_binding.engine.pipeline import FileResult
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.engine.files import absolute, shown_path
+from dafny_binding.engine.results import FileResult
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -19,7 +19,7 @@ class GitHubWriter:
         file = Path(shown_path(absolute(result.path))).as_posix()
         if result.error:
             self._command("error", {"file": file, "title": "dafny-binding"}, result.error)
-        for d in result.report.diagnostics:
+        for d in result.diagnostics:
             if d.severity in _LEVELS:
                 # GitHub takes columns only within one line, and its end column is inclusive.
                 columns = (

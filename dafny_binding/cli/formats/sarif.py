@@ -6,10 +6,9 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from dafny_binding.codes import CODES
-from dafny_binding.engine.pipeline import FileResult
-from dafny_binding.engine.report import Diagnostic, Related
-from dafny_binding.rules.manual import page, summary
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.engine.files import absolute, shown_path
+from dafny_binding.engine.manual import page, summary
+from dafny_binding.engine.results import Diagnostic, FileResult, Related
 from dafny_binding.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -26,7 +25,7 @@ class SarifWriter:
 
     def write(self, result: FileResult) -> None:
         self._errors += filter(None, [result.error])
-        self._results += [_result(diagnostic, result.path) for diagnostic in result.report.diagnostics]
+        self._results += [_result(diagnostic, result.path) for diagnostic in result.diagnostics]
 
     def finish(self, *, baselined: int) -> None:
         rules = [_rule(code) for code in sorted({result["ruleId"] for result in self._results})]

@@ -4,11 +4,10 @@ import unicodedata
 from collections import Counter
 from typing import TextIO
 
-from dafny_binding.cli.terminal import Painter, counted, printable
+from dafny_binding.cli.terminal import Painter, printable
 from dafny_binding.codes import SEVERITIES
-from dafny_binding.engine.pipeline import FileResult
-from dafny_binding.engine.report import Component, Diagnostic
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.engine.results import Component, Diagnostic, FileResult
+from dafny_binding.phrases import counted
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _NOUNS = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
@@ -32,15 +31,15 @@ class TextWriter:
         self._files += 1
         self._unread += result.error is not None
         self._verdicts[result.verifier] += 1
-        for diagnostic in result.report.diagnostics:
+        for diagnostic in result.diagnostics:
             self._severities[diagnostic.severity] += 1
             if self._verbose or diagnostic.severity != "hint":
                 self._example_code = self._example_code or diagnostic.code
                 self._print(*self._finding(diagnostic, result), "")
-        components = [component for component in result.report.components if component.binding != "exempt"]
+        components = [component for component in result.components if component.binding != "exempt"]
         for component in components:
             self._bindings[component.binding] += 1
-            self._behaviours[result.surfaces.get(component.name, {}).get("behaviour", "not-run")] += 1
+            self._behaviours[component.behaviour] += 1
             self._hollow += component.hollow
         if self._verbose and components:
             self._print(*[self._component(component, result) for component in components], "")
@@ -76,18 +75,19 @@ class TextWriter:
             f"{paint('blue', margin + ' |')} {' ' * _width(before)}{paint(colour, '^' * max(_width(marked), 1))}",
         ]
         for note in diagnostic.related:
-            place = f"{shown_path(note.path) if note.path else result.path}:{note.line}:{note.column}"
+            place = f"{note.path}:{note.line}:{note.column}"
             lines.append(f"{paint('blue', margin + ' =')} {printable(f'{place}: {note.message}')}")
         return lines
 
     def _component(self, component: Component, result: FileResult) -> str:
-        surfaces = result.surfaces.get(component.name, {})
         facts = [component.binding + (f" to {', '.join(component.references)}" if component.references else "")]
-        facts += ["hollow"] * component.hollow + ["a helper"] * component.helper
-        for label, key in (("Dafny", "verifier"), ("when run", "behaviour")):
-            reason = surfaces.get(f"{key}_reason")
-            if surfaces.get(key, "not-run") != "not-run" or reason:
-                facts.append(f"{label}: {surfaces[key]}" + (f" ({reason})" if reason else ""))
+        facts += [word for word, applies in (("hollow", component.hollow), ("a helper", component.helper)) if applies]
+        for label, verdict, reason in (
+            ("Dafny", component.verifier, component.verifier_reason),
+            ("when run", component.behaviour, component.behaviour_reason),
+        ):
+            if verdict != "not-run" or reason:
+                facts.append(f"{label}: {verdict}" + (f" ({reason})" if reason else ""))
         name = self._paint("bold", component.name)
         return f"{printable(result.path)}:{component.line}: {name}: {printable('; '.join(facts))}"
 

@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lsprotocol import types
 
-from dafny_binding.rules.findings import Finding
-from dafny_binding.semantics.components import ComponentFacts
+from dafny_binding.engine.editor import ComponentFacts, Finding
+from dafny_binding.engine.editor.held_findings import OUTDATED
 from dafny_binding_server.document import Document
 from dafny_binding_server.features.diagnostics import SOURCE
-from dafny_binding_server.held_findings import OUTDATED
 from dafny_binding_server.protocol.positions import text_range, to_range
 from dafny_binding_server.workspace import Workspace
 
 if TYPE_CHECKING:
-    from dafny_binding.syntax.edits import Change, Fix
+    from dafny_binding.engine.editor.quick_fixes import Change, Fix
 
 _MOST_FINDINGS = 8
 
@@ -42,8 +41,7 @@ def findings_in(workspace: Workspace, document: Document, span: types.Range) -> 
 
 
 def component_of(document: Document, finding: Finding) -> ComponentFacts | None:
-    components = document.checked.analysis.components if document.checked else []
-    return next((facts for facts in components if facts.symbol.qualified_name == finding.component), None)
+    return document.checked.analysis.component(finding.component) if document.checked else None
 
 
 def code_actions(
@@ -68,14 +66,14 @@ def code_actions(
 
 
 def _fixes(document: Document, finding: Finding, abilities: Abilities) -> "list[Fix]":
-    from dafny_binding.fixes.actions import fixes_for
+    from dafny_binding.engine.editor.quick_fixes import fixes_for
 
     checked, facts = document.checked, component_of(document, finding)
     assert checked is not None
     advised = document.advised(facts) if facts else None
     advice = (advised.proofs if advised.proved_for is checked else advised.advice) if advised else None
     try:
-        return fixes_for(checked.analysis, finding, advice, legacy=abilities.legacy)
+        return fixes_for(checked.analysis.world, finding, advice, legacy=abilities.legacy)
     except Exception:
         # An editor asks whenever the cursor rests, and would show each failure in a message box.
         log.exception("could not make the fixes for %s", finding.code)

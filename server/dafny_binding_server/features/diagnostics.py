@@ -1,13 +1,13 @@
 """Findings as LSP diagnostics. They are built as JSON, since every keystroke sends them all."""
 
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from lsprotocol.types import DiagnosticSeverity
 
-from dafny_binding.rules.findings import Finding, Note
+from dafny_binding.engine.editor import Finding, Note
+from dafny_binding.engine.manual import page_file
 from dafny_binding_server.document import Document
 from dafny_binding_server.protocol.positions import plain_range
 from dafny_binding_server.workspace import Workspace
@@ -19,9 +19,12 @@ _TOP = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}
 
 
 def diagnostics(workspace: Workspace, document: Document) -> list[dict[str, Any]]:
-    if document.problem:
-        return [{"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": document.problem}]
-    return [diagnostic(workspace, document, finding) for finding in document.findings(workspace.settings)]
+    found = [diagnostic(workspace, document, finding) for finding in document.findings(workspace.settings)]
+    surfaces = document.surfaces()
+    crash = surfaces and surfaces.crash()
+    if problem := document.problem or (crash and f"This text is not checked in full: {crash}"):
+        found.append({"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": problem})
+    return found
 
 
 def diagnostic(workspace: Workspace, document: Document, finding: Finding) -> dict[str, Any]:
@@ -43,7 +46,7 @@ def diagnostic(workspace: Workspace, document: Document, finding: Finding) -> di
 @cache
 def page_uri(code: str) -> str | None:
     """The code's page of the manual, as installed, so that it fits this version and needs no network."""
-    page = files("dafny_binding.rules") / "pages" / f"{code}.md"
+    page = page_file(code)
     return page.as_uri() if isinstance(page, Path) and page.is_file() else None
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dafny_binding.semantics.components import ComponentFacts
+from dafny_binding.engine.editor import ComponentFacts
+from dafny_binding.verdicts import counts
 from dafny_binding_server.document import Document
 from dafny_binding_server.protocol.positions import plain_range
 from dafny_binding_server.settings import Settings
@@ -38,6 +39,8 @@ def lenses(document: Document, settings: Settings, encoding: str) -> list[dict[s
         binding = earlier.get(name) if symbol.declaration.damage == "header" else _binding(facts, name in hollow)
         if binding is None:
             continue
+        if analysis.crash:
+            binding = _BINDINGS["unknown"]
         document.bindings[name] = binding
         start = symbol.offset + symbol.declaration.start
         surfaces = [_proof(document, name), binding]
@@ -51,8 +54,10 @@ def status(document: Document) -> dict[str, Any]:
     """As in an audit, a component counts as bound only if it is not hollow, and helpers do not count."""
     components = document.checked.analysis.components if document.checked else []
     hollow = document.checked.analysis.hollow() if document.checked else set()
-    owed = [facts for facts in components if facts.binding != "exempt" and not facts.is_helper]
+    owed = [facts for facts in components if counts(facts.binding, facts.is_helper)]
     bound = [facts for facts in owed if facts.binding == "bound" and facts.symbol.qualified_name not in hollow]
+    if document.checked and document.checked.analysis.crash:
+        bound = []
     proofs = document.proofs
     return {"components": len(owed), "bound": len(bound), "verifier": proofs.state, "reason": proofs.reason}
 
@@ -65,7 +70,7 @@ def _proof(document: Document, name: str) -> str:
 
 def _behaviour(document: Document, facts: ComponentFacts) -> str:
     known = document.examined(facts)
-    return _BEHAVIOURS.get(known.outcome.verdict, known.outcome.verdict) if known else "not run"
+    return _BEHAVIOURS.get(known.behaviour.verdict, known.behaviour.verdict) if known else "not run"
 
 
 def _binding(facts: ComponentFacts, hollow: bool) -> str:

@@ -21,15 +21,16 @@ from pygls.exceptions import (
     JsonRpcInvalidParams,
     JsonRpcInvalidRequest,
     JsonRpcParseError,
+    JsonRpcServerNotInitialized,
     PyglsError,
 )
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol
 
-from dafny_binding.verifier import stop_all, stop_on_signals
+from dafny_binding.engine.editor import log_to_stderr, take_standard_streams, write_all
+from dafny_binding.engine.toolchain import stop_all, stop_on_signals
 from dafny_binding.version import __version__
 from dafny_binding_server.protocol.leniency import tidy
-from dafny_binding_server.protocol.streams import log_to_stderr, take_standard_streams, write_all
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +42,12 @@ _HANDLED_BY_US = (
     types.TEXT_DOCUMENT_DID_CLOSE,
     types.EXIT,
 )
+_BEFORE_INITIALIZE = (types.INITIALIZE, types.EXIT)
 
 
 class Protocol(LanguageServerProtocol):
+    _was_initialized = False
+
     def receive(self, body: bytes) -> None:
         """Handles one message. A request that cannot be read is answered, so that the client does not wait for it."""
         try:
@@ -55,9 +59,14 @@ class Protocol(LanguageServerProtocol):
         if is_request and self.was_shut_down:
             self._refuse(data["id"], JsonRpcInvalidRequest("The server has been shut down."))
             return
+        if not self._was_initialized and isinstance(data, dict) and data.get("method") not in _BEFORE_INITIALIZE:
+            if is_request:
+                self._refuse(data["id"], JsonRpcServerNotInitialized())
+            return
         try:
             tidy(data.get("method"), data.get("params"), self._converter.structure)
             self.handle_message(self.structure_message(data))
+            self._was_initialized |= data.get("method") == types.INITIALIZE
         except Exception:
             log.exception("a message from the client could not be read")
             if is_request:

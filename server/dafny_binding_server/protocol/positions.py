@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from lsprotocol import types
 
-from dafny_binding.syntax import Source
+from dafny_binding.engine.editor import Source
 
 
 class PlainPosition(TypedDict):

@@ -2,27 +2,27 @@
 
 import asyncio
 import logging
-from bisect import bisect_right
 from collections.abc import Callable
 
-from dafny_binding.rules.findings import Finding, Note, Place
-from dafny_binding.semantics.components import ComponentFacts
-from dafny_binding.semantics.world import World
-from dafny_binding_server.delegation import Worker, WorkerFailed
+from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.editor import ComponentFacts
+from dafny_binding.engine.editor.mirror import ContractRun, JobFailed, Mirror
+from dafny_binding.errors import InputError
 from dafny_binding_server.document import Checked, Document, Examined
-from dafny_binding_server.jobs import Examine, Outcome, Span
 from dafny_binding_server.protocol.client import Client
 from dafny_binding_server.workspace import Workspace
 
-_PATIENCE_SECONDS = 30
 _MOST_FAILURES = 4
 
 log = logging.getLogger(__name__)
 
 
-class Examining:
-    """A pass asks about every component, since a test in `Main` can change the verdict of one that was not edited.
-    The worker's cache makes that cheap. It answers in slices, so that the document edited last can go first."""
+class BehaviourScheduler:
+    """The passes over documents that run their contracts, with the document that was edited last first.
+
+    A pass asks about every component, since a test in `Main` can change the verdict of one that was not edited. The
+    worker's cache makes that cheap.
+    """
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class Examining:
         show: Callable[[Document], None],
     ) -> None:
         self._workspace, self._client, self._is_current, self._show = workspace, client, is_current, show
-        self._worker = Worker()
+        self._mirror = Mirror()
         self._passes: dict[Document, list[ComponentFacts]] = {}
         self._due = asyncio.Event()
         self._failures = 0
@@ -63,7 +63,7 @@ class Examining:
                         log.exception("could not run the contracts of %s", document.uri)
                         self.cancel(document)
         finally:
-            self._worker.stop()
+            self._mirror.close()
 
     async def _step(self, document: Document, pending: list[ComponentFacts]) -> None:
         checked = document.checked
@@ -75,66 +75,41 @@ class Examining:
             if document.finish_examination():
                 self._show(document)
             return
-        outcomes = await self._ask(document, pending)
+        runs = await self._ask(document, checked, pending)
         if self._is_current(document, checked) and self._passes.get(document) is pending:
-            place = _placer(checked.analysis.world)
-            news = [document.record(_examined(*pair, place)) for pair in zip(pending, outcomes, strict=False)]
-            del pending[: len(outcomes)]
+            world = checked.analysis.world
+            examined = [Examined(facts, run, run.placed(world)) for facts, run in zip(pending, runs, strict=False)]
+            news = list(map(document.record, examined))
+            del pending[: len(runs)]
             if any(news):
                 self._show(document)
 
-    async def _ask(self, document: Document, pending: list[ComponentFacts]) -> list[Outcome]:
-        """The outcomes of the first few. After a failure they are asked about singly, to find the one at fault."""
-        names = [facts.symbol.qualified_name for facts in (pending[:1] if self._singly is pending else pending)]
-        seed, budget = document.search(self._workspace.settings)
-        job = Examine(self._workspace.snapshot(document), tuple(names), seed, budget)
+    async def _ask(self, document: Document, checked: Checked, pending: list[ComponentFacts]) -> list[ContractRun]:
+        """The runs of the first few.
+
+        After a failure they are asked about again, singly: the worker may have been killed from outside, and otherwise
+        that finds the one at fault.
+        """
+        is_second_try = self._singly is pending
+        names = [facts.symbol.qualified_name for facts in (pending[:1] if is_second_try else pending)]
+        search = self._workspace.settings.options.search(checked.loaded.config)
         try:
-            answer: list[Outcome] | None = await self._worker.ask(job, _PATIENCE_SECONDS * max(budget, 1))
-        except WorkerFailed as failure:
+            runs = await self._mirror.run_contracts(self._workspace.snapshot(document), names, search)
+        except (JobFailed, InputError) as failure:
             self._failures += 1
-            self._singly = pending if len(names) > 1 else None
+            self._singly = None if is_second_try else pending
+            failed = ContractRun(ComponentBehaviour("unknown", f"the run failed: {failure}", crashed=True))
             if self._failures >= _MOST_FAILURES:
                 self._client.warn_once(f"Contracts cannot be run: {failure}. The server's log has more.")
-                return [Outcome("unknown", f"the run failed: {failure}", fatal=True)] * len(pending)
-            return [] if len(names) > 1 else [Outcome("unknown", f"the run failed: {failure}", fatal=True)]
+                return [failed] * len(pending)
+            return [failed] if is_second_try else []
         self._failures = 0
-        if answer and answer[0].complaint:
-            self._client.warn_once(answer[0].complaint)
-        return answer or [Outcome("unknown", "the run failed; the server's log may say why")] * len(names)
+        if runs[0].bad_tests:
+            self._client.warn_once(f"Contracts are not run: {runs[0].bad_tests}")
+        return runs
 
 
 def _is_worth_running(document: Document, facts: ComponentFacts) -> bool:
-    """One that does not parse keeps its outdated findings. One that ended the worker is left until it is edited."""
+    """One whose contract does not parse keeps its outdated findings. One that crashed is left until it is edited."""
     known = document.examined(facts)
-    return facts.symbol.declaration.damage is None and not (known and known.outcome.fatal)
-
-
-def _examined(facts: ComponentFacts, outcome: Outcome, place: Callable[[Span], Place]) -> Examined:
-    findings = [
-        Finding(
-            found.code,
-            found.severity,
-            found.message,
-            place(found.span),
-            facts.symbol.qualified_name,
-            tuple(Note(place(span), message) for span, message in found.related),
-            found.witness,
-        )
-        for found in outcome.findings
-    ]
-    return Examined(facts, outcome, findings)
-
-
-def _placer(world: World) -> Callable[[Span], Place]:
-    """A span is anchored to the declaration that it is in or after, so that it moves with edits elsewhere."""
-    symbols = {unit: list(unit.symbols.values()) for unit in world.units}
-
-    def place(span: Span) -> Place:
-        unit = next((unit for unit in world.units if unit.path == span.path), world.root)
-        index = bisect_right(symbols[unit], span.start, key=lambda symbol: symbol.offset + symbol.declaration.start)
-        if index == 0:
-            return Place(unit, span.start, span.end)
-        anchor = symbols[unit][index - 1]
-        return Place(anchor, span.start - anchor.offset, span.end - anchor.offset)
-
-    return place
+    return facts.symbol.declaration.damage != "header" and not (known and known.behaviour.crashed)

@@ -9,35 +9,34 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from dafny_binding.semantics.components import ComponentFacts
-from dafny_binding.verifier import Cancelled, DafnyUnavailable
-from dafny_binding_server.delegation import Worker, WorkerFailed
+from dafny_binding.codes import WANTS_CLAUSES
+from dafny_binding.engine.editor import ComponentFacts
+from dafny_binding.engine.editor.mirror import JobFailed, Mirror
+from dafny_binding.engine.toolchain import Cancelled, DafnyUnavailable
 from dafny_binding_server.document import Advised, Checked, Document
-from dafny_binding_server.jobs import Advise
-from dafny_binding_server.schedulers.verifier import Verifying
+from dafny_binding_server.schedulers.verifier import VerifierScheduler
 from dafny_binding_server.workspace import Workspace
 
 if TYPE_CHECKING:
-    from dafny_binding.suggestions.advice import Advice
+    from dafny_binding.engine.advice import Advice
 
 _NEAREST = 5
-_PATIENCE_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
 
-class Suggesting:
-    """Serves the document that the user was last in: the few components with a finding that are nearest its focus.
+class SuggestionScheduler:
+    """The suggestions for the document that the user was last in, for the few findings nearest its focus.
 
     It has a worker of its own, since one job can take seconds, which surface C should not wait for. Each proof is a
     run of Dafny, so clauses are proved only for a component whose fixes the editor has asked for.
     """
 
     def __init__(
-        self, workspace: Workspace, verifying: Verifying, is_current: Callable[[Document, Checked], bool]
+        self, workspace: Workspace, verifier: VerifierScheduler, is_current: Callable[[Document, Checked], bool]
     ) -> None:
-        self._workspace, self._verifying, self._is_current = workspace, verifying, is_current
-        self._worker = Worker()
+        self._workspace, self._verifier, self._is_current = workspace, verifier, is_current
+        self._mirror = Mirror()
         self._document: Document | None = None
         self._wanted: ComponentFacts | None = None
         self._due = asyncio.Event()
@@ -68,7 +67,7 @@ class Suggesting:
         try:
             await self._due.wait()
             # Neither start-up nor the first request for quick fixes should pay for this.
-            await asyncio.to_thread(import_module, "dafny_binding.fixes.actions")
+            await asyncio.to_thread(import_module, "dafny_binding.engine.editor.quick_fixes")
             while await self._due.wait():
                 self._due.clear()
                 try:
@@ -77,15 +76,13 @@ class Suggesting:
                 except Exception:
                     log.exception("could not prepare suggestions")
         finally:
-            self._worker.stop()
+            self._mirror.close()
 
     async def _step(self, document: Document) -> bool:
         """Advises on one component, and returns whether there may be more."""
         checked, settings = document.checked, self._workspace.settings
         if checked is None or not self._is_current(document, checked):
             return False
-        from dafny_binding.fixes.actions import WANTS_CLAUSES
-
         names = {finding.component for finding in document.findings(settings) if finding.code in WANTS_CLAUSES}
         nearest = [facts for facts in document.nearest_first() if facts.symbol.qualified_name in names][:_NEAREST]
         if self._wanted is not None and any(facts is self._wanted for facts in nearest):
@@ -94,11 +91,13 @@ class Suggesting:
         if facts is None or not settings.run_contracts:
             return False
         pending, generation = Advised(facts, facts.symbol.parent.memo, None), document.advice_generation
-        job = Advise(self._workspace.snapshot(document), facts.symbol.qualified_name, *document.search(settings))
-        with suppress(WorkerFailed):
-            pending = evolve(pending, advice=await self._worker.ask(job, _PATIENCE_SECONDS * max(job.budget, 1)))
+        name, search = facts.symbol.qualified_name, settings.options.search(checked.loaded.config)
+        with suppress(JobFailed):  # The menu then has the clauses of a quick look, and the log has the cause.
+            pending = evolve(
+                pending, advice=await self._mirror.advise(self._workspace.snapshot(document), name, search)
+            )
         if document.advice_generation == generation:
-            document.advice[job.name] = pending
+            document.advice[name] = pending
         return True
 
     def _start_proving(self, document: Document, checked: Checked, facts: ComponentFacts) -> None:
@@ -112,8 +111,8 @@ class Suggesting:
 
         outcomes = []
         try:
-            for trial in trials(checked.loaded, checked.analysis, advice, trusted=self._workspace.settings.trusted):
-                result = await self._verifying.when_idle(trial.request)
+            for trial in trials(checked.loaded, checked.analysis, advice, self._workspace.settings.options):
+                result = await self._verifier.when_idle(trial.request)
                 if result.verdict == "error":
                     return
                 outcomes.append((trial, result))

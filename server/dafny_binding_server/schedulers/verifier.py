@@ -10,8 +10,9 @@ from attrs import evolve
 from cachetools import LRUCache
 
 from dafny_binding.cores import usable_cores
-from dafny_binding.engine.verification import request_for, verification
-from dafny_binding.verifier import Cancelled, Dafny, DafnyUnavailable, Request, Result, find_dafny, verify_async
+from dafny_binding.engine.submission import request_for
+from dafny_binding.engine.toolchain import Cancelled, Dafny, DafnyUnavailable, Request, Result, find_dafny, verify_async
+from dafny_binding.engine.verification import verification
 from dafny_binding_server.document import Checked, Document, Proofs, VerifierState
 from dafny_binding_server.protocol.client import Client
 from dafny_binding_server.settings import Settings
@@ -25,8 +26,8 @@ _CACHED_CHARACTERS = 20_000_000
 log = logging.getLogger(__name__)
 
 
-class Verifying:
-    """A document has one task at most. `is_current` brings a document up to date, and `show` publishes it."""
+class VerifierScheduler:
+    """The runs of Dafny, one for a document at most. `is_current` brings one up to date, and `show` publishes it."""
 
     def __init__(
         self, client: Client, is_current: Callable[[Document, Checked], bool], show: Callable[[Document], None]
@@ -54,12 +55,12 @@ class Verifying:
             self._start(document, pause=True, run=self.settings.verify == "onChange")
 
     def saved(self, document: Document) -> None:
-        """Or opened. There is no typing to wait out."""
+        """The document was saved or opened, so there is no typing to wait out."""
         if self.settings.verify != "never" and document.proofs.state in ("not-run", "unavailable", "error"):
             self._start(document)
 
     def asked(self, document: Document) -> None:
-        """Whatever the settings and the cache say."""
+        """The user asked for a run, which is made whatever the settings and the cache say."""
         self._start(document, asked=True)
 
     def cancel(self, document: Document) -> None:
@@ -111,7 +112,7 @@ class Verifying:
             return
         if checked.analysis.world.root.source.faults and pause:
             return
-        request = request_for(checked.loaded, checked.analysis, trusted=self.settings.trusted)
+        request = request_for(checked.loaded, checked.analysis, self.settings.options)
         result = None if asked else self._recall(request)
         if result is None and run:
             await asyncio.sleep(PAUSE_SECONDS - _RECALL_SECONDS if pause else 0)

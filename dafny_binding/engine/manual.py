@@ -2,8 +2,13 @@
 
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from dafny_binding.codes import CODES
+
+
+def page_file(code: str) -> Traversable:
+    return files("dafny_binding.rules") / "pages" / f"{code}.md"
 
 
 @cache
@@ -11,7 +16,7 @@ def page(code: str) -> str:
     """Markdown: a title, a one-paragraph summary, and sections."""
     if code not in CODES:
         raise KeyError(code)
-    return files(__package__).joinpath("pages", f"{code}.md").read_text(encoding="utf-8")
+    return page_file(code).read_text(encoding="utf-8")
 
 
 def summary(code: str) -> str:

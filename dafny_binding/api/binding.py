@@ -3,9 +3,9 @@
 import os
 from collections.abc import Collection
 
-from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.report import Report, report
-from dafny_binding.host import collector_paused
+from dafny_binding.api.arguments import analysed
+from dafny_binding.engine.report import report
+from dafny_binding.engine.results import Report
 from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, Program, parse_source
 
@@ -28,10 +28,4 @@ def check_binding(ast: Program, spec: Program | Collection[str] | None = None) -
     `spec` is a parsed program, the names of the spec's functions, or None for every function in sight. The call is
     pure: it reads no file, starts no process and runs none of the program. Ignore comments do not affect it.
     """
-    if not isinstance(ast, Program):
-        raise TypeError(f"check_binding() takes the result of parse() or parse_file(), not {type(ast).__name__}")
-    if isinstance(spec, str | bytes | os.PathLike):
-        raise TypeError("the spec is a parsed program or a collection of names; pass text to parse() first")
-    # The pause outlasts the analysis, which one collection can then free without ever ageing it.
-    with collector_paused():
-        return report(Checker().update(ast, spec))
+    return report(analysed("check_binding", ast, spec))

@@ -15,9 +15,12 @@ from math import isfinite
 
 from attrs import frozen
 
-from dafny_binding.engine.analysis import Checker
-from dafny_binding.engine.behaviour import behaviours
-from dafny_binding.engine.report import Behaviour, Diagnostic, diagnostic
+from dafny_binding.api.arguments import analysed, check_arguments
+from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.options import Search
+from dafny_binding.engine.report import diagnostic
+from dafny_binding.engine.results import Diagnostic, to_json
+from dafny_binding.engine.surfaces import tests_for
 from dafny_binding.errors import InputError
 from dafny_binding.execute import contract as compiled
 from dafny_binding.execute.examples import plain_input, plain_output
@@ -25,7 +28,7 @@ from dafny_binding.execute.runtime.json_values import Mismatch
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import Program
-from dafny_binding.testcases.files import read_examples
+from dafny_binding.verdicts import Behaviour
 
 
 class Contract:
@@ -93,7 +96,8 @@ def compile_contract(ast: Program, name: str, spec: Program | None = None, *, bu
 
     `spec` supplies the declarations that the program lacks. `budget` multiplies the steps that a question may take.
     """
-    _check_arguments(ast, spec, budget)
+    check_arguments("compile_contract", ast, spec)
+    _check_budget(budget)
     routines = [symbol for symbol in World(ast, spec).root.symbols.values() if symbol.is_routine]
     exact = [symbol for symbol in routines if symbol.qualified_name == name][:1]
     named = exact or [symbol for symbol in routines if symbol.qualified_name.endswith(f".{name}")]
@@ -117,27 +121,28 @@ def check_behaviour(
     `tests` is the path of a `.jsonl` file or of a `.dfy` file of fixtures; a malformed one raises `InputError`.
     Fixtures in the program itself always count. The same arguments give the same result.
     """
-    _check_arguments(ast, spec, budget)
-    examples = None if tests is None else read_examples(os.fspath(tests))
-    return {
-        name: BehaviourReport(
-            verdict=found.verdict,
-            reason=found.reason,
-            counts=found.counts(),
-            diagnostics=tuple(map(diagnostic, found.findings)),
-        )
-        for name, found in behaviours(Checker().update(ast, spec), examples, seed=seed, budget=budget).items()
-    }
+    _check_budget(budget)
+    read_tests = tests_for(None, None if tests is None else os.fspath(tests))
+    surfaces = analysed("check_behaviour", ast, spec).with_behaviour(read_tests, Search(seed, budget))
+    if surfaces.bad_tests:
+        raise InputError(surfaces.bad_tests)
+    return {name: _behaviour_report(found) for name, found in surfaces.behaviours.items()}
+
+
+def _behaviour_report(found: ComponentBehaviour) -> BehaviourReport:
+    counts = {"correctness": found.correctness, "completeness": found.completeness}
+    return BehaviourReport(
+        verdict=found.verdict,
+        reason=found.reason,
+        counts={name: to_json(count) for name, count in counts.items() if count},
+        diagnostics=tuple(map(diagnostic, found.findings)),
+    )
 
 
 def _answer(truth: compiled.Truth) -> bool | None:
     return None if isinstance(truth, Unknown) else truth
 
 
-def _check_arguments(ast: object, spec: object, budget: float) -> None:
-    if not isinstance(ast, Program):
-        raise TypeError(f"the program is the result of parse() or parse_file(), not {type(ast).__name__}")
-    if isinstance(spec, str | bytes | os.PathLike):
-        raise TypeError("the spec is a parsed program; pass text to parse() first")
+def _check_budget(budget: float) -> None:
     if not (budget > 0 and isfinite(budget)):
         raise ValueError(f"the budget is a number above zero, not {budget}")

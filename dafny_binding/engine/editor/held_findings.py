@@ -10,9 +10,16 @@ from dafny_binding.engine.analysis import Analysis
 from dafny_binding.rules.findings import Finding, Note, Place
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol, Unit
-from dafny_binding_server.buffer import TextChange
 
 OUTDATED = "Outdated: "
+
+
+class TextChange(NamedTuple):
+    """The text between two offsets was replaced by `length` characters."""
+
+    start: int
+    end: int
+    length: int
 
 
 @frozen

@@ -8,9 +8,10 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from attrs import evolve
+
 from dafny_binding.codes import answers_to
-from dafny_binding.engine.pipeline import FileResult
-from dafny_binding.engine.report import Diagnostic
+from dafny_binding.engine.results import Diagnostic, FileResult
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, read_text
 from dafny_binding.sources.patterns import relative
@@ -32,18 +33,18 @@ class Baseline:
         return self.counts.total()
 
     def add(self, result: FileResult) -> None:
-        self.counts.update(self._key(result, diagnostic) for diagnostic in result.report.diagnostics)
+        self.counts.update(self._key(result, diagnostic) for diagnostic in result.diagnostics)
 
     def without_known(self, result: FileResult) -> FileResult:
         new = []
-        for diagnostic in result.report.diagnostics:
+        for diagnostic in result.diagnostics:
             key = self._key(result, diagnostic)
             if self.counts[key] > 0:
                 self.counts[key] -= 1
                 self.matched += 1
             else:
                 new.append(diagnostic)
-        return result.with_diagnostics(new)
+        return evolve(result, diagnostics=tuple(new))
 
     def save(self) -> None:
         rows = [

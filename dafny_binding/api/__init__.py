@@ -1,0 +1,1 @@
+"""The library's calls on a parsed program. `dafny_binding` exports them."""

@@ -1,0 +1,119 @@
+"""`check` for files: one, or many on all cores where that pays."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from dafny_binding.cores import usable_cores
+from dafny_binding.engine.options import Options
+from dafny_binding.engine.report import report
+from dafny_binding.engine.results import FileResult
+from dafny_binding.engine.surfaces import analyse, slower_surfaces, tests_for
+from dafny_binding.errors import InputError, crash_report
+from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.loader import Loaded, Loader
+
+if TYPE_CHECKING:
+    from dafny_binding.workers.pool import Pool
+
+# Starting workers takes about as long as checking this much text, statically and with the contracts run.
+_STATIC_BYTES = 600_000
+_BEHAVIOUR_BYTES = 30_000
+_BYTES_PER_FILE = 500
+
+# Neighbours share includes, so a worker takes several files at once: more of them the less each one costs.
+_STATIC_FILES_AT_ONCE = 16
+_BEHAVIOUR_FILES_AT_ONCE = 4
+
+
+@frozen
+class Batch:
+    """What the files of one run share. `spec` and `tests` are paths, in place of each file's own."""
+
+    options: Options
+    spec: str | None = None
+    tests: str | None = None
+
+
+def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
+    """The results, in the order of the paths."""
+    size = min(jobs or usable_cores(), len(paths))
+    if size < 2 or not (jobs or _is_worth_workers(paths, batch.options)):
+        yield from (check_file(loader, path, batch) for path in paths)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    from dafny_binding.workers.pool import Pool
+
+    most = _STATIC_FILES_AT_ONCE if batch.options.static else _BEHAVIOUR_FILES_AT_ONCE
+    step = 1 if batch.options.toolchain else max(1, min(most, len(paths) // (4 * size)))
+    shares = [paths[start : start + step] for start in range(0, len(paths), step)]
+    with ThreadPoolExecutor(size) as threads, closing(Pool(size)) as pool:
+        for results in threads.map(partial(_delegate, pool, batch), shares):
+            yield from results
+
+
+def check_file(loader: Loader, path: str, batch: Batch, loaded: Loaded | None = None) -> FileResult:
+    """`path` is the name to report, and is read unless the program is `loaded` already."""
+    try:
+        return _result(path, loaded or loader.load(path, batch.spec), batch)
+    except InputError as error:
+        return FileResult(path=path, error=str(error))
+    except Exception as error:
+        return FileResult(path=path, error=f"{path}: {crash_report(error)}")
+
+
+def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
+    root = loaded.program.root
+    static = analyse(loaded)
+    surfaces = [static, *slower_surfaces(static, loaded, tests_for(root.path, batch.tests), batch.options)][-1]
+    found = report(surfaces, surfaces.shown(), naming=lambda unit: shown_path(unit.path) if unit.path else path)
+    return FileResult(
+        path=path,
+        spec=shown_path(loaded.spec.root.path) if loaded.spec and loaded.spec.root.path else None,
+        verifier=surfaces.verification.verdict if surfaces.verification else "not-run",
+        error=surfaces.error(path),
+        components=found.components,
+        diagnostics=found.diagnostics,
+        notes=surfaces.verification.notes if surfaces.verification else (),
+        lines={line: root.source.line_text(line - 1) for line in {d.line for d in found.diagnostics}},
+    )
+
+
+def _is_worth_workers(paths: Sequence[str], options: Options) -> bool:
+    if options.toolchain:
+        return True
+    left = _STATIC_BYTES if options.static else _BEHAVIOUR_BYTES
+    for path in map(Path, paths):
+        left -= path.stat().st_size + _BYTES_PER_FILE if path.is_file() else 0
+        if left < 0:
+            return True
+    return False
+
+
+def _delegate(pool: "Pool", batch: Batch, paths: Sequence[str]) -> list[FileResult]:
+    """A worker that dies costs the file that it was on, and another takes the rest."""
+    from dafny_binding.workers.pool import JobFailed
+
+    results: list[FileResult] = []
+    while rest := paths[len(results) :]:
+        try:
+            for result in pool.stream(partial(_check_in_worker, rest, batch)):
+                results.append(result)
+        except JobFailed as failure:
+            for path in paths[len(results) :][:1]:
+                results.append(FileResult(path=path, error=f"{path}: {failure}"))
+    return results
+
+
+def _check_in_worker(paths: Sequence[str], batch: Batch) -> Iterator[FileResult]:
+    return (check_file(_worker_loader(), path, batch) for path in paths)
+
+
+@cache
+def _worker_loader() -> Loader:
+    return Loader()

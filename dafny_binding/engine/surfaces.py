@@ -1,0 +1,134 @@
+"""What is known of one version of a program, and the one place where the surfaces' findings meet.
+
+The slower surfaces import their code only when they run, which keeps `check --static` quick to start.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import Factory, evolve, frozen
+
+from dafny_binding.codes import RANK
+from dafny_binding.engine.analysis import Analysis, Checker
+from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.options import Options, Search
+from dafny_binding.engine.suppression import shown
+from dafny_binding.errors import InputError
+from dafny_binding.rules import registry
+from dafny_binding.rules.findings import Finding, RuleOptions
+from dafny_binding.sources.config import Config
+from dafny_binding.sources.loader import Loaded
+
+if TYPE_CHECKING:
+    from dafny_binding.engine.verification import Verification
+    from dafny_binding.testcases.files import Examples
+
+TestReader = Callable[[], "Examples | None"]
+"""Gives a program's file of tests, if it has one. Raises `InputError`."""
+
+
+@frozen(eq=False)
+class Surfaces:
+    """One version of a program, as far as it has been checked. It holds until its `Checker` is updated again."""
+
+    analysis: Analysis
+    config: Config = Factory(Config)
+    behaviours: Mapping[str, ComponentBehaviour] = Factory(dict)
+    ran_contracts: bool = False
+    """Whether `behaviours` is complete."""
+    bad_tests: str | None = None
+    """Why the tests could not be used."""
+    verification: "Verification | None" = None
+    carried: Sequence[Finding] = ()
+    """Findings about an earlier version, which an editor goes on showing."""
+
+    def with_behaviour(self, read_tests: TestReader, search: Search) -> "Surfaces":
+        from dafny_binding.engine.behaviour import behaviours
+
+        try:
+            found = behaviours(self.analysis, read_tests(), seed=search.seed, budget=search.budget)
+        except InputError as error:
+            return evolve(self, bad_tests=str(error))
+        return evolve(self, behaviours=found, ran_contracts=True)
+
+    def with_verification(self, loaded: Loaded, options: Options) -> "Surfaces":
+        from dafny_binding.engine.verification import verified
+
+        return evolve(self, verification=verified(loaded, self.analysis, options))
+
+    def findings(self) -> list[Finding]:
+        """The findings of every surface, with nothing said twice. Ignore comments and settings play no part."""
+        found = [*self.analysis.findings, *self.carried]
+        if self.behaviours:
+            found = [*map(self._excused, found), *self._witnessed()]
+        return self.verification.applied_to(found) if self.verification else found
+
+    def shown(self) -> list[Finding]:
+        """The findings that the user's ignore comments and settings leave."""
+        unchecked = set() if self.ran_contracts else registry.codes(registry.BehaviourRule)
+        if not (self.verification and self.verification.run):
+            unchecked |= registry.codes(registry.DafnyRule)
+        return shown(self.analysis.world.root, self.findings(), self.config.severities, unchecked)
+
+    def crash(self) -> str | None:
+        """The first bug of ours that was met. The silence of a rule or a contract that crashed proves nothing."""
+        return self.analysis.crash or next((ran.reason for ran in self.behaviours.values() if ran.crashed), None)
+
+    def accident(self) -> str | None:
+        """A failure that says nothing about the program, and that another run might not have: ours or Dafny's."""
+        dafny_failed = self.verification and self.verification.verdict == "error"
+        return self.crash() or (self.verification.reason if self.verification and dafny_failed else None)
+
+    def error(self, path: str | None = None) -> str | None:
+        """Why the program could not be checked in full. A fault in the tests names its own file, the others `path`."""
+        accident = self.accident()
+        return (
+            "; ".join(filter(None, [self.bad_tests, f"{path}: {accident}" if path and accident else accident])) or None
+        )
+
+    def _excused(self, finding: Finding) -> Finding:
+        """Without a spec, a contract that is stated in place and is tight lacks only a name."""
+        if finding.code != "unbound-ensures" or self.analysis.world.is_paired:
+            return finding
+        ran = self.behaviours.get(finding.component or "")
+        return evolve(finding, severity="hint") if ran and ran.verdict == "tight" else finding
+
+    def _witnessed(self) -> list[Finding]:
+        found = [finding for ran in self.behaviours.values() for finding in ran.findings]
+        if not found:
+            return found
+        helpers = {facts.symbol.qualified_name for facts in self.analysis.components if facts.is_helper}
+        said = {
+            (finding.component, finding.code)
+            for finding in self.analysis.findings
+            if RANK[finding.severity] >= RANK["warning"] or finding.component in helpers
+        }
+        repeats = {code: rule.repeats for rule in registry.rules(registry.BehaviourRule) for code in rule.codes}
+        return [f for f in found if not any((f.component, code) in said for code in repeats[f.code])]
+
+
+def analyse(loaded: Loaded, checker: Checker | None = None) -> Surfaces:
+    """Surface B. A `checker` that has seen an earlier version redoes only what has changed."""
+    analysis = (checker or Checker()).update(loaded.program, loaded.spec, RuleOptions(loaded.config.trusted))
+    return Surfaces(analysis, loaded.config)
+
+
+def slower_surfaces(surfaces: Surfaces, loaded: Loaded, read_tests: TestReader, options: Options) -> Iterator[Surfaces]:
+    """What is known after C and then after A, of those that the options ask for. A caller may stop between them."""
+    if not options.static:
+        surfaces = surfaces.with_behaviour(read_tests, options.search(loaded.config))
+        yield surfaces
+    if options.toolchain:
+        yield surfaces.with_verification(loaded, options)
+
+
+def tests_for(program: str | None, named: str | None = None) -> TestReader:
+    """The file of tests that was named, or else the one beside the program."""
+
+    def read() -> "Examples | None":
+        from dafny_binding.testcases.files import read_examples, sibling_examples
+
+        path = named or (sibling_examples(program) if program else None)
+        return read_examples(path) if path else None
+
+    return read
