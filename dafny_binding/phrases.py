@@ -1,6 +1,9 @@
 """Parts of messages."""
 
+import re
 from collections.abc import Sequence
+
+_COMMAND = re.compile(r"^[^\S\n]*:(?=:)|##(?=\[)", re.MULTILINE)
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:
@@ -18,3 +21,8 @@ def excerpt(text: str, most: int = 60) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 file" or "2,000 files"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def inert(text: str) -> str:
+    """Text in which GitHub Actions finds no command: no line starts with `::`, and none holds `##[`."""
+    return _COMMAND.sub(r"\g<0>\\", text)

@@ -13,8 +13,9 @@ from dafny_binding.assessment.answers import dafny_in
 from dafny_binding.assessment.samples import FileOrText, Sample
 from dafny_binding.errors import InputError
 from dafny_binding.sources.config import Config
-from dafny_binding.sources.decoding import absolute, read_text, shown_path
+from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.loader import Loaded, Loader, included_path
+from dafny_binding.sources.paths import absolute, shown_path
 from dafny_binding.sources.patterns import relative
 from dafny_binding.sources.project import DafnyProject
 from dafny_binding.syntax import File, Problem, Program, Source, parse_source

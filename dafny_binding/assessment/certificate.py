@@ -18,7 +18,8 @@ from dafny_binding.assessment.policy import Policy, failures
 from dafny_binding.assessment.samples import Sample
 from dafny_binding.engine.options import Options
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, read_text, shown_path
+from dafny_binding.sources.decoding import read_text
+from dafny_binding.sources.paths import absolute, shown_path
 from dafny_binding.workers.pool import Pool
 
 SCHEMA = 1

@@ -1,14 +1,13 @@
 """The `dafny-binding` command. Each subcommand is a module with `add_arguments` and `run`, imported only when used."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from dafny_binding.cli.terminal import COULD_NOT_RUN, complain
-from dafny_binding.errors import InputError
+from dafny_binding.cli.terminal import COULD_NOT_RUN, complain, finish_output, prepare_streams
+from dafny_binding.errors import InputError, crash_report
 from dafny_binding.host import collector_paused, freeze_heap, own_process
 from dafny_binding.version import __version__
 
@@ -31,26 +30,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 clean, 1 findings, 2 could not run. Without `argv`, it is the program itself."""
     if argv is None:
         own_process()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     try:
+        prepare_streams()
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         status: int = args.run(args)
         sys.stdout.flush()
-    except InputError as error:
-        complain(str(error))
-        return COULD_NOT_RUN
+        return status
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Without this, the flush at exit would fail again, aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return COULD_NOT_RUN
-    except OSError as error:
+        pass  # The reader has gone, as `head` does.
+    except (InputError, OSError) as error:
         complain(str(error))
-        return COULD_NOT_RUN
-    return status
+    except MemoryError:
+        complain("out of memory")
+    except Exception as error:
+        complain(crash_report(error, "this command"))
+    finish_output()
+    return COULD_NOT_RUN
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -66,5 +63,16 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
                 freeze_heap()
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-            return command.parse_intermixed_args(arguments[1:])
+            return command.parse_intermixed_args(_unambiguous(arguments[1:]))
     return parser.parse_args(arguments)
+
+
+def _unambiguous(arguments: list[str]) -> list[str]:
+    """The arguments with no `--`, which argparse forgets among mixed options and files. What follows it is a file."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    for argument in arguments[:end]:
+        # A shell's `*.dfy` can put a file's name where it would be obeyed.
+        if argument.startswith("-") and argument.lower().endswith(".dfy") and os.path.lexists(argument):
+            raise InputError(f"`{argument}` is a file that looks like an option; put `--` before the files")
+    files = [f"./{name}" if name.startswith("-") and name != "-" else name for name in arguments[end + 1 :]]
+    return [*arguments[:end], *files]

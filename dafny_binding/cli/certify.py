@@ -10,7 +10,7 @@ from dafny_binding.assessment import certificate
 from dafny_binding.assessment.policy import Policy
 from dafny_binding.assessment.samples import Sample
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable
+from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable, say
 from dafny_binding.engine.files import absolute, write_atomically
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.engine.toolchain import find_toolchain
@@ -99,4 +99,4 @@ def _check(args: argparse.Namespace) -> int:
 
 
 def _say(headline: str, details: list[str]) -> None:
-    print(printable(headline), *[f"- {printable(detail)}" for detail in details], sep="\n")
+    say(printable(headline), *[f"- {printable(detail)}" for detail in details])

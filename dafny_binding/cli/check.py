@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from dafny_binding.cli import arguments
 from dafny_binding.cli.formats import FORMATS, writer
@@ -45,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--static runs no tests; leave out --static or --tests")
     if args.baseline and args.write_baseline:
         raise InputError("--write-baseline records every finding; leave out --baseline")
+    if args.write_baseline:
+        _refuse_to_replace(args.write_baseline)
     loader = Loader()
     if args.spec:
         loader.file(args.spec)
@@ -76,6 +79,18 @@ def run(args: argparse.Namespace) -> int:
         recorded.save()
         complain(f"recorded {counted(recorded.total, 'finding')} in {recorded.path}")
     return status
+
+
+def _refuse_to_replace(path: str) -> None:
+    """With its name forgotten, `--write-baseline *.dfy` would replace the first source."""
+    file = Path(path)
+    if file.suffix.lower() in (".dfy", ".dfyi"):
+        raise InputError(f"{path} is named like a Dafny file; give --write-baseline a name such as baseline.json")
+    if file.exists() and file.stat().st_size:
+        try:
+            read_baseline(path)
+        except InputError as problem:
+            raise InputError(f"{problem}. It was not replaced: remove it, or give another name") from None
 
 
 def _options(args: argparse.Namespace, problems: list[str]) -> Options:

@@ -7,16 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable, say
 from dafny_binding.engine.advice import Application, ComponentAdvice, Suggestion, advise_file, application, clause_texts
-from dafny_binding.engine.files import Loaded, Loader
+from dafny_binding.engine.files import Loaded, Loader, patch_bytes, patch_text, read_decoded, write_changes
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.surfaces import tests_for
 from dafny_binding.errors import InputError
 from dafny_binding.phrases import counted
-from dafny_binding.sources.decoding import Decoded, read_decoded
-from dafny_binding.sources.writing import write_atomically
-from dafny_binding.syntax.edits import Edit, edited, unified_diff
 
 _SCHEMA = 1
 _SHOWN = 3
@@ -47,16 +44,13 @@ def run(args: argparse.Namespace) -> int:
     found = advise_file(loaded, tests, options)
     applied = application(loaded, tests, options, found) if args.apply or args.diff else Application()
     advised, problems = found.components, dict.fromkeys([*found.errors, *applied.errors])
-    text = decoded.text
-    for change in applied.changes:
-        text = change.apply(text)
-    diff = "".join(unified_diff(decoded.text, text, args.path)) if args.diff else None
-    if args.apply and applied.changes:
-        _write(args.path, decoded, applied)
+    diff = patch_text(args.path, decoded, applied.changes) if args.diff else None
+    if args.apply:
+        write_changes(args.path, decoded, applied.changes)
     if args.format == "json":
         print(json.dumps(_document(advised, applied if args.apply else None, diff), indent=2))
     elif diff is not None:
-        _print_patch(diff)
+        _print_patch(diff, patch_bytes(args.path, decoded, applied.changes))
     elif not args.apply and (advised or not problems):
         _print_advice(args.path, advised)
     for remark in [*_remarks(args, loaded, advised, applied), *problems]:
@@ -71,23 +65,6 @@ def _options(args: argparse.Namespace) -> Options:
         return arguments.with_dafny(options, args) if args.verify else options
     except InputError as problem:
         raise InputError(f"{problem} Without --verify, clauses are still tested.") from None
-
-
-def _write(path: str, decoded: Decoded, applied: Application) -> None:
-    if read_decoded(path) != decoded:
-        raise InputError(f"{path} changed while it was being read, so nothing was written")
-    exact = decoded.exact
-    for change in applied.changes:
-        exact = edited(exact, [Edit(edit.start, edit.end, _encoded_alike(edit.text, decoded)) for edit in change.edits])
-    write_atomically(path, decoded.encode(exact))
-
-
-def _encoded_alike(text: str, decoded: Decoded) -> str:
-    """In a file with Windows-1252 bytes, a literal that is copied from it gets the same bytes."""
-    if text.isascii() or decoded.text == decoded.exact:
-        return text
-    bytes_of = dict(zip(decoded.text, decoded.exact, strict=True))
-    return "".join(bytes_of.get(character, character) for character in text)
 
 
 def _document(advised: Sequence[ComponentAdvice], applied: Application | None, diff: str | None) -> dict[str, Any]:
@@ -113,8 +90,8 @@ def _entry(suggestion: Suggestion) -> dict[str, Any]:
     }
 
 
-def _print_patch(diff: str) -> None:
-    """A patch must keep the file's line ends, and a terminal must not be given its control characters."""
+def _print_patch(diff: str, patch: bytes) -> None:
+    """A patch must keep the file's own bytes, and a terminal must not be given its control characters."""
     if sys.stdout.isatty():
         paint = Painter(sys.stdout)
         for line in diff.replace("\r\n", "\n").replace("\r", "\n").split("\n")[:-1]:
@@ -122,29 +99,29 @@ def _print_patch(diff: str) -> None:
             print(paint(style, printable(line)) if style else printable(line))
     else:
         sys.stdout.flush()
-        sys.stdout.buffer.write(diff.encode())
+        sys.stdout.buffer.write(patch)
 
 
 def _print_advice(path: str, advised: Sequence[ComponentAdvice]) -> None:
     paint = Painter(sys.stdout)
     for entry in advised:
         advice = entry.advice
-        print(f"{printable(path)}:{entry.line}: {paint('bold', advice.component)}")
+        say(f"{printable(path)}:{entry.line}: {paint('bold', advice.component)}")
         if advice.refuted:
-            print(f"  {paint('red', printable(f'The body breaks the likeliest clause, `{advice.refuted.ensures}`'))}")
-            print(f"      {printable(advice.refuted.counterexample or '')}")
+            say(f"  {paint('red', printable(f'The body breaks the likeliest clause, `{advice.refuted.ensures}`'))}")
+            say(f"      {printable(advice.refuted.counterexample or '')}")
         for suggestion in dict.fromkeys([*advice.suggestions[:_SHOWN], *advice.together]):
             for text in clause_texts((suggestion,)):
-                print(f"  ensures {printable(text)}")
+                say(f"  ensures {printable(text)}")
             style = "red" if suggestion.counterexample else _STYLES[suggestion.evidence]
-            print(f"      {paint(style, printable(suggestion.support))}")
+            say(f"      {paint(style, printable(suggestion.support))}")
         if advice.together:
-            print(f"  Best together: {printable(' and '.join(f'`{s.ensures}`' for s in advice.together))}")
+            say(f"  Best together: {printable(' and '.join(f'`{s.ensures}`' for s in advice.together))}")
         if not (advice.suggestions or advice.refuted):
-            print(f"  {_nothing_fits(entry)}")
-        print()
+            say(f"  {_nothing_fits(entry)}")
+        say()
     if not advised:
-        print(f"{printable(path)}: no component is unbound or weak.")
+        say(f"{printable(path)}: no component is unbound or weak.")
 
 
 def _nothing_fits(entry: ComponentAdvice) -> str:

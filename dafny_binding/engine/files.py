@@ -1,4 +1,4 @@
-"""The user's files, for a command: finding them, and reading standard input."""
+"""The user's files, for a command: finding them, reading standard input, and the ways to read and write them."""
 
 import sys
 from collections.abc import Iterable
@@ -6,14 +6,29 @@ from itertools import chain
 from pathlib import Path
 
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, decode, shown_path
+from dafny_binding.sources.decoding import decode, read_decoded
 from dafny_binding.sources.loader import Loaded, Loader
+from dafny_binding.sources.paths import absolute, shown_path, stamp_of
 from dafny_binding.sources.patterns import dafny_files
+from dafny_binding.sources.rewriting import patch_bytes, patch_text, write_changes
 from dafny_binding.sources.writing import write_atomically
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.syntax.limits import MAX_FILE_BYTES
 
-__all__ = ["Loaded", "Loader", "absolute", "find_files", "load_standard_input", "shown_path", "write_atomically"]
+__all__ = [
+    "Loaded",
+    "Loader",
+    "absolute",
+    "find_files",
+    "load_standard_input",
+    "patch_bytes",
+    "patch_text",
+    "read_decoded",
+    "shown_path",
+    "stamp_of",
+    "write_atomically",
+    "write_changes",
+]
 
 
 def find_files(loader: Loader, given: Iterable[str], *, force_exclude: bool = False) -> tuple[list[str], list[str]]:

@@ -1,11 +1,11 @@
 """Notices changes on disk. Many clients watch no files, and none watches those outside its workspace."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dafny_binding.engine.editor import CONFIG_NAME, PROJECT_NAME, TESTS_SUFFIX, tests_path
+from dafny_binding.engine.files import stamp_of
 from dafny_binding_server.workspace import Workspace
 
 PATTERNS = ("**/*.{dfy,dfyi}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
@@ -29,19 +29,11 @@ async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> Non
 
 def tests_stamp(path: str | None) -> Stamp:
     """The state of a program's file of tests."""
-    return _stamp(tests_path(path)) if path else None
-
-
-def _stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return stamp_of(tests_path(path)) if path else None
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
-    return {path: _stamp(path) for path in paths}
+    return {path: stamp_of(path) for path in paths}
 
 
 def _paths(workspace: Workspace) -> set[str]:

@@ -145,7 +145,7 @@ def _features(server: Server, session: Session) -> None:
         return types.Hover(content, to_range(source, *span, workspace.encoding) if span else None)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-    def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+    def code_action(params: types.CodeActionParams) -> list[types.CodeAction] | list[types.Command]:
         document, kinds = current(params.text_document.uri), params.context.only
         if document is None or (kinds and not {"", types.CodeActionKind.QuickFix.value} & set(kinds)):
             return []
@@ -154,7 +154,16 @@ def _features(server: Server, session: Session) -> None:
             session.suggestions.asked(document, facts)
         client = session.client
         abilities = actions.Abilities(client.takes_versioned_edits, client.creates_files, session.verifier.legacy)
-        return actions.code_actions(workspace, document, findings, abilities)
+        found = actions.code_actions(workspace, document, findings, abilities)
+        if client.supports("text_document.code_action.code_action_literal_support"):
+            return found
+        if not client.supports("workspace.apply_edit"):
+            return []
+        return [types.Command(action.title, actions.APPLY_COMMAND, arguments=[action.edit]) for action in found]
+
+    @server.command(actions.APPLY_COMMAND)
+    def apply_fix(edit: types.WorkspaceEdit) -> None:
+        server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
 
     @server.command(summary.VERIFY_COMMAND)
     def verify(*uris: str) -> None:

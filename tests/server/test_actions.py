@@ -121,3 +121,15 @@ def test_a_witness_is_saved_to_a_new_file_only_by_a_client_that_can_create_one(s
     able = CAPABILITIES | {"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}}
     assert creations(start(capabilities=able)) == [(tmp_path / "max.tests.jsonl").as_uri()]
     assert creations(editor) == []
+
+
+def test_a_client_that_takes_no_code_actions_gets_commands_or_nothing(start, tmp_path):
+    assert start(capabilities={}).open(tmp_path / "max.dfy", SPEC + MISSING).actions("method") == []
+    editor = start(capabilities={"workspace": {"applyEdit": True, "workspaceEdit": {"documentChanges": True}}})
+    buffer = editor.open(tmp_path / "max.dfy", SPEC + MISSING)
+    first = buffer.actions("method")[0]
+    assert first.keys() == {"title", "command", "arguments"}
+    editor.answers["workspace/applyEdit"] = {"applied": True}
+    editor.request("workspace/executeCommand", command=first["command"], arguments=first["arguments"])
+    buffer.apply(editor.until(lambda: editor.received("workspace/applyEdit"))[0])
+    assert buffer.text == SPEC + BOUND

@@ -1,3 +1,4 @@
+import json
 import signal
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from tests.server.editor import CAPABILITIES, PATIENCE_SECONDS
+from tests.server.editor import CAPABILITIES, PATIENCE_SECONDS, SERVE
 from tests.server.programs import BOUND, MISSING, SPEC, ensuring
 from tests.verifier.support import is_running, wait_until
 
@@ -86,3 +87,12 @@ def test_a_request_after_shutdown_is_refused(start):
     editor = start()
     editor.request("shutdown")
     assert editor.ask("textDocument/codeLens", textDocument={"uri": "untitled:x"})["error"]["code"] == -32600
+
+
+def test_a_request_before_initialize_is_refused():
+    body = b'{"jsonrpc": "2.0", "id": 1, "method": "textDocument/codeLens", "params": {"textDocument": {"uri": "a:b"}}}'
+    with subprocess.Popen(SERVE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        server.stdin.flush()
+        headers = dict(line.split(b": ") for line in iter(lambda: server.stdout.readline().strip(), b""))
+        assert json.loads(server.stdout.read(int(headers[b"Content-Length"])))["error"]["code"] == -32002

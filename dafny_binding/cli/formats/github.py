@@ -1,9 +1,9 @@
 """`--format github`: workflow commands, which GitHub Actions shows as annotations."""
 
-from pathlib import Path
 from typing import TextIO
 
-from dafny_binding.engine.files import absolute, shown_path
+from dafny_binding.cli.formats.checkout import checkout_path
+from dafny_binding.cli.terminal import printable
 from dafny_binding.engine.results import FileResult
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice"}
@@ -16,7 +16,7 @@ class GitHubWriter:
         self._stream = stream
 
     def write(self, result: FileResult) -> None:
-        file = Path(shown_path(absolute(result.path))).as_posix()
+        file = checkout_path(result.path).as_posix()
         if result.error:
             self._command("error", {"file": file, "title": "dafny-binding"}, result.error)
         for d in result.diagnostics:
@@ -33,4 +33,4 @@ class GitHubWriter:
 
     def _command(self, level: str, properties: dict[str, object], message: str) -> None:
         listed = ",".join(f"{name}={str(value).translate(_IN_PROPERTY)}" for name, value in properties.items())
-        self._stream.write(f"::{level} {listed}::{message.translate(_IN_MESSAGE)}\n")
+        self._stream.write(printable(f"::{level} {listed}::{message.translate(_IN_MESSAGE)}") + "\n")

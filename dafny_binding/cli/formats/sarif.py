@@ -1,19 +1,21 @@
 """`--format sarif`: SARIF 2.1.0."""
 
 import json
-from pathlib import Path
+from collections import Counter
+from hashlib import sha256
 from typing import Any, TextIO
 from urllib.parse import quote
 
+from dafny_binding.cli.formats.checkout import checkout_path
 from dafny_binding.codes import CODES
-from dafny_binding.engine.files import absolute, shown_path
 from dafny_binding.engine.manual import page, summary
 from dafny_binding.engine.results import Diagnostic, FileResult, Related
 from dafny_binding.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
-# In a SARIF message, square brackets make a link.
+# In a SARIF message, square brackets make a link, and braces a placeholder.
+_BRACES = str.maketrans({"{": "{{", "}": "}}"})
 _AS_TEXT = str.maketrans({"[": "\\[", "]": "\\]"})
 
 
@@ -25,7 +27,14 @@ class SarifWriter:
 
     def write(self, result: FileResult) -> None:
         self._errors += filter(None, [result.error])
-        self._results += [_result(diagnostic, result.path) for diagnostic in result.diagnostics]
+        seen: Counter[str] = Counter()
+        for diagnostic in result.diagnostics:
+            # GitHub follows an alert by this, so it must outlast edits elsewhere and tell findings on one line apart.
+            line = "".join(result.lines.get(diagnostic.line, "").split())
+            identity = sha256(json.dumps([diagnostic.code, diagnostic.component, line]).encode()).hexdigest()[:16]
+            seen[identity] += 1
+            fingerprints = {"primaryLocationLineHash": f"{identity}:{seen[identity]}"}
+            self._results.append(_result(diagnostic, result.path) | {"partialFingerprints": fingerprints})
 
     def finish(self, *, baselined: int) -> None:
         rules = [_rule(code) for code in sorted({result["ruleId"] for result in self._results})]
@@ -44,6 +53,7 @@ def _rule(code: str) -> dict[str, Any]:
     return {
         "id": code,
         "shortDescription": {"text": summary(code)},
+        "fullDescription": {"text": summary(code)},
         "help": {"text": page(code), "markdown": page(code)},
         "defaultConfiguration": {"level": _LEVELS[CODES[code]]},
     }
@@ -68,11 +78,11 @@ def _result(diagnostic: Diagnostic, path: str) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    return {"text": text.translate(_AS_TEXT) if "](" in text else text}
+    return {"text": (text.translate(_AS_TEXT) if "](" in text else text).translate(_BRACES)}
 
 
 def _location(path: str, at: Diagnostic | Related) -> dict[str, Any]:
-    shown = Path(shown_path(absolute(path)))
+    shown = checkout_path(path)
     uri = shown.as_uri() if shown.is_absolute() else quote(shown.as_posix(), errors="surrogateescape")
     region = {"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column}
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

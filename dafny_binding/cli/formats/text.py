@@ -7,7 +7,7 @@ from typing import TextIO
 from dafny_binding.cli.terminal import Painter, printable
 from dafny_binding.codes import SEVERITIES
 from dafny_binding.engine.results import Component, Diagnostic, FileResult
-from dafny_binding.phrases import counted
+from dafny_binding.phrases import counted, inert
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _NOUNS = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
@@ -92,7 +92,7 @@ class TextWriter:
         return f"{printable(result.path)}:{component.line}: {name}: {printable('; '.join(facts))}"
 
     def _print(self, *lines: str) -> None:
-        self._stream.write("\n".join(lines) + "\n")
+        self._stream.write(inert("\n".join(lines)) + "\n")
 
 
 def _tally(counts: Counter[str], order: tuple[str, ...]) -> str:

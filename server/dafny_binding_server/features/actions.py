@@ -15,6 +15,9 @@ from dafny_binding_server.workspace import Workspace
 if TYPE_CHECKING:
     from dafny_binding.engine.editor.quick_fixes import Change, Fix
 
+APPLY_COMMAND = "dafnyBinding.applyFix"
+"""For a client that takes commands, and no code actions."""
+
 _MOST_FINDINGS = 8
 
 log = logging.getLogger(__name__)

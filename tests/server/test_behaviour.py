@@ -140,3 +140,19 @@ def test_a_module_in_the_working_folder_is_not_imported_by_a_worker(start, tmp_p
     editor = start({"verify": "never"}, command=(sys.executable, "-P", "-m", "dafny_binding", "serve"))
     editor.open(tmp_path / "abs.dfy", WEAK).await_codes("weak-ensures")
     assert editor.log.read_text() == ""
+
+
+DIES_ONCE = """
+import os, pathlib, sys
+from dafny_binding.engine import behaviour
+mark = pathlib.Path(__file__).with_name("died")
+if "workers.child" in " ".join(sys.orig_argv) and not mark.exists():
+    behaviour.judge = lambda *_, **__: (mark.touch(), os._exit(9))
+"""
+
+
+def test_a_job_whose_worker_dies_is_tried_again(start, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(DIES_ONCE)
+    editor = start({"verify": "never"}, env={"PYTHONPATH": str(tmp_path)})
+    editor.open(tmp_path / "abs.dfy", WEAK).await_codes("weak-ensures")
+    assert (tmp_path / "died").exists()
