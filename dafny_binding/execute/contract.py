@@ -242,7 +242,7 @@ class CompiledContract:
             if is_plain_array and not first.changes and not second.changes and one.cells != other.cells:
                 return True
         shown = self.shown_output(given, first)
-        self.machine.left -= 2 * sum(map(len, shown.values()))
+        self.machine.pay(2 * sum(map(len, shown.values())))
         return shown != self.shown_output(given, second)
 
     def modified_inputs(self, given: Input) -> list[int]:
@@ -271,7 +271,7 @@ class CompiledContract:
             doubt = fits if isinstance(fits, Unknown) else doubt
         for placed, term in conditions:
             holds = self._holds(term.code, frame, steps)
-            self.machine.left -= placed.clause.end - placed.clause.start >> 3
+            self.machine.pay(placed.clause.end - placed.clause.start >> 3)
             if holds is False:
                 return Refusal(placed)
             if isinstance(holds, Unknown) and doubt is None:

@@ -95,7 +95,7 @@ class _Trial:
         # Reading the tests takes time, and no steps that matter.
         self.machine.allow(1 << 60, self.budget)
         examples = list(takewhile(lambda _: not self.machine.is_late, source))
-        self.machine.left = self.scaled(_TESTS_STEPS)
+        self.machine.grant(self.scaled(_TESTS_STEPS))
         self.outputs.steps = self.scaled(_TEST_STEPS)
         self.is_definition = self.machine.attempt(is_definition, self.contract, _TEST_STEPS) is True
         checked = [(example, self._check(example)) for example in examples]
@@ -234,7 +234,7 @@ class _Trial:
 
     def _search(self, *, shrinks: bool) -> Shortcut | None:
         contract, machine, score = self.contract, self.machine, self.generated
-        machine.left = self.scaled(_SEARCH_STEPS)
+        machine.grant(self.scaled(_SEARCH_STEPS))
         among = _INPUTS if contract.inputs else 1
         for given in self.inputs.take(self.scaled(_INPUTS_IF_CHEAP), machine.left // 2):
             doubt = self._examine(given, None, score, among)
@@ -246,10 +246,10 @@ class _Trial:
                 break
         if not self.tried or (self.is_definition and not self.pair):
             return None
-        machine.left = self.scaled(_CONFIRMATION_STEPS)
+        machine.grant(self.scaled(_CONFIRMATION_STEPS))
         bodies = self._meeting(trivial_bodies(contract), self.tried)
         body = self._trivial_body(bodies) if bodies or not self.pair else None
-        machine.left = self.scaled(_SHRINKING_STEPS)
+        machine.grant(self.scaled(_SHRINKING_STEPS))
         if body:
             self._show_off(body)
         if self.pair and shrinks:
@@ -258,7 +258,7 @@ class _Trial:
 
     def _explore_guards(self) -> list[Formula] | None:
         """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""
-        self.machine.left = self.scaled(_SEARCH_STEPS // 4)
+        self.machine.grant(self.scaled(_SEARCH_STEPS // 4))
         found = self.machine.attempt(guards, self.contract, self.machine.left)
         if isinstance(found, Unknown):
             return None
@@ -274,7 +274,7 @@ class _Trial:
         """One of these, which have met the contract so far, that meets it at every guard and on many more inputs."""
         machine, known = self.machine, len(self.tried)
         unreached = self._explore_guards()
-        machine.left = self.scaled(_CONFIRMATION_STEPS)
+        machine.grant(self.scaled(_CONFIRMATION_STEPS))
         bodies = self._meeting(bodies, self.tried[known:])
         if bodies and not self.pair:
             bodies = self._look_further(bodies)
@@ -283,13 +283,13 @@ class _Trial:
         self.inputs.grow()
         more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
         bodies, known = self._confirmed(bodies, more), len(self.tried)
-        machine.left = self.scaled(_CONFIRMATION_STEPS // 2)
+        machine.grant(self.scaled(_CONFIRMATION_STEPS // 2))
         if not bodies or self._unreached(unreached, 5 * _TRIES_PER_GUARD):
             return None
         self.inputs.calm()
         for body in bodies[:_RIVAL_BODIES]:
             if self._meeting([body], self.tried[known:]):
-                machine.left = max(machine.left, self.scaled(_CONFIRMATION_STEPS // 4))
+                machine.grant(max(machine.left, self.scaled(_CONFIRMATION_STEPS // 4)))
                 if self._withstands(body):
                     return body
             # Only the first has been tried on the inputs that confirmed it.
@@ -298,7 +298,7 @@ class _Trial:
 
     def _look_further(self, bodies: list[TrivialBody]) -> list[TrivialBody]:
         """Where every output so far was trivial, as for a filter that little passes, the inputs were too dull."""
-        self.machine.left = self.scaled(_SEARCH_STEPS // 3)
+        self.machine.grant(self.scaled(_SEARCH_STEPS // 3))
         self.inputs.grow()
         for given in self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), self.machine.left // 2):
             doubt = self._examine(given, None, _Score(), _INPUTS)
@@ -309,7 +309,7 @@ class _Trial:
                 bodies = self._meeting(bodies, self.tried[-1:])
             if self.pair or not bodies:
                 break
-        self.machine.left = self.scaled(_CONFIRMATION_STEPS)
+        self.machine.grant(self.scaled(_CONFIRMATION_STEPS))
         return bodies
 
     def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
@@ -400,7 +400,7 @@ class _Trial:
 
     def _ambiguity(self, pair: _Pair) -> Ambiguity:
         contract, (given, first, second) = self.contract, pair
-        self.machine.left = self.scaled(_SHRINKING_STEPS)
+        self.machine.grant(self.scaled(_SHRINKING_STEPS))
         shown = contract.shown_input(given), contract.shown_output(given, first), contract.shown_output(given, second)
         is_short = sum([len(text) for values in shown for text in values.values()]) < _MAX_SAVED
         try:

@@ -12,6 +12,7 @@ from dafny_binding.execute.compiler.names import receiver
 from dafny_binding.execute.compiler.statements import Statements, in_order, method
 from dafny_binding.execute.runtime.machine import FAULTS, Code, Exhausted, Frame, Machine, Unknown
 from dafny_binding.execute.runtime.sorts import Sort
+from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
 from dafny_binding.execute.runtime.values import (
     NULL,
     Data,
@@ -288,21 +289,23 @@ def _snapshot(machine: Machine, roots: list[Value]) -> Callable[[Value], Value]:
     values = [tuple(root) for root in roots if root]
     originals = list(references(values, machine.heap))
     machine.charge(10 * len(originals) + 2 * bulk(values, machine.heap))
-    twins = {NULL: NULL} | {old: machine.allocate(old.sort, (), old.lengths) for old in originals}
+    copies = {NULL: NULL} | {old: machine.allocate(old.sort, (), old.lengths) for old in originals}
 
-    def copy(value: Value) -> Value:
+    def copy(value: Value, depth: int = 0) -> Value:
+        if depth > LEVELS_BETWEEN_CHECKS:
+            return with_room(lambda: copy(value), machine.on_fresh_stack)
         if isinstance(value, Reference):
-            return twins[value]
+            return copies[value]
         if isinstance(value, Function):
             return _lent(machine, value)
         if isinstance(value, tuple | frozenset):
-            return value.__class__([part if part.__class__ is int else copy(part) for part in value])
+            return value.__class__([part if part.__class__ is int else copy(part, depth + 1) for part in value])
         if isinstance(value, Map):
-            return Map([(copy(key), copy(item)) for key, item in value.items()])
-        return Data(value.tag, copy(value.fields)) if isinstance(value, Data) and originals else value
+            return Map([(copy(key, depth + 1), copy(item, depth + 1)) for key, item in value.items()])
+        return Data(value.tag, copy(value.fields, depth + 1)) if isinstance(value, Data) and originals else value
 
     for old in originals:
-        twins[old].cells = copy(tuple(machine.heap.get(old) or old.cells))
+        copies[old].cells = copy(tuple(machine.heap.get(old) or old.cells))
     return copy
 
 

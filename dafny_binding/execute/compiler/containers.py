@@ -8,18 +8,11 @@ from dafny_binding.execute.compiler.members import tuple_of
 from dafny_binding.execute.compiler.patterns import value_of
 from dafny_binding.execute.runtime.machine import Code, Frame, undefined
 from dafny_binding.execute.runtime.sorts import Sort
-from dafny_binding.execute.runtime.values import NULL, Function, Map, Multiset, Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Function, Map, Multiset, Reference, Undefined, Value
 from dafny_binding.syntax import nodes as n
 
 Region = list[tuple[Reference, str | None]]
 """What a frame names: each array or object, with one field or with None for all of it."""
-
-COLLECT: dict[str, Callable[[Sequence[Value]], Value]] = {
-    "seq": tuple,
-    "set": frozenset,
-    "iset": frozenset,
-    "multiset": Multiset.of,
-}
 
 
 def display(context: Context, node: n.Display) -> Code:

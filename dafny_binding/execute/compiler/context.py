@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from operator import itemgetter
+from typing import NamedTuple
 
 from dafny_binding.execute.runtime.machine import Code, Machine, undefined
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
+from dafny_binding.execute.runtime.values import Value
 from dafny_binding.semantics.names.resolution import Resolution, resolution
-from dafny_binding.semantics.names.signatures import clauses, self_type
+from dafny_binding.semantics.names.signatures import clauses, self_type, versions
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types.model import UNKNOWN
+from dafny_binding.semantics.types.model import UNKNOWN, Type
+from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.traversal import children, walk
 
@@ -57,8 +60,11 @@ class Operand:
 
 
 class Context:
-    """In a context that is `guarded`, a call checks the function's precondition. Dafny has checked the calls that
-    functions make themselves, and doing so again at each level of a recursion would square its cost."""
+    """The variables and the compiled expressions of one declaration.
+
+    In a context that is `guarded`, a call checks the function's precondition. Dafny has checked the calls that
+    functions make themselves, and doing so again at each level of a recursion would square its cost.
+    """
 
     def __init__(
         self, machine: Machine, symbol: Symbol, found: Resolution | None = None, *, guarded: bool = False
@@ -134,7 +140,7 @@ class Context:
             return known[0]
         before = machine.nodes
         machine.nodes += 1
-        rule = machine.rules.get(node.__class__)
+        rule = machine.compiler.rules.get(node.__class__)
         code = rule(self, node) if rule else undefined(f"`{self.excerpt(node)}` cannot be run")
         self._codes[node] = (code, machine.nodes - before)
         return code
@@ -202,6 +208,42 @@ class Context:
         if isinstance(node, n.Name) and not (isinstance(target, Symbol) and is_static(target)):
             found.add(_THIS)
         return found
+
+
+class TypeConstraint(NamedTuple):
+    """The condition of a subset type or a newtype, over its variable."""
+
+    variable: Operand
+    condition: Operand
+    cost: int
+
+    def holds(self, value: Value) -> bool:
+        self.variable.context.machine.charge(self.cost)
+        return bool(self.condition.code({slot_of(self.variable): value}))
+
+
+def constraints(machine: Machine, definitions: tuple[Type, ...]) -> list[TypeConstraint]:
+    """Those of a sort with these `definitions`. Innermost first, since an outer condition may rely on an inner one."""
+    found: list[TypeConstraint] | None = machine.cache.get((constraints, definitions))
+    if found is not None:
+        return found
+    found = []
+    for version in [version for t in reversed(definitions) if t.symbol for version in versions(t.symbol)]:
+        declaration = version.declaration
+        if isinstance(declaration, d.TypeDeclaration) and declaration.variable and declaration.constraint:
+            context = Context(machine, version)
+            context.part(declaration.constraint)
+            variable, condition = context.variable(declaration.variable), context.term(declaration.constraint)
+            found.append(TypeConstraint(variable, condition, declaration.constraint.end - declaration.start >> 2))
+    machine.cache[constraints, definitions] = found
+    return found
+
+
+def witness(machine: Machine, symbol: Symbol, value: n.Expr) -> Code:
+    """Code for the `witness` of a type."""
+    context = Context(machine, symbol)
+    context.part(value)
+    return context.code(value)
 
 
 def slot_of(variable: Operand) -> int:

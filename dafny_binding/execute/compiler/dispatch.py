@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from dafny_binding.execute.compiler import containers, expressions, names
-from dafny_binding.execute.compiler.context import Context
+from dafny_binding.execute.compiler.context import Context, constraints, witness
 from dafny_binding.execute.quantifiers import binders as quantifiers
-from dafny_binding.execute.runtime.machine import Code, Machine
+from dafny_binding.execute.runtime.machine import Code, Compiler, Machine
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 
@@ -42,4 +42,4 @@ _RULES: dict[type, Callable[[Context, Any], Code]] = {
 
 
 def new_machine(routine: Symbol, series: int = 0) -> Machine:
-    return Machine(_RULES, routine.parent.module, series)
+    return Machine(Compiler(_RULES, constraints, witness), routine.parent.module, series)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from dafny_binding.execute.compiler.context import Context, is_static, reads_heap, slot_of
 from dafny_binding.execute.compiler.logic import conjunction
-from dafny_binding.execute.runtime.machine import FAULTS, MAX_CALL_DEPTH, Code, Exhausted, Frame, Machine, undefined
+from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine, undefined
 from dafny_binding.execute.runtime.sorts import sort_of
 from dafny_binding.execute.runtime.values import Undefined, Value
 from dafny_binding.semantics.names.members import find_member
@@ -214,11 +214,10 @@ def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[C
         machine.fuel -= cost
         if machine.fuel < 0:
             machine.refuel()
-        if machine.depth > MAX_CALL_DEPTH:
-            raise Exhausted("the recursion is too deep")
+        frame, is_deep = dict(zip(slots, arguments)), machine.depth > machine.ceiling  # noqa: B905
         machine.depth += 1
         try:
-            value = body(dict(zip(slots, arguments)))  # noqa: B905
+            value = machine.descend(body, frame) if is_deep else body(frame)
         finally:
             machine.depth -= 1
         if key is not None:

@@ -7,7 +7,7 @@ from dafny_binding.execute.compiler import members
 from dafny_binding.execute.compiler.context import Context, Operand, is_static
 from dafny_binding.execute.compiler.logic import conjunction
 from dafny_binding.execute.compiler.operators import rotated
-from dafny_binding.execute.runtime.machine import MAX_CALL_DEPTH, Code, Exhausted, Frame, undefined
+from dafny_binding.execute.runtime.machine import Code, Exhausted, Frame, undefined
 from dafny_binding.execute.runtime.values import MAX_WEIGHT, Data, Function, Undefined, Value
 from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.names.signatures import signature
@@ -90,13 +90,12 @@ def function_literal(context: Context, node: n.Lambda) -> Code:
 
         def run(arguments: tuple[Value, ...], code: Code = body) -> Value:
             machine.charge(steps)
-            if machine.depth > MAX_CALL_DEPTH:
-                raise Exhausted("the recursion is too deep")
             inner = captured.copy()
             inner.update(zip(slots, arguments, strict=True))
+            is_deep = machine.depth > machine.ceiling
             machine.depth += 1
             try:
-                return code(inner)
+                return machine.descend(code, inner) if is_deep else code(inner)
             finally:
                 machine.depth -= 1
 

@@ -143,10 +143,6 @@ def rotated(value: int, distance: int, width: int) -> int:
     return (value << distance | value >> width - distance) & (1 << width) - 1
 
 
-def whole_if_possible(value: int | Fraction) -> int | Fraction:
-    return value.numerator if value.denominator == 1 else value
-
-
 def _operation(sign: str, sort: Sort) -> Operation | None:
     if sort.kind == "bv" and sign in ("<<", ">>"):
         shift = operator.lshift if sign == "<<" else operator.rshift

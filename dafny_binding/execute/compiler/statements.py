@@ -12,7 +12,7 @@ from dafny_binding.execute.compiler.context import Context, slot_of
 from dafny_binding.execute.compiler.members import CompiledFunction
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher
 from dafny_binding.execute.quantifiers.binders import instances
-from dafny_binding.execute.runtime.machine import FAULTS, MAX_CALL_DEPTH, Code, Exhausted, Frame, Machine, undefined
+from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine, undefined
 from dafny_binding.execute.runtime.values import Undefined, Value
 from dafny_binding.semantics.names.signatures import implementation, signature
 from dafny_binding.semantics.symbols import Symbol
@@ -45,17 +45,16 @@ def _method(machine: Machine, symbol: Symbol) -> CompiledFunction:
             context.part(block)
             body, cost = Statements(context).costed(block)
         machine.charge(cost + 20)
-        if machine.depth > MAX_CALL_DEPTH:
-            raise Exhausted("the recursion is too deep")
         frame = dict(zip(slots, arguments, strict=True))
         frame.update([(slot_of(result), value) for result in results if (value := blank(result.sort)) is not None])
         old = machine.old
         if remembers:
             machine.charge(sum([4 + (len(cells) >> 2) for cells in machine.heap.values()]))
             machine.old = {reference: cells.copy() for reference, cells in machine.heap.items()}
+        is_deep = machine.depth > machine.ceiling
         machine.depth += 1
         try:
-            body(frame)
+            machine.descend(body, frame) if is_deep else body(frame)
         finally:
             machine.depth, machine.old = machine.depth - 1, old
         return tuple([result.code(frame) for result in results])

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from attrs import field, frozen
 
-from dafny_binding.execute.compiler.context import HEAP, Context, Operand, is_static, pattern_variables
+from dafny_binding.execute.compiler.context import HEAP, Context, Operand, constraints, is_static, pattern_variables
 from dafny_binding.execute.compiler.patterns import matcher
 from dafny_binding.execute.runtime.machine import Frame
 from dafny_binding.execute.runtime.sorts import NUMERIC, sort_of
@@ -114,7 +114,7 @@ def ranges(context: Context, binders: Sequence[n.Binder]) -> list[Formula]:
 def type_constraints(variable: Operand) -> list[Formula]:
     """What the variable's subset type or newtype says of it."""
     found = []
-    for constraint in variable.sort.constraints:
+    for constraint in constraints(variable.context.machine, variable.sort.definitions):
         context, node = constraint.condition.context, constraint.condition.node
         own = getattr(context.symbol.declaration, "variable", None)
         if node is not None and own is not None:

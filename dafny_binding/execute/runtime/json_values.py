@@ -7,11 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
 
-from dafny_binding.execute.compiler.containers import COLLECT
-from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.runtime.literals import rows
 from dafny_binding.execute.runtime.sorts import Sort, Variant
-from dafny_binding.execute.runtime.values import NULL, Data, Heap, Map, Value
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Heap, Map, Value, whole_if_possible
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,4000}(?:\.[0-9]{1,4000}|/[1-9][0-9]{0,3999})?")
 _MAX_EXPONENT = 4_000

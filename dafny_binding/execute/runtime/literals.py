@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import partial
 
-from dafny_binding.execute.runtime.sorts import MAX_CHAR, Sort
+from dafny_binding.execute.runtime.sorts import MAX_CHAR, NUMERIC, Sort
+from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
 from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value
 
 _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}
@@ -32,11 +34,21 @@ class _Printer:
     def __init__(self, heap: Heap, hidden: Collection[str]) -> None:
         self.heap = heap
         self.hidden = hidden
+        self.depth = 0
         self.seen: set[Reference] = set()
         self.bits_left = _MAX_BITS_IN_ALL
         """One large number may be held many times over at little cost, but not written out."""
 
     def literal(self, sort: Sort, value: Value) -> str:
+        if sort.kind in NUMERIC:
+            return self._literal(sort, value)
+        self.depth += 1
+        is_due = self.depth % LEVELS_BETWEEN_CHECKS == 0
+        text = with_room(partial(self._literal, sort, value)) if is_due else self._literal(sort, value)
+        self.depth -= 1
+        return text
+
+    def _literal(self, sort: Sort, value: Value) -> str:
         kind = sort.kind
         if value is None:
             return "*"
@@ -61,7 +73,7 @@ class _Printer:
             return f"{sort.shape.name}[{', '.join([f'{k} := {v}' for k, v in entries])}]"
         if kind in ("tuple", "datatype"):
             name = sort.cases[value.tag].symbol.name if kind == "datatype" else ""
-            parts = [self.literal(*part) for part in sort.parts(value)]
+            parts = [self.literal(inner, part) for inner, part in sort.parts(value)]
             return f"{name}({', '.join(parts)})" if parts or not name else name
         if isinstance(value, Reference):
             return self._reference(value)
@@ -109,7 +121,7 @@ def _real(value: Fraction) -> str:
     if places is None:
         return f"{numerator}.0 / {denominator}.0"
     digits = str(abs(numerator) * 10**places // denominator).zfill(places + 1)
-    return f"{'-' * (numerator < 0)}{digits[:-places]}.{digits[-places:]}"
+    return f"{'-' if numerator < 0 else ''}{digits[:-places]}.{digits[-places:]}"
 
 
 def _character(code: int, quote: int) -> str:

@@ -7,19 +7,20 @@ which keeps deep recursion off the C stack.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from time import monotonic, thread_time
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from dafny_binding.execute.runtime.stack import has_room
 from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
+from dafny_binding.host import on_fresh_stack
 from dafny_binding.semantics.names.modules import lineage
 from dafny_binding.semantics.symbols import Scope, Symbol
-from dafny_binding.syntax.nodes import Node
-
-if TYPE_CHECKING:
-    from dafny_binding.execute.runtime.sorts import Sort
+from dafny_binding.semantics.types.model import Type
+from dafny_binding.syntax.nodes import Expr, Node
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -43,6 +44,16 @@ _STEPS_BETWEEN_CHECKS = 2_000
 _STEPS_BETWEEN_FORGETTING = 4_000_000
 _SECONDS = 2.5
 
+_TOO_DEEP = "the recursion is too deep"
+_FRAMES_PER_CALL = 40
+"""More Python frames than lie between two Dafny calls, unless a body nests far deeper than people write."""
+_STRIDES = (512, 64, 8, 1)
+"""How many Dafny calls may pass before the stack is looked at again. The longest that has room is taken."""
+_WIDEST_MARGIN, _NARROWEST_MARGIN = 500, 200
+"""The frames that calls leave free, for compiling a body when it is first reached."""
+_MAX_FRAMES = 2 * MAX_CALL_DEPTH * _FRAMES_PER_CALL
+"""On all the threads of one attempt together, which bounds their number."""
+
 
 class Exhausted(Exception):
     """A budget is spent. Unlike `Undefined`, no operator can recover from it."""
@@ -65,19 +76,41 @@ class Unknown:
         return f"Unknown({self.reason!r})"
 
 
+class Constraint(Protocol):
+    """The condition of a subset type or a newtype."""
+
+    def holds(self, value: Value) -> bool: ...
+
+
+class Compiler(NamedTuple):
+    """What a machine asks of the compiler, since code is compiled only when a run first reaches it."""
+
+    rules: Mapping[type, Callable[[Any, Any], Code]]
+    """By the class of a node, the function that takes a `Context` and the node."""
+    constraints: Callable[[Machine, tuple[Type, ...]], Sequence[Constraint]]
+    witness: Callable[[Machine, Symbol, Expr], Code]
+
+
 class Machine:
-    """Code is compiled for one machine, which is for one thread at a time. A step is about one node evaluated."""
+    """The heap, the memos and the count of steps for one routine's code. A step is about one node evaluated.
+
+    Code is compiled for one machine, which is for one thread at a time.
+    """
 
     __slots__ = (
         "_alarm",
         "_deadline",
         "_forgotten_at",
+        "_margin",
         "_reserve",
         "_serials",
         "_source",
         "_source_left",
+        "_stacks",
         "cache",
+        "ceiling",
         "chose",
+        "compiler",
         "depth",
         "fuel",
         "heap",
@@ -89,15 +122,14 @@ class Machine:
         "nodes",
         "old",
         "preexisting",
-        "rules",
         "slots",
         "spent",
         "symbols",
     )
 
-    def __init__(self, rules: Mapping[type, Callable[[Any, Any], Code]], home: Scope, series: int = 0) -> None:
+    def __init__(self, compiler: Compiler, home: Scope, series: int = 0) -> None:
         """`home` is the module of the code to be run. Machines that exchange references need different `series`."""
-        self.rules = rules
+        self.compiler = compiler
         self.home = home
         self.cache: dict[object, Any] = {}
         self.symbols: set[Symbol] = set()
@@ -114,6 +146,9 @@ class Machine:
         self.chose = False
         """Whether a `:|` in an expression ever had a choice, which Dafny might have made differently."""
         self.fuel = self.depth = self.left = self.spent = self._reserve = self._forgotten_at = 0
+        self.ceiling = 0
+        """The depth of calls to which the stack is known to have room. A call from deeper goes through `descend`."""
+        self._margin, self._stacks = _WIDEST_MARGIN, 1
         self.is_late = False
         """Whether the clock ended an attempt, after which none is made until `allow` is called again."""
         self._alarm = self._deadline = 0.0
@@ -128,6 +163,15 @@ class Machine:
         """
         self.left, self.is_late, self._alarm = steps, False, 0.0
         self._deadline = thread_time() + _SECONDS * share * max(patience, 1.0)
+        self.ceiling = self._calls_with_room() - 1
+
+    def grant(self, steps: int) -> None:
+        """Starts a stage of the work with a budget of its own. What the last one left is dropped; the clock runs on."""
+        self.left = steps
+
+    def pay(self, steps: int) -> None:
+        """Takes work that was done outside an attempt from the budget."""
+        self.left -= steps
 
     def attempt(self, run: Callable[[A], T], argument: A, steps: int) -> T | Unknown:
         """The one way into compiled code. Attempts do not nest."""
@@ -137,13 +181,13 @@ class Machine:
             return Unknown("the budget is spent", costly=True)
         granted = min(steps, self.left)
         self.fuel = min(granted, _STEPS_BETWEEN_CHECKS)
-        self._reserve, self.depth = granted - self.fuel, 0
+        self._reserve, self.depth, self._margin = granted - self.fuel, 0, _WIDEST_MARGIN
         try:
             return run(argument)
         except Exhausted as error:
             return Unknown(str(error), costly=True)
         except (RecursionError, MemoryError):
-            return Unknown("the recursion is too deep", costly=True)
+            return Unknown(_TOO_DEEP, costly=True)
         except FAULTS as error:
             return Unknown(_reason(error))
         finally:
@@ -164,6 +208,47 @@ class Machine:
             yield
         finally:
             self._reserve += withheld
+
+    def descend(self, body: Code, frame: Frame) -> Value:
+        """Runs the body of a call that is counted in `depth` and was made from above the `ceiling`."""
+        if self.depth > MAX_CALL_DEPTH + 1:
+            raise Exhausted(_TOO_DEEP)
+        ceiling, calls = self.ceiling, self._calls_with_room()
+
+        def run() -> Value:
+            self.ceiling = min(self.depth + (calls or self._calls_with_room()) - 2, MAX_CALL_DEPTH)
+            return body(frame)
+
+        try:
+            return run() if calls else self.on_fresh_stack(run)
+        finally:
+            self.ceiling = ceiling
+
+    def on_fresh_stack(self, work: Callable[[], T]) -> T:
+        """Goes on in a new thread. Each thread has its own clock, so the time that is left is handed over and back."""
+        if self._stacks * sys.getrecursionlimit() > _MAX_FRAMES:
+            raise Exhausted(_TOO_DEEP)
+        seconds, margin = self._deadline - thread_time(), self._margin
+
+        def run() -> T:
+            nonlocal seconds
+            self._deadline, self._margin = thread_time() + seconds, _WIDEST_MARGIN
+            try:
+                return work()
+            finally:
+                seconds = self._deadline - thread_time()
+
+        self._stacks += 1
+        try:
+            return on_fresh_stack(run)
+        finally:
+            self._stacks -= 1
+            self._deadline = thread_time() + seconds
+            # The caller may be a loop, whose next calls must not each start a thread.
+            self._margin = max(margin - _FRAMES_PER_CALL, _NARROWEST_MARGIN)
+
+    def _calls_with_room(self) -> int:
+        return next((calls for calls in _STRIDES if has_room(self._margin + calls * _FRAMES_PER_CALL)), 0)
 
     def refuel(self) -> None:
         """Hot code subtracts from `fuel` itself, and calls this when it is below zero."""
@@ -216,7 +301,7 @@ class Machine:
         closer = modules[: modules.index(symbol.parent)] if symbol.parent in modules else ()
         return next((member for module in closer if (member := module.member(symbol.name))), symbol)
 
-    def allocate(self, sort: Sort, cells: Sequence[Value], lengths: tuple[int, ...] = ()) -> Reference:
+    def allocate(self, sort: object, cells: Sequence[Value], lengths: tuple[int, ...] = ()) -> Reference:
         reference = Reference(next(self._serials))
         reference.sort, reference.lengths, reference.cells = sort, lengths, tuple(cells)
         return reference

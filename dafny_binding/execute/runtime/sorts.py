@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from dafny_binding.execute.runtime.machine import Machine
+from dafny_binding.execute.runtime.machine import Constraint, Machine
+from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
 from dafny_binding.execute.runtime.values import NULL, Data, Map, Multiset, Reference, Undefined, Value
 from dafny_binding.semantics.names.members import ancestry, fields, representation, unfolded
 from dafny_binding.semantics.names.resolution import field_type
-from dafny_binding.semantics.names.signatures import constructors, instantiation, signature, versions
+from dafny_binding.semantics.names.signatures import constructors, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import declarations as d
-
-if TYPE_CHECKING:
-    from dafny_binding.execute.compiler.context import Operand
 
 SortKind = Literal[
     "bool", "int", "char", "bv", "real", "seq", "set", "multiset", "map", "tuple", "datatype", "array", "object",
@@ -49,16 +48,8 @@ class Variant(NamedTuple):
     sorts: tuple[Sort, ...]
 
 
-class Constraint(NamedTuple):
-    """The condition of a subset type or a newtype, over its variable."""
-
-    variable: Operand
-    condition: Operand
-    cost: int
-
-
 class Sort:
-    """Its parts are worked out on demand, since a type may mention itself."""
+    """A type as the evaluator sees it. Its parts are worked out on demand, since a type may mention itself."""
 
     def __init__(self, machine: Machine, written: Type) -> None:
         self.machine = machine
@@ -103,8 +94,10 @@ class Sort:
 
     @cached_property
     def cases(self) -> tuple[Variant, ...]:
+        if self.shape.symbol is None:
+            return ()
         values, found = instantiation(self.shape), []
-        for symbol in constructors(self.shape.symbol) if self.shape.symbol else ():
+        for symbol in constructors(self.shape.symbol):
             declared = signature(symbol)
             sorts = tuple([sort_of(self.machine, t.substitute(values)) for t in declared.parameter_types])
             found.append(Variant(symbol, tuple([parameter.name for parameter in declared.parameters]), sorts))
@@ -147,20 +140,8 @@ class Sort:
         return 0 if natural else None, None
 
     @cached_property
-    def constraints(self) -> tuple[Constraint, ...]:
-        """Innermost first, since an outer condition may rely on an inner one."""
-        from dafny_binding.execute.compiler.context import Context
-
-        found = []
-        for symbol in [t.symbol for t in reversed(self.definitions) if t.symbol]:
-            for version in versions(symbol):
-                declaration = version.declaration
-                if isinstance(declaration, d.TypeDeclaration) and declaration.variable and declaration.constraint:
-                    context = Context(self.machine, version)
-                    context.part(declaration.constraint)
-                    variable, condition = context.variable(declaration.variable), context.term(declaration.constraint)
-                    found.append(Constraint(variable, condition, declaration.constraint.end - declaration.start >> 2))
-        return tuple(found)
+    def constraints(self) -> Sequence[Constraint]:
+        return self.machine.compiler.constraints(self.machine, self.definitions)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -177,7 +158,7 @@ class Sort:
                 return False
         return True
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, depth: int = 0) -> bool:
         """Whether a value of the right shape belongs to this type. It runs the type's constraints."""
         if self.is_plain:
             return True
@@ -191,13 +172,16 @@ class Sort:
                 return False
         elif kind in ("array", "object") and not self._admits_reference(value):
             return False
-        has_plain_parts = kind != "datatype" and all(item.is_plain for item in self.items)
-        for sort, part in () if has_plain_parts else self.parts(value):
-            if not sort.admits(part):
-                return False
-        for variable, condition, cost in self.constraints:
-            machine.charge(cost)
-            if not condition.code(dict.fromkeys(variable.slots, value)):
+        if kind == "datatype" or not all(item.is_plain for item in self.items):
+            for sort, part in self.parts(value):
+                if depth < LEVELS_BETWEEN_CHECKS:
+                    fits = sort.admits(part, depth + 1)
+                else:
+                    fits = with_room(partial(sort.admits, part), machine.on_fresh_stack)
+                if not fits:
+                    return False
+        for constraint in self.constraints:  # noqa: SIM110 (a generator would recurse in C)
+            if not constraint.holds(value):
                 return False
         return True
 
@@ -219,7 +203,7 @@ class Sort:
             return self.shape.nullable
         if self.shape.symbol is not None:
             return self.shape.symbol.qualified_name in value.sort.ancestors
-        return self.kind == "object" or value.sort.rank == self.rank
+        return self.kind == "object" or bool(value.sort.rank == self.rank)
 
     @cached_property
     def listed(self) -> tuple[Value, ...] | None:
@@ -248,15 +232,11 @@ class Sort:
 
     def default(self, depth: int = 0) -> Value:
         """What a variable holds before it is assigned. Raises `Undefined` where the type offers nothing."""
-        from dafny_binding.execute.compiler.context import Context
-
         self.machine.charge(4)
         for symbol in [t.symbol for t in self.definitions if t.symbol]:
             declaration = symbol.declaration
             if isinstance(declaration, d.TypeDeclaration) and declaration.witness is not None:
-                context = Context(self.machine, symbol)
-                context.part(declaration.witness)
-                return context.code(declaration.witness)({})
+                return self.machine.compiler.witness(self.machine, symbol, declaration.witness)({})
         kind = self.kind
         if kind in EMPTY:
             return EMPTY[kind]

@@ -16,15 +16,16 @@ No hash depends on an address or on a `str`, so sets are walked in the same orde
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
-
-if TYPE_CHECKING:
-    from dafny_binding.execute.runtime.sorts import Sort
+from fractions import Fraction
+from typing import Any, NoReturn
 
 Value = Any
 
 MAX_WEIGHT = 400_000
 """How many parts a value may have, counting shared ones each time, as hashing and comparing do."""
+
+_SAFE_NESTING = 64
+"""Python hashes and compares its collections by recursion in C, and the smallest stack has room for this many levels."""
 
 FIRST_REFERENCE = 0x5EED << 44
 """References count up from here, far from any integer with which they might share a table."""
@@ -63,6 +64,10 @@ class Data:
                 pending.append((left.fields, right.fields))
             elif left.__class__ is tuple is right.__class__ and len(left) == len(right):
                 pending += zip(left, right, strict=True)
+            elif left.__class__ is right.__class__ and self.size > _SAFE_NESTING and _may_be_deep(left):
+                if (pairs := _paired(left, right)) is None:
+                    return False
+                pending += pairs
             elif left != right:
                 return False
         return True
@@ -166,7 +171,8 @@ class Reference(int):
     So a value needs no heap to be complete, and a heap lists only what has changed.
     """
 
-    sort: Sort
+    sort: Any
+    """Its `Sort`. Sorts are built on values, so the class cannot be named here."""
     lengths: tuple[int, ...]
     cells: Sequence[Value]
 
@@ -176,30 +182,49 @@ NULL = Reference(FIRST_REFERENCE)
 Heap = dict[Reference, list[Value]]
 
 
+COLLECT: dict[str, Callable[[Sequence[Value]], Value]] = {
+    "seq": tuple,
+    "set": frozenset,
+    "iset": frozenset,
+    "multiset": Multiset.of,
+}
+
+
+def whole_if_possible(value: int | Fraction) -> int | Fraction:
+    return value.numerator if value.denominator == 1 else value
+
+
 def weight(value: Value) -> int:
-    """The number of parts, or some number above `MAX_WEIGHT`."""
-    total, pending = 0, [value]
-    while pending and total <= MAX_WEIGHT:
-        value = pending.pop()
-        kind = value.__class__
-        if kind is Data:
-            total += value.size
-        elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
-            total += len(value)
-            if total > MAX_WEIGHT:
-                break
-            pending += [part for part in value if part.__class__ is not int]
-            if kind is Map:
-                pending += value.values()
-    return total
+    """The number of parts, or some number above `MAX_WEIGHT`.
+
+    Collections that nest deeply with no datatype between them count as too heavy, since nothing could hash them.
+    """
+    total, level = 0, [value]
+    for _ in range(_SAFE_NESTING):
+        inner: list[Value] = []
+        for value in level:
+            kind = value.__class__
+            if kind is Data:
+                total += value.size
+            elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
+                total += len(value)
+                if total > MAX_WEIGHT:
+                    return total
+                inner += [part for part in value if part.__class__ is not int]
+                if kind is Map:
+                    inner += value.values()
+        if not inner:
+            return total
+        level = inner
+    return MAX_WEIGHT + 1
 
 
 def bulk(values: Sequence[Value], heap: Heap) -> int:
     """The weight of these values and of what they reach, or some number above `MAX_WEIGHT`."""
     total = weight(tuple(values))
-    for reference in references(values, heap) if total <= MAX_WEIGHT else ():
-        total += weight(tuple(heap.get(reference) or reference.cells))
-    return total
+    if total > MAX_WEIGHT:
+        return total
+    return total + sum([weight(tuple(heap.get(found) or found.cells)) for found in references(values, heap)])
 
 
 def references(values: Iterable[Value], heap: Heap) -> Iterator[Reference]:
@@ -219,3 +244,27 @@ def references(values: Iterable[Value], heap: Heap) -> Iterator[Reference]:
             pending += [part for part in value if part.__class__ is not int]
             if kind is Map:
                 pending += value.values()
+
+
+def _may_be_deep(value: Value) -> bool:
+    return value.__class__ in (frozenset, Map, Multiset) and weight(value) > len(value) + _SAFE_NESTING
+
+
+def _paired(left: Value, right: Value) -> list[tuple[Value, Value]] | None:
+    """The entries of two sets, maps or multisets that must be equal if the wholes are. None if the wholes differ."""
+    if len(left) != len(right):
+        return None
+    if isinstance(left, dict):
+        left, right = left.items(), right.items()
+    candidates: dict[tuple[int, int], list[Value]] = {}
+    for entry in right:
+        candidates.setdefault((hash(entry), weight(entry)), []).append(entry)
+    pairs = []
+    for entry in left:
+        alike = candidates.get((hash(entry), weight(entry)), [])
+        if len(alike) == 1:
+            pairs.append((entry, alike[0]))
+        elif entry not in alike:
+            # That recursed, but into one of several equal weights, which can happen at few levels.
+            return None
+    return pairs

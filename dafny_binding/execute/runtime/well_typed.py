@@ -45,7 +45,7 @@ def well_shaped(parts: list[tuple[Sort, Value]], heap: Heap) -> bool:
         elif kind not in INTEGRAL and not (kind == "seq" and _are_integers(sort, value)):
             pending += sort.parts(value)
     for sort, _ in parts[:1]:
-        sort.machine.left -= 2 * work
+        sort.machine.pay(2 * work)
     return True
 
 

@@ -54,7 +54,7 @@ class Inputs:
         while count > 0 and steps > 0 and machine.left > 0:
             before = machine.left
             given = self.next()
-            machine.left -= _STEPS_PER_TRY
+            machine.pay(_STEPS_PER_TRY)
             steps -= before - machine.left
             if given is not None:
                 count, failures = count - 1, 0
@@ -105,7 +105,7 @@ class Inputs:
         key = values
         if given.reachable or any(port.sort.kind == "arrow" for port in self.contract.inputs):
             key = tuple(self.contract.shown_input(given).values())
-            self.contract.machine.left -= 2 * sum(map(len, key))
+            self.contract.machine.pay(2 * sum(map(len, key)))
         if key in self._seen:
             return None
         self._seen.add(key)

@@ -9,9 +9,8 @@ from dafny_binding.execute.compiler import containers
 from dafny_binding.execute.compiler.context import HEAP, Operand
 from dafny_binding.execute.compiler.members import tuple_of
 from dafny_binding.execute.compiler.names import destructor_positions
-from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.runtime.machine import Frame
-from dafny_binding.execute.runtime.values import Data, Map, Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Undefined, Value, whole_if_possible
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.symbols import Symbol
@@ -64,7 +63,7 @@ class Places:
                 return convert and (lambda frame, value: convert(frame, int(value) if whole else value))
             case n.Builtin(name="multiset") if context.sort(node.operands[0]).kind in ("seq", "set"):
                 inner, kind = self.setter(context.term(node.operands[0]), depth), context.sort(node.operands[0]).kind
-                return inner and (lambda frame, value: inner(frame, containers.COLLECT[kind](value.elements())))
+                return inner and (lambda frame, value: inner(frame, COLLECT[kind](value.elements())))
             case n.Binary() if term.sort.kind in ("int", "real"):
                 return self._inverse(term, node, depth)
             case n.Binary(operator="+") if term.sort.kind == "seq":
@@ -125,7 +124,7 @@ class Places:
             elif sort.kind == "map":
                 inner(frame, Map([(k, whole[k] if k in whole else generator.value(sort.items[1], 1)) for k in items]))
             else:
-                inner(frame, containers.COLLECT[sort.kind](items))
+                inner(frame, COLLECT[sort.kind](items))
 
         return resize
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from dafny_binding.execute.compiler.containers import COLLECT
-from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
-from dafny_binding.execute.runtime.values import NULL, Data, Map, Value
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Map, Value, whole_if_possible
 from dafny_binding.execute.search.random_values import Generator
 
 _NUDGES = (Fraction(1, 2), Fraction(1, 100), Fraction(1, 10**6), Fraction(1, 10**20))

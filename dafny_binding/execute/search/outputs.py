@@ -234,7 +234,7 @@ class Outputs:
                 found.append(value)
             elif len(pending) < _MAX_HINTS and sort.kind != "char":
                 parts = sort.parts(value)
-                self.contract.machine.left -= len(parts)
+                self.contract.machine.pay(len(parts))
                 found += [len(parts), *range(min(len(parts), 8))]
                 pending += parts[:_MAX_HINTS]
         return found

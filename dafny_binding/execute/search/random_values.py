@@ -6,16 +6,24 @@ from random import Random
 
 from dafny_binding.execute.compiler import members, statements
 from dafny_binding.execute.compiler.assignments import new_object
-from dafny_binding.execute.compiler.containers import COLLECT
 from dafny_binding.execute.compiler.context import Context
-from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.quantifiers.binders import truth
 from dafny_binding.execute.quantifiers.domains import extent
 from dafny_binding.execute.representation import Constants
 from dafny_binding.execute.runtime.literals import literal
 from dafny_binding.execute.runtime.machine import FAULTS
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
-from dafny_binding.execute.runtime.values import NULL, Data, Function, Map, Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import (
+    COLLECT,
+    NULL,
+    Data,
+    Function,
+    Map,
+    Reference,
+    Undefined,
+    Value,
+    whole_if_possible,
+)
 from dafny_binding.execute.search.random_strings import STYLES, Texts
 from dafny_binding.semantics.names.modules import is_abstract, lineage
 from dafny_binding.semantics.names.signatures import clauses, implementation, instantiation, signature

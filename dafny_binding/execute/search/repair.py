@@ -8,9 +8,7 @@ outputs where there is no body. It promises nothing: the caller checks the resul
 
 from fractions import Fraction
 
-from dafny_binding.execute.compiler.containers import COLLECT
 from dafny_binding.execute.compiler.context import Operand, slot_of
-from dafny_binding.execute.compiler.operators import whole_if_possible
 from dafny_binding.execute.quantifiers.binders import search, truth
 from dafny_binding.execute.quantifiers.formulas import (
     TRUE,
@@ -25,7 +23,7 @@ from dafny_binding.execute.quantifiers.formulas import (
 )
 from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
 from dafny_binding.execute.runtime.sorts import NUMERIC
-from dafny_binding.execute.runtime.values import Map, Value
+from dafny_binding.execute.runtime.values import COLLECT, Map, Value, whole_if_possible
 from dafny_binding.execute.search.lvalues import Places, Setter
 from dafny_binding.execute.search.mutants import mutant
 from dafny_binding.syntax import nodes as n
