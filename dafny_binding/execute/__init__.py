@@ -1,4 +1,6 @@
 """The evaluator: it runs contracts as predicates and bodies as functions, and searches for witnesses.
 
-`contract` compiles one routine, and `verdict` judges it. Nothing here knows of files or of diagnostics.
+`contract` compiles one routine, and `verdict` judges it. From the bottom up, `runtime` has values and the machine,
+`compiler` and `quantifiers` turn the tree into closures, and `search` finds inputs and outputs. Nothing here knows of
+files or of diagnostics.
 """

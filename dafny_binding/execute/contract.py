@@ -14,7 +14,7 @@ from dafny_binding.execute.compiler.context import Context, Operand, is_static, 
 from dafny_binding.execute.compiler.dispatch import new_machine
 from dafny_binding.execute.representation import representation_fields
 from dafny_binding.execute.runtime.literals import literal
-from dafny_binding.execute.runtime.machine import MAX_SOURCE, Code, Frame, Unknown
+from dafny_binding.execute.runtime.machine import MAX_SOURCE, TOO_DEEP, Code, Frame, Unknown
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
 from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value, references
 from dafny_binding.execute.runtime.well_typed import well_shaped
@@ -31,11 +31,11 @@ STEPS = 3_000_000
 """What one question may cost, unless the caller says otherwise."""
 
 _MAX_ALIASINGS = 16
-_MAX_PORTS = 200
+_MAX_FORMALS = 200
 
 
-class Port(NamedTuple):
-    """An input or a result."""
+class Formal(NamedTuple):
+    """A parameter, the receiver or a result."""
 
     name: str
     term: Operand
@@ -48,7 +48,7 @@ class Port(NamedTuple):
 
 @frozen(eq=False)
 class Input:
-    """One value for each of `CompiledContract.inputs`, with the arrays and objects that they reach."""
+    """The state before a call: a value for each of `CompiledContract.inputs`, and the references that they reach."""
 
     values: tuple[Value, ...]
     reachable: frozenset[Reference] = frozenset()
@@ -56,7 +56,7 @@ class Input:
 
 @frozen(eq=False)
 class Output:
-    """One value for each of `CompiledContract.results`, and the final contents of what has changed."""
+    """The state after a call: a value for each of `CompiledContract.results`, and the contents of what has changed."""
 
     values: tuple[Value, ...]
     changes: Heap = field(factory=dict)
@@ -66,7 +66,7 @@ class Refusal(NamedTuple):
     """What says no: a clause, or else the type of the named input or result."""
 
     clause: PlacedClause | None
-    port: Port | None = None
+    formal: Formal | None = None
 
 
 class _Condition(NamedTuple):
@@ -75,8 +75,9 @@ class _Condition(NamedTuple):
 
 
 class CompiledContract:
-    """No question raises, whatever the program does: what cannot be computed within `steps` is `Unknown`.
+    """A routine's precondition and postcondition as predicates, and its body as a function.
 
+    What cannot be computed within `steps` is `Unknown`, whatever the program does. Only a bug of ours raises.
     All questions draw on one budget, which `machine.allow` sets and which starts out as good as unlimited in steps.
     """
 
@@ -85,15 +86,15 @@ class CompiledContract:
         self.machine = machine = new_machine(symbol)
         machine.allow(1 << 60)
         self.context = context = Context(machine, symbol, guarded=True)
-        declared, this = signature(symbol), [Port("this", context.this)]
-        self.inputs = [_port(context, parameter) for parameter in declared.parameters]
-        self.results = [_port(context, result) for result in declared.results]
+        declared, this = signature(symbol), [Formal("this", context.this)]
+        self.inputs = [_formal(context, parameter) for parameter in declared.parameters]
+        self.results = [_formal(context, result) for result in declared.results]
         if symbol.kind == "constructor":
             self.results = this
         elif not is_static(symbol):
             self.inputs = this + self.inputs
         if symbol.is_function:
-            self.results = self.results or [Port("result", context.fresh(sort_of(machine, declared.result)))]
+            self.results = self.results or [Formal("result", context.fresh(sort_of(machine, declared.result)))]
             context.result = self.results[0].term
         self._excess = _excess(symbol)
         self.requires, self.ensures = self._conditions("requires"), self._conditions("ensures")
@@ -103,9 +104,9 @@ class CompiledContract:
         self.modifies = bool(frames)
         self._region = containers.region(context, [written for frame in frames for written in frame.expressions])
         self._altered_constants = False
-        self._input_slots = [slot_of(port.term) for port in self.inputs]
-        self._result_slots = [slot_of(port.term) for port in self.results]
-        self._constrained = [(i, port) for i, port in enumerate(self.results) if not port.sort.is_plain]
+        self._input_slots = [slot_of(formal.term) for formal in self.inputs]
+        self._result_slots = [slot_of(formal.term) for formal in self.results]
+        self._constrained = [(i, formal) for i, formal in enumerate(self.results) if not formal.sort.is_plain]
 
     @cached_property
     def obstacle(self) -> str | None:
@@ -118,9 +119,9 @@ class CompiledContract:
             return "an iterator's contract is not run"
         if automatic_invariant(self.symbol):
             return "the clauses that `autocontracts` adds are not run"
-        if any(port.sort.kind == "arrow" for port in self.results):
+        if any(formal.sort.kind == "arrow" for formal in self.results):
             return "a function as a result cannot be compared with others"
-        unknown = [port.name for port in self.inputs + self.results if _has_unknown(port.sort)]
+        unknown = [formal.name for formal in self.inputs + self.results if _has_unknown(formal.sort)]
         return f"the type of `{unknown[0]}` could not be resolved" if unknown else None
 
     @cached_property
@@ -139,17 +140,20 @@ class CompiledContract:
 
     def excluding(self, given: Input, steps: int = STEPS) -> Refusal | Unknown | None:
         """What keeps the input from meeting the precondition, if anything does."""
-        typed = [(port, value) for port, value in zip(self.inputs, given.values, strict=True) if not port.sort.is_plain]
+        typed = [
+            (formal, value) for formal, value in zip(self.inputs, given.values, strict=True) if not formal.sort.is_plain
+        ]
         frame = self.enter(given)
-        for port, value in typed if any(reference.sort.kind == "object" for reference in given.reachable) else ():
-            fits = self.machine.attempt(_cells_fit, {r: list(r.cells) for r in references([value], {})}, steps)
-            if fits is not True:
-                return fits if isinstance(fits, Unknown) else Refusal(None, port)
+        if any(reference.sort.kind == "object" for reference in given.reachable):
+            for formal, value in typed:
+                fits = self.machine.attempt(_cells_fit, {r: list(r.cells) for r in references([value], {})}, steps)
+                if fits is not True:
+                    return fits if isinstance(fits, Unknown) else Refusal(None, formal)
         return self._refusal(typed, self.requires, frame, steps)
 
     def rejecting(self, given: Input, output: Output, steps: int = STEPS) -> Refusal | Unknown | None:
         """What keeps the output from meeting the postcondition, if anything does."""
-        typed = [(port, output.values[index]) for index, port in self._constrained]
+        typed = [(formal, output.values[index]) for index, formal in self._constrained]
         frame = self.enter(given, output)
         fits = self.machine.attempt(_cells_fit, output.changes, steps) if output.changes else True
         if fits is not True:
@@ -167,10 +171,10 @@ class CompiledContract:
 
     def is_well_shaped(self, given: Input, output: Output | None = None) -> bool:
         """Ask it of values that the program computed, before they are used as an input or an output."""
-        ports, values = (self.results, output.values) if output else (self.inputs, given.values)
+        formals, values = (self.results, output.values) if output else (self.inputs, given.values)
         changes = output.changes if output else {}
-        parts = [(port.sort, value) for port, value in zip(ports, values, strict=False)]
-        return len(ports) == len(values) and well_shaped(
+        parts = [(formal.sort, value) for formal, value in zip(formals, values, strict=False)]
+        return len(formals) == len(values) and well_shaped(
             parts + [(changed.sort, changed) for changed in changes], changes
         )
 
@@ -203,7 +207,9 @@ class CompiledContract:
         The predicate takes an input, an output and a number of steps. It is `Unknown` where the clause is not
         well-formed, as when it calls a function outside its precondition.
         """
-        code = self.context.with_resolution(found).code(clause)
+        context = self.context.with_resolution(found)
+        self.machine.parts[n.Clause(clause.start, clause.end, "ensures", (clause,))] = context
+        code = context.code(clause)
         return lambda given, output, steps: self._holds(code, self.enter(given, output), steps)
 
     def enter(self, given: Input, output: Output | None = None) -> Frame:
@@ -223,22 +229,22 @@ class CompiledContract:
     def shown_input(self, given: Input) -> dict[str, str]:
         """Dafny literals, by name."""
         pairs = zip(self.inputs, given.values, strict=True)
-        return {port.name: literal(port.sort, value, None, self.hidden) for port, value in pairs}
+        return {formal.name: literal(formal.sort, value, None, self.hidden) for formal, value in pairs}
 
     def shown_output(self, given: Input, output: Output) -> dict[str, str]:
         """The results and the inputs that may be modified."""
         pairs = list(zip(self.results, output.values, strict=True))
         pairs += [(self.inputs[index], given.values[index]) for index in self.modified_inputs(given)]
-        return {port.name: literal(port.sort, value, output.changes, self.hidden) for port, value in pairs}
+        return {formal.name: literal(formal.sort, value, output.changes, self.hidden) for formal, value in pairs}
 
     def differ(self, given: Input, first: Output, second: Output) -> bool:
         """By contents, leaving out representation."""
         if first.values == second.values and first.changes == second.changes:
             return False
-        if not self.modifies and all(port.sort.is_plain for port in self.results):
+        if not self.modifies and all(formal.sort.is_plain for formal in self.results):
             return True
-        for port, one, other in zip(self.results, first.values, second.values, strict=True):
-            is_plain_array = port.sort.rank and port.sort.element.is_plain and NULL not in (one, other)
+        for formal, one, other in zip(self.results, first.values, second.values, strict=True):
+            is_plain_array = formal.sort.rank and formal.sort.element.is_plain and NULL not in (one, other)
             if is_plain_array and not first.changes and not second.changes and one.cells != other.cells:
                 return True
         shown = self.shown_output(given, first)
@@ -254,23 +260,29 @@ class CompiledContract:
         return [i for i, value in enumerate(given.values) if not mutable.isdisjoint(references([value], {}))]
 
     def _conditions(self, keyword: str) -> list[_Condition]:
+        if self._excess:
+            return []
         found = []
-        for placed in () if self._excess else clauses(self.symbol, keyword):
+        for placed in clauses(self.symbol, keyword):
             self.context.part(placed.clause)
             found.append(_Condition(placed, self.context.term(placed.clause.expressions[0])))
         return found
 
     def _refusal(
-        self, typed: list[tuple[Port, Value]], conditions: list[_Condition], frame: Frame, steps: int
+        self, typed: list[tuple[Formal, Value]], conditions: list[_Condition], frame: Frame, steps: int
     ) -> Refusal | Unknown | None:
         doubt = None
-        for port, value in typed:
-            fits = self.machine.attempt(port.sort.admits, value, steps)
+        for formal, value in typed:
+            fits = self.machine.attempt(formal.sort.admits, value, steps)
             if fits is False:
-                return Refusal(None, port)
+                return Refusal(None, formal)
             doubt = fits if isinstance(fits, Unknown) else doubt
         for placed, term in conditions:
-            holds = self._holds(term.code, frame, steps)
+            try:
+                holds = self._holds(term.code, frame, steps)
+            except RecursionError:
+                # The clause nests too deeply to be compiled within the host's recursion limit.
+                holds = Unknown(TOO_DEEP, costly=True)
             self.machine.pay(placed.clause.end - placed.clause.start >> 3)
             if holds is False:
                 return Refusal(placed)
@@ -294,15 +306,15 @@ class CompiledContract:
         return (created,)
 
 
-def _port(context: Context, variable: n.Variable) -> Port:
-    return Port(variable.name, context.variable(variable), "ghost" in variable.modifiers)
+def _formal(context: Context, variable: n.Variable) -> Formal:
+    return Formal(variable.name, context.variable(variable), "ghost" in variable.modifiers)
 
 
 def _excess(symbol: Symbol) -> str | None:
     """Why the contract is too large to be compiled."""
     declared, written = signature(symbol), clauses(symbol, "requires", "ensures", "modifies")
-    if len(declared.parameters) + len(declared.results) > _MAX_PORTS:
-        return f"there are more than {_MAX_PORTS} parameters and results"
+    if len(declared.parameters) + len(declared.results) > _MAX_FORMALS:
+        return f"there are more than {_MAX_FORMALS} parameters and results"
     if sum([placed.clause.end - placed.clause.start for placed in written]) > MAX_SOURCE:
         return f"the contract is longer than {MAX_SOURCE:,} characters"
     return None

@@ -49,7 +49,7 @@ class Shortcut:
 
 @define
 class Tally:
-    """`right` counts the answers that were as they should be."""
+    """A count of the contract's answers. `right` has those that were as they should be."""
 
     right: int = 0
     wrong: int = 0
@@ -62,7 +62,10 @@ class Tally:
 
 @frozen(kw_only=True)
 class Evidence:
-    """`from_tests` says that the tests alone give the verdict. `inputs` counts those whose outputs were mutated."""
+    """A verdict with its grounds.
+
+    `from_tests` says that the tests alone give the verdict. `inputs` counts those whose outputs were mutated.
+    """
 
     verdict: BehaviourVerdict
     reason: str | None = None

@@ -50,7 +50,8 @@ def constants(symbol: Symbol, *keywords: str, body: bool = False) -> Constants:
     found, written = resolution(symbol), [placed.clause for placed in clauses(symbol, *keywords)]
     literals = [node for clause in written for node in _literals(clause)]
     for other in _reached([use.symbol for clause in written for use in found.part(clause).uses]):
-        literals += _literals_of(other) if other is not symbol else ()
+        if other is not symbol:
+            literals += _literals_of(other)
     if body and (holder := implementation(symbol)):
         literals += _literals_of(holder)
     kinds: dict[str, dict[Value, None]] = {"int": {}, "real": {}, "char": {}, "string": {}}

@@ -10,48 +10,45 @@ from dafny_binding.execute.contract import CompiledContract, Input, Output, Refu
 from dafny_binding.execute.evidence import Ambiguity, BehaviourVerdict, Evidence, Failure, Shortcut, Tally
 from dafny_binding.execute.examples import Example, as_plain
 from dafny_binding.execute.quantifiers.formulas import Formula, all_of, negated
-from dafny_binding.execute.runtime.machine import FAULTS, Unknown
+from dafny_binding.execute.runtime.faults import FAULTS, reason_for
+from dafny_binding.execute.runtime.json_values import Mismatch
+from dafny_binding.execute.runtime.machine import TOO_DEEP, Unknown
 from dafny_binding.execute.runtime.values import MAX_WEIGHT
+from dafny_binding.execute.search.budget import BUDGET, Budget
 from dafny_binding.execute.search.inputs import Inputs
 from dafny_binding.execute.search.outputs import Outputs
 from dafny_binding.execute.search.trivial_bodies import TrivialBody, guards, is_definition, objections, trivial_bodies
 
-# Steps at the default budget. A million take about a tenth of a second.
-_TESTS_STEPS = 12_000_000
-_TEST_STEPS = 3_000_000
-_SEARCH_STEPS = 1_200_000
-_CONFIRMATION_STEPS = 1_000_000
-_SHRINKING_STEPS = 150_000
-_QUESTION_STEPS = 40_000
-
-_MUTATED_TESTS = 100
-_MODEST_TEST = 2_000
-_INPUTS = 20
-_INPUTS_IF_CHEAP = 60
-_CHEAP_STEPS = 100_000
-_CONFIRMING_INPUTS = 200
-_MUTANTS = 10
-_MUTANTS_OF_DEFINITION = 3
-_MUTANTS_OF_FEW = 80
-_INPUTS_PER_RIVAL = 6
-_TRIES_PER_GUARD = 4
-_RIVAL_BODIES = 4
-_SHRINKS = 30
-_HOPELESS = 12
 _MAX_SAVED = 1_000
+"""A witness of more characters than this is of no use as a line of a tests file."""
 _TIGHT_SHARE = 0.9
+"""The share of the inputs that must be decided for `tight`. A few that cost too much are no ground for doubt."""
 
 
 def judge(
     contract: CompiledContract, examples: Iterable[Example] = (), *, seed: int = 0, budget: float = 1.0
 ) -> Evidence:
-    """The same arguments give the same evidence. `budget` multiplies every effort."""
+    """The evidence for a verdict, which is the same for the same arguments. `budget` multiplies every effort.
+
+    Whatever the program does, it gets a verdict. An exception is a bug of ours, or comes from reading `examples`.
+    """
     if contract.obstacle:
         return Evidence(verdict="unknown", reason=contract.obstacle)
-    return _Trial(contract, seed, budget).run(examples)
+    try:
+        return _Trial(contract, seed, BUDGET.times(budget)).run(examples)
+    except Mismatch:
+        raise
+    except RecursionError:
+        return Evidence(verdict="unknown", reason=TOO_DEEP)
+    except FAULTS as error:
+        # An ill-typed program can give values that cannot be shown or compared.
+        contract.machine.raise_if_bug(error)
+        return Evidence(verdict="unknown", reason=reason_for(error))
 
 
 class _Pair(NamedTuple):
+    """Two outputs that the contract accepts for one input."""
+
     given: Input
     first: Output
     second: Output
@@ -74,10 +71,12 @@ class _Score:
 
 
 class _Trial:
-    def __init__(self, contract: CompiledContract, seed: int, budget: float) -> None:
+    """The judging of one contract, with what has been found so far."""
+
+    def __init__(self, contract: CompiledContract, seed: int, budget: Budget) -> None:
         self.contract, self.machine, self.budget = contract, contract.machine, budget
-        self.inputs = Inputs(contract, seed, self.scaled(_QUESTION_STEPS))
-        self.outputs = Outputs(contract, self.inputs.generator, self.scaled(_QUESTION_STEPS))
+        self.inputs = Inputs(contract, seed, self.budget.question_steps)
+        self.outputs = Outputs(contract, self.inputs.generator, self.budget.question_steps)
         self.positives, self.negatives, self.mutants = Tally(), Tally(), Tally()
         self.rejected: list[Failure] = []
         self.excluded: list[Failure] = []
@@ -88,33 +87,30 @@ class _Trial:
         self.tried: list[tuple[Input, Output | None]] = []
         """Every input that meets the precondition, with an accepted output where one was found."""
 
-    def scaled(self, effort: int) -> int:
-        return max(1, int(effort * self.budget))
-
     def run(self, source: Iterable[Example]) -> Evidence:
         # Reading the tests takes time, and no steps that matter.
-        self.machine.allow(1 << 60, self.budget)
+        self.machine.allow(1 << 60, self.budget.factor)
         examples = list(takewhile(lambda _: not self.machine.is_late, source))
-        self.machine.grant(self.scaled(_TESTS_STEPS))
-        self.outputs.steps = self.scaled(_TEST_STEPS)
-        self.is_definition = self.machine.attempt(is_definition, self.contract, _TEST_STEPS) is True
+        self.machine.grant(self.budget.all_tests_steps)
+        self.outputs.steps = self.budget.test_steps
+        self.is_definition = self.machine.attempt(is_definition, self.contract, BUDGET.test_steps) is True
         checked = [(example, self._check(example)) for example in examples]
         right = [(example, passed) for example, passed in checked if example.valid and passed is not False]
-        costly = [pair for pair in right if pair[1] is True and pair[0].size > _MODEST_TEST]
-        right = [pair for pair in right if pair[1] is not True or pair[0].size <= _MODEST_TEST] + costly[:1]
-        sample = right[:: 1 + len(right) // self.scaled(_MUTATED_TESTS)] if not self.rejected else []
+        costly = [pair for pair in right if pair[1] is True and pair[0].size > self.budget.modest_test]
+        right = [pair for pair in right if pair[1] is not True or pair[0].size <= self.budget.modest_test] + costly[:1]
+        sample = right[:: 1 + len(right) // self.budget.mutated_tests] if not self.rejected else []
         for example, passed in sample:
             if isinstance(passed, Unknown):
                 self.tested.doubts[passed.reason] += 1
             else:
                 self._examine(example.given, example.output, self.tested, len(sample))
         from_tests = bool(self.rejected or self.accepted or self.pair)
-        shortcut = None
-        self.outputs.steps = self.scaled(_QUESTION_STEPS)
+        trivial = None
+        self.outputs.steps = self.budget.question_steps
         if not self.rejected and not self.accepted:
-            shortcut = self._search(shrinks=not from_tests)
+            trivial = self._search(shrinks=not from_tests)
         score = self._score()
-        verdict = self._verdict(shortcut, score)
+        verdict = self._verdict(trivial, score)
         return Evidence(
             verdict=verdict,
             reason=self._reason(score) if verdict == "unknown" else None,
@@ -123,7 +119,7 @@ class _Trial:
             excluded=tuple(self.excluded),
             accepted=tuple(self.accepted),
             ambiguity=self.pair and self._ambiguity(self.pair),
-            shortcut=shortcut,
+            shortcut=trivial,
             positives=self.positives,
             negatives=self.negatives,
             mutants=self.mutants,
@@ -140,10 +136,10 @@ class _Trial:
         both.pinned, both.doubts = tested.pinned + self.generated.pinned, tested.doubts + self.generated.doubts
         return both
 
-    def _verdict(self, shortcut: Shortcut | None, score: _Score) -> BehaviourVerdict:
+    def _verdict(self, trivial: Shortcut | None, score: _Score) -> BehaviourVerdict:
         if self.rejected:
             return "wrong"
-        if self.accepted or shortcut:
+        if self.accepted or trivial:
             return "weak"
         if self.machine.is_late:
             return "unknown"
@@ -189,9 +185,9 @@ class _Trial:
         if failures:
             failures.append(Failure(example.origin, {}))
             return
-        clause, port = refusal or (None, None)
+        clause, formal = refusal or (None, None)
         shown = self.contract.shown_output(example.given, output) if output else None
-        typed = port and (port.name, repr(port.sort))
+        typed = formal and (formal.name, repr(formal.sort))
         failures.append(Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
 
     def _examine(self, given: Input, right: Output | None, score: _Score, among: int) -> Unknown | None:
@@ -202,9 +198,12 @@ class _Trial:
         rejected = self.mutants.right
         if isinstance(found, Output):
             is_foregone = self.is_definition and score is self.generated
-            count = self.scaled(_MUTANTS_OF_DEFINITION if is_foregone else max(_MUTANTS, _MUTANTS_OF_FEW // among))
+            usual = max(self.budget.mutants, self.budget.mutants_in_all // among)
+            count = self.budget.scaled(self.budget.mutants_of_definition if is_foregone else usual)
             others: Iterable[Output] = self.outputs.mutants(given, found, count)
-            if not self.is_definition and (len(self.tried) - 1) % _INPUTS_PER_RIVAL == min(3, among - 1):
+            if not self.is_definition and (len(self.tried) - 1) % self.budget.inputs_per_alternative == min(
+                3, among - 1
+            ):
                 others = chain(others, self.outputs.rivals(given, found))
             doubt = self._compare(given, found, others)
         if doubt is None:
@@ -234,62 +233,65 @@ class _Trial:
 
     def _search(self, *, shrinks: bool) -> Shortcut | None:
         contract, machine, score = self.contract, self.machine, self.generated
-        machine.grant(self.scaled(_SEARCH_STEPS))
-        among = _INPUTS if contract.inputs else 1
-        for given in self.inputs.take(self.scaled(_INPUTS_IF_CHEAP), machine.left // 2):
+        machine.grant(self.budget.search_steps)
+        among = BUDGET.inputs if contract.inputs else 1
+        for given in self.inputs.take(self.budget.inputs_if_cheap, machine.left // 2):
             doubt = self._examine(given, None, score, among)
             if doubt is not None and doubt.costly:
                 self.inputs.back_off()
-            is_costly = machine.left < self.scaled(_SEARCH_STEPS - _CHEAP_STEPS)
-            has_enough = score.tried >= self.scaled(_INPUTS) and (self.is_definition or is_costly)
-            if has_enough or (self.pair and len(self.tried) >= 5) or (score.tried >= _HOPELESS and not score.pinned):
+            is_costly = machine.left < self.budget.cheap_floor
+            has_enough = score.tried >= self.budget.inputs and (self.is_definition or is_costly)
+            is_loose = self.pair and len(self.tried) >= self.budget.inputs_once_loose
+            is_hopeless = score.tried >= self.budget.hopeless_inputs and not score.pinned
+            if has_enough or is_loose or is_hopeless:
                 break
         if not self.tried or (self.is_definition and not self.pair):
             return None
-        machine.grant(self.scaled(_CONFIRMATION_STEPS))
+        machine.grant(self.budget.confirmation_steps)
         bodies = self._meeting(trivial_bodies(contract), self.tried)
         body = self._trivial_body(bodies) if bodies or not self.pair else None
-        machine.grant(self.scaled(_SHRINKING_STEPS))
+        machine.grant(self.budget.shrinking_steps)
         if body:
-            self._show_off(body)
+            self._witness_with(body)
         if self.pair and shrinks:
             self.pair = self._shrunk(self.pair, body)
         return body and Shortcut(body.returns, contract.modifies, len(self.tried))
 
     def _explore_guards(self) -> list[Formula] | None:
         """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""
-        self.machine.grant(self.scaled(_SEARCH_STEPS // 4))
+        self.machine.grant(self.budget.guard_steps)
         found = self.machine.attempt(guards, self.contract, self.machine.left)
         if isinstance(found, Unknown):
             return None
-        unreached = self._unreached(found, _TRIES_PER_GUARD)
+        unreached = self._unreached(found, self.budget.tries_per_guard)
         if not self.pair:
             # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
             failures = [negated(guard) for guard in found]
-            self._unreached(failures, _TRIES_PER_GUARD // 2)
-            self._unreached([all_of(failures)] * (len(failures) > 1), _TRIES_PER_GUARD)
+            self._unreached(failures, self.budget.tries_per_guard // 2)
+            if len(failures) > 1:
+                self._unreached([all_of(failures)], self.budget.tries_per_guard)
         return unreached
 
     def _trivial_body(self, bodies: list[TrivialBody]) -> TrivialBody | None:
         """One of these, which have met the contract so far, that meets it at every guard and on many more inputs."""
         machine, known = self.machine, len(self.tried)
         unreached = self._explore_guards()
-        machine.grant(self.scaled(_CONFIRMATION_STEPS))
+        machine.grant(self.budget.confirmation_steps)
         bodies = self._meeting(bodies, self.tried[known:])
         if bodies and not self.pair:
             bodies = self._look_further(bodies)
         if not bodies or not self.pair or unreached is None:
             return None
         self.inputs.grow()
-        more = self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), machine.left // 2)
+        more = self.inputs.take(self.budget.confirming_inputs - len(self.tried), machine.left // 2)
         bodies, known = self._confirmed(bodies, more), len(self.tried)
-        machine.grant(self.scaled(_CONFIRMATION_STEPS // 2))
-        if not bodies or self._unreached(unreached, 5 * _TRIES_PER_GUARD):
+        machine.grant(self.budget.last_guard_steps)
+        if not bodies or self._unreached(unreached, 5 * self.budget.tries_per_guard):
             return None
         self.inputs.calm()
-        for body in bodies[:_RIVAL_BODIES]:
+        for body in bodies[: self.budget.finalists]:
             if self._meeting([body], self.tried[known:]):
-                machine.grant(max(machine.left, self.scaled(_CONFIRMATION_STEPS // 4)))
+                machine.grant(max(machine.left, self.budget.finalist_steps))
                 if self._withstands(body):
                     return body
             # Only the first has been tried on the inputs that confirmed it.
@@ -298,10 +300,10 @@ class _Trial:
 
     def _look_further(self, bodies: list[TrivialBody]) -> list[TrivialBody]:
         """Where every output so far was trivial, as for a filter that little passes, the inputs were too dull."""
-        self.machine.grant(self.scaled(_SEARCH_STEPS // 3))
+        self.machine.grant(self.budget.further_steps)
         self.inputs.grow()
-        for given in self.inputs.take(self.scaled(_CONFIRMING_INPUTS) - len(self.tried), self.machine.left // 2):
-            doubt = self._examine(given, None, _Score(), _INPUTS)
+        for given in self.inputs.take(self.budget.confirming_inputs - len(self.tried), self.machine.left // 2):
+            doubt = self._examine(given, None, _Score(), BUDGET.inputs)
             if doubt is not None and doubt.costly:
                 self.tried.pop()
                 self.inputs.back_off()
@@ -309,7 +311,7 @@ class _Trial:
                 bodies = self._meeting(bodies, self.tried[-1:])
             if self.pair or not bodies:
                 break
-        self.machine.grant(self.scaled(_CONFIRMATION_STEPS))
+        self.machine.grant(self.budget.confirmation_steps)
         return bodies
 
     def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
@@ -318,12 +320,12 @@ class _Trial:
         for goal in goals:
             if any(self.inputs.holds(goal, given) for given, _ in reversed(self.tried)):
                 continue
-            aimed = self.inputs.aimed(goal, self.scaled(tries))
+            aimed = self.inputs.aimed(goal, self.budget.scaled(tries))
             given = next((given for given in aimed if given and self.inputs.holds(goal, given)), None)
             if given is None:
                 left.append(goal)
             else:
-                self._examine(given, None, self.generated, _INPUTS)
+                self._examine(given, None, self.generated, BUDGET.inputs)
         return left
 
     def _meeting(self, bodies: list[TrivialBody], tried: Sequence[tuple[Input, Output | None]]) -> list[TrivialBody]:
@@ -343,7 +345,11 @@ class _Trial:
         goals = self.machine.attempt(partial(objections, self.contract), body, self.outputs.steps)
         if isinstance(goals, Unknown):
             return False
-        for given in (given for goal in goals for given in self.inputs.aimed(goal, self.scaled(_TRIES_PER_GUARD))):
+        for given in (
+            given
+            for goal in goals
+            for given in self.inputs.aimed(goal, self.budget.scaled(self.budget.tries_per_guard))
+        ):
             verdict = given is not None and self.contract.accepts(given, body.output(given), self.outputs.steps)
             if verdict is not True and not (isinstance(verdict, Unknown) and verdict.costly):
                 return False
@@ -365,7 +371,7 @@ class _Trial:
                 break
         return bodies
 
-    def _show_off(self, body: TrivialBody) -> None:
+    def _witness_with(self, body: TrivialBody) -> None:
         """The best witness sets the trivial body's output against a better one."""
         for given, right in self.tried:
             if right and self.contract.differ(given, right, body.output(given)):
@@ -376,9 +382,11 @@ class _Trial:
         shows_body = body is not None and not self.contract.differ(pair.given, pair.second, body.output(pair.given))
 
         def others(given: Input, right: Output) -> Iterable[Output]:
-            return [body.output(given)] if body and shows_body else self.outputs.mutants(given, right, _MUTANTS)
+            return (
+                [body.output(given)] if body and shows_body else self.outputs.mutants(given, right, self.budget.mutants)
+            )
 
-        tries = _SHRINKS
+        tries = self.budget.shrinks
         while tries > 0:
             for given in islice(self.inputs.simpler(pair.given), tries):
                 tries -= 1
@@ -392,18 +400,22 @@ class _Trial:
     def _pair_for(self, given: Input, others: Callable[[Input, Output], Iterable[Output]]) -> _Pair | None:
         contract, steps = self.contract, self.outputs.steps
         right = self.outputs.accepted(given) if contract.allows(given, steps) is True else None
-        for other in others(given, right) if isinstance(right, Output) else ():
-            assert isinstance(right, Output)
+        if not isinstance(right, Output):
+            return None
+        for other in others(given, right):
             if contract.accepts(given, other, steps) is True and self.contract.differ(given, right, other):
                 return _Pair(given, right, other)
         return None
 
     def _ambiguity(self, pair: _Pair) -> Ambiguity:
         contract, (given, first, second) = self.contract, pair
-        self.machine.grant(self.scaled(_SHRINKING_STEPS))
+        self.machine.grant(self.budget.shrinking_steps)
         shown = contract.shown_input(given), contract.shown_output(given, first), contract.shown_output(given, second)
         is_short = sum([len(text) for values in shown for text in values.values()]) < _MAX_SAVED
         try:
             return Ambiguity(*shown, as_plain(contract, given, second) | {"valid": False} if is_short else None)
-        except FAULTS:
-            return Ambiguity(*shown)
+        except (Mismatch, RecursionError):
+            pass
+        except FAULTS as error:
+            self.machine.raise_if_bug(error)
+        return Ambiguity(*shown)

@@ -10,21 +10,11 @@ from dafny_binding.execute.compiler.context import HEAP, Context, pattern_variab
 from dafny_binding.execute.compiler.dispatch import new_machine
 from dafny_binding.execute.compiler.names import receiver
 from dafny_binding.execute.compiler.statements import Statements, in_order, method
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Exhausted, Frame, Machine, Unknown
+from dafny_binding.execute.runtime.faults import FAULTS, Exhausted, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine, Unknown
 from dafny_binding.execute.runtime.sorts import Sort
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
-from dafny_binding.execute.runtime.values import (
-    NULL,
-    Data,
-    Function,
-    Heap,
-    Map,
-    Reference,
-    Undefined,
-    Value,
-    bulk,
-    references,
-)
+from dafny_binding.execute.runtime.values import NULL, Data, Function, Heap, Map, Reference, Value, bulk, references
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.names.signatures import clauses, signature
 from dafny_binding.semantics.symbols import Symbol, per_symbol
@@ -67,6 +57,7 @@ def observations(fixture: Symbol) -> tuple[Observation, ...]:
     context = Context(machine, fixture)
     if not any(_is_component(use.symbol) for use in context.resolution.part(body).uses):
         return ()
+    context.part(body)
     reader = _Reader(context)
     code = reader.statement(body)
     machine.allow(_STEPS, share=_SHARE_OF_TIME)
@@ -94,7 +85,7 @@ class _Reader(Statements):
             elif (call := self._component_call(statement)) and (sequel := self._sequel(statements, index)):
                 codes.append(self._observed(statement, call, sequel))
             elif isinstance(statement, n.Block) and self._depth <= 2 and self._stands_alone(statement):
-                codes.append(_optional(self.statement(statement)))
+                codes.append(_optional(self.machine, self.statement(statement)))
             else:
                 codes.append(self.statement(statement))
         self._depth -= 1
@@ -121,7 +112,8 @@ class _Reader(Statements):
         for position in range(index + 1, min(index + _MAX_SEQUEL, len(statements))):
             statement = statements[position]
             if isinstance(statement, n.Claim):
-                found += [statement] * _is_check(statement)
+                if _is_check(statement):
+                    found.append(statement)
             elif isinstance(statement, n.VarDecl) and statement.operator == ":=" and not self._modifies(statement):
                 found.append(statement)
             elif not (isinstance(statement, n.Simple) and statement.keyword in ("print", "reveal")):
@@ -144,7 +136,9 @@ class _Reader(Statements):
         if callee is None or not isinstance(subject, n.Call) or self._callee(value):
             return None
         arguments, expected = self._arguments(subject, callee), self._code(value)
-        return _optional(lambda frame: self._note(subject, callee, arguments(frame), (expected(frame),), {}))
+        return _optional(
+            self.machine, lambda frame: self._note(subject, callee, arguments(frame), (expected(frame),), {})
+        )
 
     def _code(self, value: n.Expr | bool) -> Code:
         return (lambda frame: value) if isinstance(value, bool) else self.context.code(value)
@@ -168,7 +162,8 @@ class _Reader(Statements):
             changes: Heap = {}
             ahead = frame.copy() if prepare else frame
             machine.charge(len(ahead) >> 3 if prepare else 0)
-            for fix in fixes if prepare is None or prepare(ahead) else ():
+            usable = fixes if prepare is None or prepare(ahead) else []
+            for fix in usable:
                 try:
                     value = fix.value(ahead)
                     if fix.variable in places:
@@ -177,8 +172,8 @@ class _Reader(Statements):
                         (array := context.variable(fix.variable).code(frame)).cells
                     ):
                         changes[array] = list(value)
-                except FAULTS:
-                    continue
+                except FAULTS as error:
+                    machine.raise_if_bug(error)
             is_fixed = all(place in results for place in places) and len(places) == _result_count(callee)
             values = tuple([results[place] for place in places]) if is_fixed else None
             self._note(call, callee, given, values, changes)
@@ -212,7 +207,7 @@ class _Reader(Statements):
             ):
                 found.append(_Fix(variable, contents and context.sort(named).kind == "array", self._code(value)))
         declare = in_order(declarations)
-        return declare and _optional(lambda frame: declare(frame) or True), found
+        return declare and _optional(self.machine, lambda frame: declare(frame) or True), found
 
     def _note(
         self, call: n.Call, callee: Symbol, given: tuple[Value, ...], results: tuple[Value, ...] | None, changes: Heap
@@ -236,10 +231,13 @@ def _runner(machine: Machine, callee: Symbol) -> Callable[..., tuple[Value, ...]
         try:
             with machine.limited(_STEPS_PER_CALL):
                 return (body(given),) if callee.is_function else tuple(body(given))
-        except (*FAULTS, Exhausted):
-            if must:
-                raise Undefined(f"`{callee.name}` could not be run") from None
-            return None
+        except Exhausted:
+            pass
+        except FAULTS as error:
+            machine.raise_if_bug(error)
+        if must:
+            raise Undefined(f"`{callee.name}` could not be run")
+        return None
 
     return run
 
@@ -248,11 +246,12 @@ def _array(sort: Sort, elements: Sequence[Value]) -> Reference:
     return sort.machine.allocate(sort, elements, (len(elements),))
 
 
-def _optional(code: Code | None) -> Code | None:
+def _optional(machine: Machine, code: Code | None) -> Code | None:
     def run(frame: Frame) -> Value:
         try:
             return code and code(frame)
-        except FAULTS:
+        except FAULTS as error:
+            machine.raise_if_bug(error)
             return None
 
     return code and run

@@ -12,9 +12,10 @@ from dafny_binding.execute.compiler.members import CompiledFunction
 from dafny_binding.execute.compiler.names import receiver
 from dafny_binding.execute.compiler.patterns import matcher
 from dafny_binding.execute.quantifiers.binders import such_that
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, undefined
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, undefined
 from dafny_binding.execute.runtime.sorts import Sort
-from dafny_binding.execute.runtime.values import Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import Reference, Value
 from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
@@ -51,6 +52,8 @@ def new_object(sort: Sort) -> Reference:
 
 
 class Assignments(ABC):
+    """The part of `Statements` that compiles assignments."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.machine = context.machine
@@ -97,7 +100,8 @@ class Assignments(ABC):
             # Ghost code need not be computable, and matters only if a result depends on it.
             try:
                 return code(frame)
-            except FAULTS:
+            except FAULTS as error:
+                self.machine.raise_if_bug(error)
                 for slot in slots:
                     frame.pop(slot, None)
 
@@ -204,6 +208,9 @@ class Assignments(ABC):
                 cells = [element(indices) for indices in product(*map(range, shape))]
             elif not items:
                 cells = (blank(sort.element),) * prod(shape)
+                if cells and cells[0] is None:
+                    # A slice of the array would hand on elements that have no value.
+                    machine.trusts_types = False
             array = machine.allocate(sort, cells, shape)
             machine.writable(array)
             return array

@@ -6,9 +6,10 @@ from itertools import accumulate, pairwise
 from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.compiler.members import tuple_of
 from dafny_binding.execute.compiler.patterns import value_of
+from dafny_binding.execute.runtime.faults import OUT_OF_RANGE, IllFormed, Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame, undefined
 from dafny_binding.execute.runtime.sorts import Sort
-from dafny_binding.execute.runtime.values import COLLECT, NULL, Function, Map, Multiset, Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Function, Map, Multiset, Reference, Value
 from dafny_binding.syntax import nodes as n
 
 Region = list[tuple[Reference, str | None]]
@@ -42,8 +43,12 @@ def index(context: Context, node: n.Index) -> Code:
         def element(frame: Frame) -> Value:
             position = at(frame)
             if position < 0:
-                raise IndexError
-            return target(frame)[position]
+                raise IllFormed(OUT_OF_RANGE)
+            elements = target(frame)
+            try:
+                return elements[position]
+            except IndexError:
+                raise IllFormed(OUT_OF_RANGE) from None
 
         return element
     if kind == "array":
@@ -53,8 +58,12 @@ def index(context: Context, node: n.Index) -> Code:
             array = target(frame)
             position = offset(array, indices(frame)) if indices else at(frame)
             if position < 0:
-                raise IndexError
-            value = (machine.heap.get(array) or array.cells)[position]
+                raise IllFormed(OUT_OF_RANGE)
+            cells = machine.heap.get(array) or array.cells
+            try:
+                value = cells[position]
+            except IndexError:
+                raise IllFormed(OUT_OF_RANGE) from None
             if value is None:
                 raise Undefined("an array's element has no value yet")
             return value
@@ -71,7 +80,7 @@ def offset(array: Reference, indices: Sequence[int]) -> int:
     position = 0
     for at, length in zip(indices, array.lengths, strict=True):
         if not 0 <= at < length:
-            raise IndexError
+            raise IllFormed(OUT_OF_RANGE)
         position = position * length + at
     return position
 
@@ -84,7 +93,7 @@ def subsequence(context: Context, node: n.Slice) -> Code:
         elements = target(frame)
         start, end = low(frame) if low else 0, high(frame) if high else len(elements)
         if not 0 <= start <= end <= len(elements):
-            raise IndexError
+            raise IllFormed(OUT_OF_RANGE)
         machine.fuel -= 2 + (end - start >> 2)
         if machine.fuel < 0:
             machine.refuel()
@@ -99,8 +108,10 @@ def split(context: Context, node: n.Split) -> Code:
     def run(frame: Frame) -> Value:
         elements, sizes = tuple(target(frame)), lengths(frame)
         if min(sizes) < 0 or sum(sizes) > len(elements):
-            raise IndexError
-        ends = [*accumulate(sizes, initial=0), *[len(elements)] * node.rest]
+            raise IllFormed(OUT_OF_RANGE)
+        ends = list(accumulate(sizes, initial=0))
+        if node.rest:
+            ends.append(len(elements))
         return context.machine.weighed(tuple([elements[start:end] for start, end in pairwise(ends)]))
 
     return run
@@ -121,7 +132,7 @@ def update(context: Context, node: n.Update) -> Code:
 def updated(sort: Sort, collection: Value, key: Value, value: Value) -> Value:
     if sort.kind == "seq":
         if not 0 <= key < len(collection):
-            raise IndexError
+            raise IllFormed(OUT_OF_RANGE)
         return (*collection[:key], value, *collection[key + 1 :])
     if sort.kind == "map":
         return Map({**collection, key: value})

@@ -157,6 +157,7 @@ class Context:
     def part(self, node: n.Clause | n.Expr | n.Block) -> None:
         """Resolves a clause, a body or a default value, which must come before compiling anything in it."""
         self.resolution.part(node)
+        self.machine.parts[node] = self
 
     def excerpt(self, node: n.Node) -> str:
         text = " ".join(self.symbol.piece.text[node.start : min(node.end, node.start + 200)].split())

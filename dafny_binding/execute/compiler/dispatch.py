@@ -5,6 +5,7 @@ from typing import Any
 
 from dafny_binding.execute.compiler import containers, expressions, names
 from dafny_binding.execute.compiler.context import Context, constraints, witness
+from dafny_binding.execute.compiler.type_errors import is_well_typed
 from dafny_binding.execute.quantifiers import binders as quantifiers
 from dafny_binding.execute.runtime.machine import Code, Compiler, Machine
 from dafny_binding.semantics.symbols import Symbol
@@ -42,4 +43,4 @@ _RULES: dict[type, Callable[[Context, Any], Code]] = {
 
 
 def new_machine(routine: Symbol, series: int = 0) -> Machine:
-    return Machine(Compiler(_RULES, constraints, witness), routine.parent.module, series)
+    return Machine(Compiler(_RULES, constraints, witness, is_well_typed), routine.parent.module, series)

@@ -8,9 +8,10 @@ from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.compiler.members import CompiledFunction, function, tuple_of
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher, value_of
 from dafny_binding.execute.quantifiers.binders import such_that
+from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame, undefined
 from dafny_binding.execute.runtime.sorts import INTEGRAL, Sort
-from dafny_binding.execute.runtime.values import Undefined, Value
+from dafny_binding.execute.runtime.values import Value
 from dafny_binding.semantics.names.members import find_member
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
@@ -38,9 +39,9 @@ def unary(context: Context, node: n.Unary) -> Code:
 def binary(context: Context, node: n.Binary) -> Code:
     sign, left, right = node.operator, context.code(node.left), context.code(node.right)
     if sign == "==>":
-        return logic.implication(left, right)
+        return logic.implication(context.machine, left, right)
     if sign == "<==":
-        return logic.disjunction([left, logic.negation(right)])
+        return logic.disjunction(context.machine, [left, logic.negation(right)])
     if sign == "<==>":
         return lambda frame: left(frame) == right(frame)
     sort = context.sort(node)
@@ -56,7 +57,9 @@ def binary(context: Context, node: n.Binary) -> Code:
 
 
 def logical(context: Context, node: n.Logical) -> Code:
-    return (logic.conjunction if node.operator == "&&" else logic.disjunction)(context.codes(node.operands))
+    return (logic.conjunction if node.operator == "&&" else logic.disjunction)(
+        context.machine, context.codes(node.operands)
+    )
 
 
 def comparison(context: Context, node: n.Comparison) -> Code:

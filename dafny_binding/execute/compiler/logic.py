@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
+from dafny_binding.execute.runtime.faults import FAULTS
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine
 
 
-def conjunction(operands: Sequence[Code]) -> Code:
+def conjunction(machine: Machine, operands: Sequence[Code]) -> Code:
     if len(operands) == 1:
         return operands[0]
 
@@ -16,6 +17,7 @@ def conjunction(operands: Sequence[Code]) -> Code:
                 if not operand(frame):
                     return False
             except FAULTS as error:
+                machine.raise_if_bug(error)
                 doubt = doubt or error
         if doubt:
             raise doubt
@@ -24,7 +26,7 @@ def conjunction(operands: Sequence[Code]) -> Code:
     return run
 
 
-def disjunction(operands: Sequence[Code]) -> Code:
+def disjunction(machine: Machine, operands: Sequence[Code]) -> Code:
     if len(operands) == 1:
         return operands[0]
 
@@ -35,6 +37,7 @@ def disjunction(operands: Sequence[Code]) -> Code:
                 if operand(frame):
                     return True
             except FAULTS as error:
+                machine.raise_if_bug(error)
                 doubt = doubt or error
         if doubt:
             raise doubt
@@ -43,12 +46,13 @@ def disjunction(operands: Sequence[Code]) -> Code:
     return run
 
 
-def implication(premise: Code, conclusion: Code) -> Code:
+def implication(machine: Machine, premise: Code, conclusion: Code) -> Code:
     def run(frame: Frame) -> bool:
         try:
             if not premise(frame):
                 return True
-        except FAULTS:
+        except FAULTS as error:
+            machine.raise_if_bug(error)
             if conclusion(frame):
                 return True
             raise

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from dafny_binding.execute.compiler.context import Context, is_static, reads_heap, slot_of
 from dafny_binding.execute.compiler.logic import conjunction
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine, undefined
+from dafny_binding.execute.runtime.faults import FAULTS, ILL_TYPED, IllFormed, Undefined, Unhashable
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine, undefined
 from dafny_binding.execute.runtime.sorts import sort_of
-from dafny_binding.execute.runtime.values import Undefined, Value
+from dafny_binding.execute.runtime.values import Reference, Value
 from dafny_binding.semantics.names.members import find_member
 from dafny_binding.semantics.names.signatures import clauses, constructors, implementation, signature, versions
 from dafny_binding.semantics.symbols import Symbol
@@ -33,7 +34,7 @@ def precondition(machine: Machine, symbol: Symbol) -> CompiledFunction:
         for clause in required:
             machine.take_in(clause)
             context.part(clause)
-        return conjunction([context.code(clause.expressions[0]) for clause in required])
+        return conjunction(machine, [context.code(clause.expressions[0]) for clause in required])
 
     return _memoised(machine, symbol, precondition, build)
 
@@ -48,7 +49,8 @@ def guarded_function(machine: Machine, symbol: Symbol) -> CompiledFunction:
     def guarded(arguments: tuple[Value, ...]) -> Value:
         try:
             refused = not allowed(arguments)
-        except FAULTS:
+        except FAULTS as error:
+            machine.raise_if_bug(error)
             refused = False
         if refused:
             raise Undefined(f"`{symbol.name}` is called outside its precondition")
@@ -98,6 +100,9 @@ def dispatched(
     overrides: dict[object, CompiledFunction] = {}
 
     def dispatch(arguments: tuple[Value, ...]) -> Value:
+        if not isinstance(arguments[0], Reference):
+            # Only a reference carries its type.
+            raise IllFormed(ILL_TYPED)
         sort = arguments[0].sort
         if sort not in overrides:
             found = find_member(sort.shape, symbol.name)
@@ -116,7 +121,7 @@ def parameter_slots(context: Context) -> list[int]:
 def argument_list(
     context: Context, callee: Symbol, receiver: Code | None, given: Sequence[n.Expr], names: Sequence[str | None]
 ) -> Code:
-    """Code for the tuple that a `CompiledFunction` takes, with named arguments in their places and default values put in."""
+    """Code for the tuple that a `CompiledFunction` takes, with named arguments and default values in their places."""
     parameters, codes = signature(callee).parameters, context.codes(given)
     first = [receiver] if receiver else []
     if not names and len(given) == len(parameters):
@@ -200,8 +205,7 @@ def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[C
             machine.fuel -= len(arguments[index]) >> shift
         try:
             value = memo.get(key)
-        except TypeError:
-            # The probe of a sweep has no hash.
+        except Unhashable:
             key = value = None
         if value is not None:
             return value

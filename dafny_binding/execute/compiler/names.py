@@ -7,8 +7,9 @@ from dafny_binding.execute.compiler import members
 from dafny_binding.execute.compiler.context import Context, Operand, is_static
 from dafny_binding.execute.compiler.logic import conjunction
 from dafny_binding.execute.compiler.operators import rotated
-from dafny_binding.execute.runtime.machine import Code, Exhausted, Frame, undefined
-from dafny_binding.execute.runtime.values import MAX_WEIGHT, Data, Function, Undefined, Value
+from dafny_binding.execute.runtime.faults import ILL_TYPED, Exhausted, IllFormed, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, undefined
+from dafny_binding.execute.runtime.values import MAX_WEIGHT, Data, Function, Reference, Value
 from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
@@ -80,7 +81,7 @@ def receiver(context: Context, node: n.Expr, member: Symbol) -> Code | None:
 def function_literal(context: Context, node: n.Lambda) -> Code:
     machine, slots = context.machine, [context.slot(parameter) for parameter in node.parameters]
     body, cost = context.costed(node.body)
-    required = conjunction([context.code(c.expressions[0]) for c in node.clauses if c.keyword == "requires"])
+    required = conjunction(machine, [context.code(c.expressions[0]) for c in node.clauses if c.keyword == "requires"])
     text = context.symbol.piece.text[node.start : min(node.end, node.start + 200)]
 
     def create(frame: Frame) -> Function:
@@ -156,6 +157,9 @@ def _field(context: Context, holder: Code, field: str) -> Code:
 
     def read(frame: Frame) -> Value:
         reference = holder(frame)
+        if reference.__class__ is not Reference:
+            # A constant of a datatype or a newtype, which has no definition.
+            raise IllFormed(ILL_TYPED)
         value = (machine.heap.get(reference) or reference.cells)[reference.sort.positions[field]]
         if value is None:
             raise Undefined(f"`{field}` has no value yet")

@@ -3,11 +3,14 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TypeVar
 
-from dafny_binding.execute.runtime.machine import MAX_NUMBER_BITS, Code, Exhausted, Frame, Machine, undefined
+from dafny_binding.execute.runtime.faults import DIVISION_BY_ZERO, Exhausted, IllFormed, Undefined, Unhashable
+from dafny_binding.execute.runtime.machine import MAX_NUMBER_BITS, Code, Frame, Machine, undefined
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
-from dafny_binding.execute.runtime.values import Map, Multiset, Undefined, Value
+from dafny_binding.execute.runtime.values import Map, Multiset, Value
 
+Number = TypeVar("Number", bound=int | Fraction)
 Operation = Callable[[Value, Value], Value]
 
 _WORD_BITS = 256
@@ -17,8 +20,7 @@ _FRACTION_STEPS = 25
 def _contains(element: Value, collection: Value) -> bool:
     try:
         return element in collection
-    except TypeError:
-        # The probe of a sweep has no hash.
+    except Unhashable:
         return element in tuple(collection)
 
 
@@ -133,7 +135,17 @@ def conversion(source: Sort, target: Sort, operand: Code) -> Code:
 
 def quotient(dividend: int, divisor: int) -> int:
     """Euclidean: the remainder is never negative."""
-    return dividend // divisor if divisor > 0 else -(dividend // -divisor)
+    return dividend // divisor if divisor > 0 else -(dividend // -not_zero(divisor))
+
+
+def _remainder(dividend: int, divisor: int) -> int:
+    return dividend % (divisor if divisor > 0 else -not_zero(divisor))
+
+
+def not_zero(divisor: Number) -> Number:
+    if not divisor:
+        raise IllFormed(DIVISION_BY_ZERO)
+    return divisor
 
 
 def rotated(value: int, distance: int, width: int) -> int:
@@ -184,12 +196,17 @@ _INTEGER: dict[str, Operation] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": quotient,
-    "%": lambda dividend, divisor: dividend % abs(divisor),
+    "%": _remainder,
 }
 _OPERATIONS: dict[str, dict[str, Operation]] = {
     "int": _INTEGER,
     "bv": {**_INTEGER, "&": operator.and_, "|": operator.or_, "^": operator.xor},
-    "real": {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": Fraction},
+    "real": {
+        "+": operator.add,
+        "-": operator.sub,
+        "*": operator.mul,
+        "/": lambda dividend, divisor: Fraction(dividend, not_zero(divisor)),
+    },
     "seq": {"+": operator.concat},
     "set": {"+": operator.or_, "-": operator.sub, "*": operator.and_},
     "multiset": {

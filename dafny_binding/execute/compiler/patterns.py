@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.compiler.members import constant, tag_of
+from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame
-from dafny_binding.execute.runtime.values import NULL, Undefined, Value, whole_if_possible
+from dafny_binding.execute.runtime.values import NULL, Value, whole_if_possible
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.literals import literal_value

@@ -12,8 +12,9 @@ from dafny_binding.execute.compiler.context import Context, slot_of
 from dafny_binding.execute.compiler.members import CompiledFunction
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher
 from dafny_binding.execute.quantifiers.binders import instances
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine, undefined
-from dafny_binding.execute.runtime.values import Undefined, Value
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine, undefined
+from dafny_binding.execute.runtime.values import Value
 from dafny_binding.semantics.names.signatures import implementation, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
@@ -64,6 +65,8 @@ def _method(machine: Machine, symbol: Symbol) -> CompiledFunction:
 
 
 class Statements(Assignments):
+    """The compiler of one body's statements."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._loops: list[tuple[Exit, Exit]] = []
@@ -130,7 +133,8 @@ class Statements(Assignments):
         def check(frame: Frame) -> None:
             try:
                 failed = not holds(frame)
-            except FAULTS:
+            except FAULTS as error:
+                self.machine.raise_if_bug(error)
                 return
             if failed:
                 refusal(frame)

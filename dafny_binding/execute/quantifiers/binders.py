@@ -1,6 +1,7 @@
 """Code for quantifiers, comprehensions and `:|`, and for formulas."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from dafny_binding.execute.compiler import logic
 from dafny_binding.execute.compiler.context import Context, Operand, slot_of
@@ -8,8 +9,9 @@ from dafny_binding.execute.compiler.operators import relation
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.domains import Domain, domains
 from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, Relation
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Exhausted, Frame
-from dafny_binding.execute.runtime.values import Infinite, Map, Undefined, Value
+from dafny_binding.execute.runtime.faults import FAULTS, Exhausted, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine
+from dafny_binding.execute.runtime.values import Infinite, Map, Value
 from dafny_binding.syntax import nodes as n
 
 _ATOM_STEPS = 8
@@ -22,8 +24,10 @@ def quantifier(context: Context, node: n.Quantifier) -> Code:
     before = machine.nodes
     limits, body = range_codes(context, node.binders), context.code(node.body)
     cost, machine.nodes = machine.nodes - before, before + 10
-    if limits:
-        body = logic.implication(logic.conjunction(limits), body) if every else logic.conjunction([*limits, body])
+    if limits and every:
+        body = logic.implication(machine, logic.conjunction(machine, limits), body)
+    elif limits:
+        body = logic.conjunction(machine, [*limits, body])
 
     def condition() -> Formula:
         claim = formulas.formula(context.term(node.body))
@@ -50,7 +54,7 @@ def comprehension(context: Context, node: n.Comprehension) -> Code:
 
     if node.kind[0] != "i" or len(node.binders) > 1 or (node.key if is_map else node.term):
         return listed
-    within, slot = logic.conjunction(range_codes(context, node.binders)), slot_of(variable)
+    within, slot = logic.conjunction(machine, range_codes(context, node.binders)), slot_of(variable)
 
     def perhaps_infinite(frame: Frame) -> Value:
         try:
@@ -78,7 +82,7 @@ def instances(
     """The value of `item` for every binding that is in range."""
     machine, collected = context.machine, next(context.machine.slots)
     before = machine.nodes
-    within = logic.conjunction(range_codes(context, binders))
+    within = logic.conjunction(machine, range_codes(context, binders))
     cost, machine.nodes = cost + machine.nodes - before, before + 10
 
     def collect(frame: Frame) -> bool:
@@ -120,7 +124,10 @@ def such_that(context: Context, variables: Sequence[Operand], node: n.Expr, *, n
             try:
                 with machine.limited(_STEPS_FOR_SECOND_CHOICE):
                     machine.chose = second({**frame, chosen: [frame[slot] for slot in slots]}) or machine.chose
-            except (*FAULTS, Exhausted):
+            except Exhausted:
+                machine.chose = True
+            except FAULTS as error:
+                machine.raise_if_bug(error)
                 machine.chose = True
         return True
 
@@ -161,7 +168,7 @@ def search(
             nearby = [term for term in nearby if term not in variables]
             subject = f"`{context.excerpt(node)}`" if node else "a quantifier"
             inner, stop, steps = test, stop_at, cost + 2
-            for variable, domain in reversed(domains(variables, condition(), nearby, truth)):
+            for variable, domain in reversed(domains(variables, condition(), nearby, partial(truth, context.machine))):
                 inner, stop, steps = _loop(variable, domain, inner, stop, steps, subject), True, 12
             planned = inner
         return planned(frame)
@@ -169,19 +176,21 @@ def search(
     return run
 
 
-def truth(formula: Formula) -> Code:
+def truth(machine: Machine, formula: Formula) -> Code:
     match formula:
         case Junction():
-            return (logic.conjunction if formula.every else logic.disjunction)([truth(part) for part in formula.parts])
+            connective = logic.conjunction if formula.every else logic.disjunction
+            return connective(machine, [truth(machine, part) for part in formula.parts])
         case Quantified():
             sought = formulas.negated(formula.body) if formula.every else formula.body
-            found = search(formula.variables, lambda: sought, truth(formula.body), 0, stop_at=not formula.every)
+            found = search(
+                formula.variables, lambda: sought, truth(machine, formula.body), 0, stop_at=not formula.every
+            )
             return logic.negation(found) if formula.every else found
-    return _lazy_atom(formula)
+    return _lazy_atom(machine, formula)
 
 
-def _lazy_atom(atom: Fact | Relation) -> Code:
-    machine = (atom.term if isinstance(atom, Fact) else atom.left).context.machine
+def _lazy_atom(machine: Machine, atom: Fact | Relation) -> Code:
     code: Code | None = None
     cost = 0
 
@@ -229,6 +238,7 @@ def _loop(variable: Operand, domain: Domain, inner: Code, stop_at: bool, cost: i
                 if (admits is None or admits(value)) and inner(frame) == stop_at:
                     return True
             except FAULTS as error:
+                machine.raise_if_bug(error)
                 machine.fuel -= 20
                 doubt = doubt or error
         if not complete:

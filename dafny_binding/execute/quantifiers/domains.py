@@ -14,9 +14,10 @@ from dafny_binding.execute.compiler.context import Operand, slot_of
 from dafny_binding.execute.quantifiers.formulas import Formula, Relation, all_of, conjuncts, type_constraints
 from dafny_binding.execute.quantifiers.intervals import Box, Interval, Narrower, Range, length_of, narrower
 from dafny_binding.execute.quantifiers.sweeps import SWEPT, rows, stretches
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
-from dafny_binding.execute.runtime.values import Data, Undefined, Value
+from dafny_binding.execute.runtime.values import Data, Value
 
 Domain = Callable[[Frame], tuple[Iterable[Value], bool]]
 """Gives values for one variable, and whether they are all that could matter."""
@@ -49,23 +50,24 @@ def domains(
         stated = ((variable, _stated(variable, relations, unknown)) for variable in waiting[:_MAX_ORDERED])
         variable, direct = next((pair for pair in stated if pair[1] is not None), (waiting[0], None))
         narrowed = _narrowed(variable, list(waiting), condition, nearby, truth)
-        found.append((variable, _either(direct, narrowed) if direct else narrowed))
+        found.append((variable, _either(variable.context.machine, direct, narrowed) if direct else narrowed))
         waiting.remove(variable)
     return found
 
 
 def extent(variable: Operand, truth: FormulaCompiler) -> Range:
     """What its type alone allows a variable."""
-    narrow = narrower(all_of(type_constraints(variable)), variable.slots, truth)
+    narrow = narrower(variable.context.machine, all_of(type_constraints(variable)), variable.slots, truth)
     box = _box([variable], narrow, {})
     return box[slot_of(variable)] if box else Range(0, 0)
 
 
-def _either(direct: Code, narrowed: Domain) -> Domain:
+def _either(machine: Machine, direct: Code, narrowed: Domain) -> Domain:
     def domain(frame: Frame) -> tuple[Iterable[Value], bool]:
         try:
             values = direct(frame)
-        except FAULTS:
+        except FAULTS as error:
+            machine.raise_if_bug(error)
             return narrowed(frame)
         if values.__class__ is range and values.stop - values.start > _WIDE:
             fewer, complete = narrowed(frame)
@@ -79,9 +81,11 @@ def _stated(variable: Operand, relations: list[Relation], unknown: dict[int, Ope
     """Code for the values, where the formula gives them in terms of what is known."""
     for sign in ("==", "in"):
         for relation in relations:
-            sides = [(relation.left, relation.right), (relation.right, relation.left)][: 1 + (sign == "==")]
-            for one, other in sides if relation.sign == sign else ():
-                if one.slot == variable.slot and other.slots.isdisjoint(unknown):
+            sides = [(relation.left, relation.right)]
+            if sign == "==":
+                sides.append((relation.right, relation.left))
+            for one, other in sides:
+                if relation.sign == sign and one.slot == variable.slot and other.slots.isdisjoint(unknown):
                     return _only(other.code) if sign == "==" else _members(other.code)
     if variable.sort.kind not in INTEGRAL:
         listed = variable.sort.listed
@@ -136,7 +140,7 @@ def _narrowed(
 
     def domain(frame: Frame) -> tuple[Iterable[Value], bool]:
         nonlocal narrow, holds, sweeps
-        narrow = narrow or narrower(condition, frozenset(map(slot_of, unknown)), truth)
+        narrow = narrow or narrower(sort.machine, condition, frozenset(map(slot_of, unknown)), truth)
         box = _box(unknown, narrow, frame)
         if box is None:
             return (), True
@@ -230,8 +234,8 @@ def _values_nearby(sort: Sort, nearby: Sequence[Operand], frame: Frame) -> list[
     for term in nearby[:_SAMPLES]:
         try:
             pending.append((term.sort, term.code(frame)))
-        except (KeyError, Undefined):
-            continue
+        except (KeyError, Undefined) as error:
+            sort.machine.raise_if_bug(error)
     for other, value in pending:
         if other.shape == sort.shape and sort.kind != "unknown":
             found.append(value)

@@ -13,9 +13,10 @@ from attrs import field, frozen
 
 from dafny_binding.execute.compiler.context import HEAP, Context, Operand, constraints, is_static, pattern_variables
 from dafny_binding.execute.compiler.patterns import matcher
+from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Frame
 from dafny_binding.execute.runtime.sorts import NUMERIC, sort_of
-from dafny_binding.execute.runtime.values import Undefined, Value
+from dafny_binding.execute.runtime.values import Value
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import implementation, signature
 from dafny_binding.semantics.symbols import Symbol
@@ -284,6 +285,7 @@ class _Unfolder:
         this = context.term(node.callee.target) if isinstance(node.callee, n.Member) else context.this
         arguments = dict(zip(parameters, map(context.term, node.arguments), strict=True))
         inner = Context(context.machine, callee).with_aliases(arguments, None if is_static(callee) else this)
+        inner.part(body)
         return callee, inner.term(body)
 
     def _cases(self, term: Operand) -> list[tuple[list[Formula], Operand]] | None:
@@ -305,10 +307,11 @@ class _Unfolder:
             guarded = [_match_case(context, context.term(node.subject), case) for case in node.cases]
         if not guarded or self.size < 0:
             return None
-        return [
-            ([*[negated(earlier) for earlier, _ in guarded[:index]], *[guard] * (guard is not TRUE)], value)
-            for index, (guard, value) in enumerate(guarded)
-        ]
+        found = []
+        for index, (guard, value) in enumerate(guarded):
+            conditions = [negated(earlier) for earlier, _ in guarded[:index]]
+            found.append((conditions if guard is TRUE else [*conditions, guard], value))
+        return found
 
 
 def _is_recursive(callee: Symbol, body: n.Expr) -> bool:

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from dafny_binding.execute.compiler.context import Operand
 from dafny_binding.execute.compiler.members import tag_of
 from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, Relation
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC
 from dafny_binding.execute.runtime.values import Multiset, Value
 from dafny_binding.semantics.symbols import Symbol
@@ -42,22 +43,28 @@ _MAX_DEPTH = 8
 _STEPS = 25
 
 
-def narrower(whole: Formula, unknown: frozenset[int], truth: Callable[[Formula], Code]) -> Narrower:
+def narrower(machine: Machine, whole: Formula, unknown: frozenset[int], truth: Callable[[Formula], Code]) -> Narrower:
     """`truth` compiles a formula whose variables are all known."""
     if unknown.isdisjoint(whole.slots):
         holds = truth(whole)
-        return _tolerant(lambda box, frame: holds(frame))
+        return _tolerant(machine, lambda box, frame: holds(frame))
     match whole:
         case Junction():
-            parts = [narrower(part, unknown, truth) for part in whole.parts]
+            parts = [narrower(machine, part, unknown, truth) for part in whole.parts]
             return _all(parts) if whole.every else _any(parts)
         case Quantified(every=False):
-            return narrower(whole.body, unknown.union(*[variable.slots for variable in whole.variables]), truth)
+            return narrower(
+                machine, whole.body, unknown.union(*[variable.slots for variable in whole.variables]), truth
+            )
         case Relation(wanted=True):
             found = _relation(whole, unknown)
             if found is not None:
-                charge = whole.left.context.machine.charge
-                return _tolerant(lambda box, frame: charge(_STEPS) or found(box, frame))
+
+                def narrow(box: Box, frame: Frame) -> bool:
+                    machine.charge(_STEPS)
+                    return found(box, frame)
+
+                return _tolerant(machine, narrow)
         case Fact(term=term) if term.slot is not None:
             return lambda box, frame: _offer(term, [whole.wanted], box)
     return lambda box, frame: True
@@ -68,13 +75,17 @@ def length_of(slot: int) -> int:
     return ~slot
 
 
-def _tolerant(narrow: Narrower) -> Narrower:
+def _tolerant(machine: Machine, narrow: Narrower) -> Narrower:
     """A bound may have no value where the guard before it is false. It then says nothing."""
 
     def run(box: Box, frame: Frame) -> bool:
         try:
             return narrow(box, frame)
-        except FAULTS:
+        except (OverflowError, ValueError):
+            # An open end is a float, which cannot be rounded, nor meet an integer beyond the floats' range.
+            return True
+        except FAULTS as error:
+            machine.raise_if_bug(error)
             return True
 
     return run
@@ -94,12 +105,14 @@ def _any(parts: list[Narrower]) -> Narrower:
     def run(box: Box, frame: Frame) -> bool:
         copies = [box.copy() for _ in parts]
         left = [copy for part, copy in zip(parts, copies, strict=True) if part(copy, frame)]
-        for slot in list(left[0]) if left else ():
+        if not left:
+            return False
+        for slot in list(left[0]):
             options = [copy.get(slot, ANYTHING) for copy in left]
             listed = [option.values for option in options if option.values is not None]
             values = frozenset().union(*listed) if len(listed) == len(options) else None
             box[slot] = Range(min(option.low for option in options), max(option.high for option in options), values)
-        return bool(left)
+        return True
 
     return run
 
@@ -144,7 +157,7 @@ def _parts_of(term: Operand, whole: Value) -> list[Value]:
         return [whole[:end] for end in range(len(whole) + 1)]
     elements, collect = (whole.elements(), Multiset.of) if isinstance(whole, Multiset) else (whole, frozenset)
     if len(elements) > _MAX_SUBSET_BASE:
-        raise OverflowError
+        raise Undefined("there are too many subsets to list")
     term.context.machine.charge(4 << len(elements))
     return [collect(part) for size in range(len(elements) + 1) for part in combinations(elements, size)]
 

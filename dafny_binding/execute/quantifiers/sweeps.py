@@ -14,9 +14,10 @@ from typing import NoReturn
 
 from dafny_binding.execute.compiler.context import Operand, slot_of
 from dafny_binding.execute.quantifiers.intervals import Interval, Number
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame, Machine
+from dafny_binding.execute.runtime.faults import FAULTS, ILL_TYPED, Undefined, Unhashable, refuse
+from dafny_binding.execute.runtime.machine import Code, Frame, Machine
 from dafny_binding.execute.runtime.sorts import Sort
-from dafny_binding.execute.runtime.values import Undefined, Value
+from dafny_binding.execute.runtime.values import Value
 
 SWEPT = frozenset({"int", "char", "abstract"})
 
@@ -30,7 +31,8 @@ def stretches(variable: Operand, condition: Code, within: Interval, frame: Frame
     slot = slot_of(variable)
     try:
         return _sweep(variable.sort, within, lambda probe: frame.update({slot: probe}) or condition(frame))
-    except FAULTS:
+    except FAULTS as error:
+        variable.context.machine.raise_if_bug(error)
         return None
     finally:
         del frame[slot]
@@ -48,7 +50,8 @@ def rows(variable: Operand, parts: Sequence[Sort], condition: Code, frame: Frame
         variable.context.machine.charge(_STEPS_PER_COMPARISON + len(parts))
         try:
             return bool(condition(frame))
-        except FAULTS:
+        except FAULTS as error:
+            variable.context.machine.raise_if_bug(error)
             return True
         finally:
             del frame[slot]
@@ -101,15 +104,20 @@ def _refuse(blank: object, other: object = None) -> NoReturn:
     raise Undefined("a value is not known yet")
 
 
-class _Blank:
-    """Stands for any value, so every use of it is a fault.
+def _unhashable(blank: object) -> NoReturn:
+    raise Unhashable(ILL_TYPED)
 
-    That includes hashing, so code that looks a value up falls back on comparing it where it gets a `TypeError`.
-    """
+
+class _Blank:
+    """A stand-in for any value, so every use of it is a fault."""
 
     __slots__ = ()
+
     __eq__ = __ne__ = __bool__ = _refuse
-    __hash__ = None  # type: ignore[assignment]
+    __hash__ = _unhashable
+    __lt__ = __le__ = __gt__ = __ge__ = __pos__ = __neg__ = __index__ = __floor__ = refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = __xor__ = refuse
+    __getattr__ = __getitem__ = __len__ = __iter__ = __contains__ = refuse
 
 
 class _Probe(_Blank):
@@ -121,5 +129,6 @@ class _Probe(_Blank):
         self.machine, self.low, self.high = machine, low, high
 
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)  # type: ignore[assignment]
-    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
-    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)  # type: ignore[assignment]
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)  # type: ignore[assignment]
+    __hash__ = _unhashable

@@ -10,12 +10,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, islice
 from time import monotonic, thread_time
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from dafny_binding.execute.runtime.faults import FAULTS as FAULTS
+from dafny_binding.execute.runtime.faults import Exhausted, Slot, Undefined, is_deliberate, reason_for
 from dafny_binding.execute.runtime.stack import has_room
-from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Undefined, Value, weight
+from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Value, weight
 from dafny_binding.host import on_fresh_stack
 from dafny_binding.semantics.names.modules import lineage
 from dafny_binding.semantics.symbols import Scope, Symbol
@@ -35,16 +37,12 @@ MAX_NUMBER_BITS = 1 << 14
 MAX_SOURCE = 150_000
 """How many characters a contract may have, and how many the code that it reaches may have in all."""
 
-FAULTS = (Undefined, LookupError, ArithmeticError, TypeError, ValueError, AttributeError)
-"""What "no value" looks like inside compiled code. The program may be ill-typed or index out of range, and letting
-Python notice that costs nothing."""
-
 _STEPS_PER_ATTEMPT = 20
 _STEPS_BETWEEN_CHECKS = 2_000
 _STEPS_BETWEEN_FORGETTING = 4_000_000
 _SECONDS = 2.5
 
-_TOO_DEEP = "the recursion is too deep"
+TOO_DEEP = "the recursion is too deep"
 _FRAMES_PER_CALL = 40
 """More Python frames than lie between two Dafny calls, unless a body nests far deeper than people write."""
 _STRIDES = (512, 64, 8, 1)
@@ -53,10 +51,6 @@ _WIDEST_MARGIN, _NARROWEST_MARGIN = 500, 200
 """The frames that calls leave free, for compiling a body when it is first reached."""
 _MAX_FRAMES = 2 * MAX_CALL_DEPTH * _FRAMES_PER_CALL
 """On all the threads of one attempt together, which bounds their number."""
-
-
-class Exhausted(Exception):
-    """A budget is spent. Unlike `Undefined`, no operator can recover from it."""
 
 
 class Unknown:
@@ -89,6 +83,8 @@ class Compiler(NamedTuple):
     """By the class of a node, the function that takes a `Context` and the node."""
     constraints: Callable[[Machine, tuple[Type, ...]], Sequence[Constraint]]
     witness: Callable[[Machine, Symbol, Expr], Code]
+    is_well_typed: Callable[[Any, Node], bool]
+    """It takes a `Context` and a clause or a body."""
 
 
 class Machine:
@@ -102,6 +98,7 @@ class Machine:
         "_deadline",
         "_forgotten_at",
         "_margin",
+        "_parts_checked",
         "_reserve",
         "_serials",
         "_source",
@@ -121,10 +118,12 @@ class Machine:
         "memos",
         "nodes",
         "old",
+        "parts",
         "preexisting",
         "slots",
         "spent",
         "symbols",
+        "trusts_types",
     )
 
     def __init__(self, compiler: Compiler, home: Scope, series: int = 0) -> None:
@@ -134,7 +133,12 @@ class Machine:
         self.cache: dict[object, Any] = {}
         self.symbols: set[Symbol] = set()
         """Every declaration that has been compiled."""
-        self.slots = count()
+        self.slots = map(Slot, count())
+        self.parts: dict[Node, object] = {}
+        """Every clause and body that has been compiled, with its `Context`."""
+        self._parts_checked = 0
+        self.trusts_types = True
+        """Whether nothing is known that could have led to a value that is not held as its sort says."""
         self.nodes = 0
         """How many nodes have been compiled, from which the cost of a piece of code is worked out."""
         self.heap: Heap = {}
@@ -187,9 +191,10 @@ class Machine:
         except Exhausted as error:
             return Unknown(str(error), costly=True)
         except (RecursionError, MemoryError):
-            return Unknown(_TOO_DEEP, costly=True)
+            return Unknown(TOO_DEEP, costly=True)
         except FAULTS as error:
-            return Unknown(_reason(error))
+            self.raise_if_bug(error)
+            return Unknown(reason_for(error))
         finally:
             used = min(granted, granted - self._reserve - self.fuel) + _STEPS_PER_ATTEMPT
             self.left -= used
@@ -198,6 +203,16 @@ class Machine:
             # Memory is bounded because building a value costs steps, and no memo outlives this many of them.
             if self.spent - self._forgotten_at > _STEPS_BETWEEN_FORGETTING:
                 self.forget()
+
+    def raise_if_bug(self, error: Exception) -> None:
+        """Raises one of the `FAULTS` again unless the program explains it. Only now are its types checked."""
+        if is_deliberate(error):
+            return
+        for part, context in islice(self.parts.items(), self._parts_checked, None):
+            self.trusts_types = self.trusts_types and self.compiler.is_well_typed(context, part)
+        self._parts_checked = len(self.parts)
+        if self.trusts_types:
+            raise error
 
     @contextmanager
     def limited(self, steps: int) -> Iterator[None]:
@@ -212,7 +227,7 @@ class Machine:
     def descend(self, body: Code, frame: Frame) -> Value:
         """Runs the body of a call that is counted in `depth` and was made from above the `ceiling`."""
         if self.depth > MAX_CALL_DEPTH + 1:
-            raise Exhausted(_TOO_DEEP)
+            raise Exhausted(TOO_DEEP)
         ceiling, calls = self.ceiling, self._calls_with_room()
 
         def run() -> Value:
@@ -227,7 +242,7 @@ class Machine:
     def on_fresh_stack(self, work: Callable[[], T]) -> T:
         """Goes on in a new thread. Each thread has its own clock, so the time that is left is handed over and back."""
         if self._stacks * sys.getrecursionlimit() > _MAX_FRAMES:
-            raise Exhausted(_TOO_DEEP)
+            raise Exhausted(TOO_DEEP)
         seconds, margin = self._deadline - thread_time(), self._margin
 
         def run() -> T:
@@ -334,13 +349,3 @@ def undefined(reason: str) -> Code:
         raise Undefined(reason)
 
     return fail
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, Undefined):
-        return str(error)
-    if isinstance(error, ZeroDivisionError):
-        return "a division by zero"
-    if isinstance(error, LookupError):
-        return "an index or a key is out of range"
-    return "an expression is not well typed"

@@ -8,9 +8,10 @@ from itertools import product
 from math import prod
 from typing import Literal, NamedTuple
 
+from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Constraint, Machine
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
-from dafny_binding.execute.runtime.values import NULL, Data, Map, Multiset, Reference, Undefined, Value
+from dafny_binding.execute.runtime.values import NULL, Data, Map, Multiset, Reference, Value
 from dafny_binding.semantics.names.members import ancestry, fields, representation, unfolded
 from dafny_binding.semantics.names.resolution import field_type
 from dafny_binding.semantics.names.signatures import constructors, instantiation, signature
@@ -238,6 +239,9 @@ class Sort:
             if isinstance(declaration, d.TypeDeclaration) and declaration.witness is not None:
                 return self.machine.compiler.witness(self.machine, symbol, declaration.witness)({})
         kind = self.kind
+        if kind == "abstract" and self.machine.depth:
+            # Values do not carry their types, so what a caller has put for the type parameter is not known.
+            self.machine.trusts_types = False
         if kind in EMPTY:
             return EMPTY[kind]
         if kind in ("array", "object") and self.shape.nullable:

@@ -19,20 +19,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
 
+from dafny_binding.execute.runtime.faults import OUT_OF_RANGE, MissingKey, Undefined, Unhashable, refuse
+
 Value = Any
 
 MAX_WEIGHT = 400_000
 """How many parts a value may have, counting shared ones each time, as hashing and comparing do."""
 
 _SAFE_NESTING = 64
-"""Python hashes and compares its collections by recursion in C, and the smallest stack has room for this many levels."""
+"""Python hashes and compares its collections by recursion in C. The smallest stack has room for so many levels."""
 
 FIRST_REFERENCE = 0x5EED << 44
 """References count up from here, far from any integer with which they might share a table."""
-
-
-class Undefined(Exception):
-    """An expression has no value that the evaluator can find. The message says why."""
 
 
 class Data:
@@ -77,16 +75,19 @@ class Data:
 
 
 class Map(dict[Value, Value]):
-    """Never changed once it is built."""
+    """A `map`, or an `imap` that can be listed. Never changed once it is built."""
 
     __slots__ = ()
+
+    def __missing__(self, key: Value) -> NoReturn:
+        raise MissingKey(OUT_OF_RANGE)
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
 
 
 class Multiset(dict[Value, int]):
-    """Each element with its count, which is above zero. Never changed once it is built."""
+    """A `multiset`: each element with its count, which is above zero. Never changed once it is built."""
 
     __slots__ = ()
 
@@ -100,8 +101,7 @@ class Multiset(dict[Value, int]):
     def count(self, element: Value) -> int:
         try:
             return self.get(element, 0)
-        except TypeError:
-            # The probe of a sweep has no hash.
+        except Unhashable:
             return sum([count for other, count in self.items() if other == element])
 
     def elements(self) -> tuple[Value, ...]:
@@ -137,6 +137,11 @@ class Infinite:
     def __iter__(self) -> NoReturn:
         raise Undefined("an infinite collection cannot be listed")
 
+    __len__ = __lt__ = __le__ = __gt__ = __ge__ = refuse
+
+    def __bool__(self) -> bool:
+        return True
+
     def __hash__(self) -> int:
         return 0
 
@@ -165,16 +170,22 @@ class Function:
         return len(self.text)
 
 
+class _OfNull:
+    """The attributes of `null`. Every other reference has its own, which hide these."""
+
+    __get__ = refuse
+
+
 class Reference(int):
     """An array or an object. `cells` holds its elements, row by row, or its fields, unless a heap says otherwise.
 
     So a value needs no heap to be complete, and a heap lists only what has changed.
     """
 
-    sort: Any
+    sort: Any = _OfNull()
     """Its `Sort`. Sorts are built on values, so the class cannot be named here."""
-    lengths: tuple[int, ...]
-    cells: Sequence[Value]
+    lengths: tuple[int, ...] = sort
+    cells: Sequence[Value] = sort
 
 
 NULL = Reference(FIRST_REFERENCE)

@@ -12,21 +12,19 @@ from dafny_binding.execute.quantifiers.formulas import Formula
 from dafny_binding.execute.representation import constants
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.runtime.values import Value
+from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.lvalues import Places
 from dafny_binding.execute.search.mutants import mutant, simpler
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.execute.search.repair import Repair
 
 _SIZES = (1, 2, 2, 3, 0, 3, 2, 1, 3, 4, 2, 4, 3, 5, 4, 5, 6, 3, 6, 8)
-_PATIENCE = 40
-_FIRST_PATIENCE = 1_000
-_STEPS_PER_TRY = 150
 _MODEST = 100
 _INPUTS_BEFORE_LARGE = 20
 
 
 class Inputs:
-    """The same seed gives the same inputs, the small ones first. `steps` is what the search for one may cost."""
+    """A source of inputs, the small ones first, which a seed fixes. `steps` is what the search for one may cost."""
 
     def __init__(self, contract: CompiledContract, seed: int, steps: int) -> None:
         self.contract = contract
@@ -36,12 +34,12 @@ class Inputs:
         self.found: list[Input] = []
         self.obstacles: Counter[str] = Counter()
         """Why candidates could not be judged."""
-        self._slots = [slot_of(port.term) for port in contract.inputs]
+        self._slots = [slot_of(formal.term) for formal in contract.inputs]
         self._repair = Repair(Places(self.generator, frozenset([*self._slots, HEAP]), lambda reference, field: True))
         self._precondition: Formula | None = None
         self._seen: set[object] = set()
         self._styles: list[str] = []
-        self._takes_text = any(port.sort.is_string for port in contract.inputs)
+        self._takes_text = any(formal.sort.is_string for formal in contract.inputs)
         self._tries = 0
         self._largest = max(_SIZES)
         self._magnitude = inf
@@ -54,12 +52,12 @@ class Inputs:
         while count > 0 and steps > 0 and machine.left > 0:
             before = machine.left
             given = self.next()
-            machine.pay(_STEPS_PER_TRY)
+            machine.pay(BUDGET.candidate_steps)
             steps -= before - machine.left
             if given is not None:
                 count, failures = count - 1, 0
                 yield given
-            elif (failures := failures + 1) > (_PATIENCE if self.found else _FIRST_PATIENCE) or not self._slots:
+            elif (failures := failures + 1) > (BUDGET.misses if self.found else BUDGET.first_misses) or not self._slots:
                 return
 
     def next(self, goal: Formula | None = None) -> Input | None:
@@ -71,7 +69,7 @@ class Inputs:
         size = min(size, 3 + len(self.found) // 2 + self._tries // len(_SIZES))
         if self._is_bold and self._tries % 5 == 0:
             size = self._boldest if self._tries % 4 == 0 else min(self._boldest, 12)
-        is_stuck = not self.found and self._tries > _PATIENCE and self._tries % 2
+        is_stuck = not self.found and self._tries > BUDGET.misses and self._tries % 2
         generator.vary(size, generator.random.choice(self._styles) if reuses else "lines" if is_stuck else None)
         is_late = self._is_bold or len(self.found) >= _INPUTS_BEFORE_LARGE
         generator.magnitude = min(self._magnitude, 1 << 65 if is_late else _MODEST)
@@ -103,7 +101,7 @@ class Inputs:
         if not self.contract.is_well_shaped(given):
             return None
         key = values
-        if given.reachable or any(port.sort.kind == "arrow" for port in self.contract.inputs):
+        if given.reachable or any(formal.sort.kind == "arrow" for formal in self.contract.inputs):
             key = tuple(self.contract.shown_input(given).values())
             self.contract.machine.pay(2 * sum(map(len, key)))
         if key in self._seen:
@@ -134,8 +132,8 @@ class Inputs:
 
     def simpler(self, given: Input) -> Iterator[Input]:
         """Smaller inputs, which may not meet the precondition."""
-        for index, port in enumerate(self.contract.inputs):
-            for value in simpler(port.sort, given.values[index]):
+        for index, formal in enumerate(self.contract.inputs):
+            for value in simpler(formal.sort, given.values[index]):
                 yield self.contract.input((*given.values[:index], value, *given.values[index + 1 :]))
 
     def holds(self, goal: Formula, given: Input) -> bool:
@@ -145,7 +143,7 @@ class Inputs:
     def _candidate(self, goal: Formula | None) -> tuple[Value, ...]:
         contract, generator = self.contract, self.generator
         if self._precondition is None:
-            typed = [part for port in contract.inputs for part in formulas.type_constraints(port.term)]
+            typed = [part for formal in contract.inputs for part in formulas.type_constraints(formal.term)]
             self._precondition = formulas.all_of([*typed, *[formulas.formula(c.term) for c in contract.requires]])
         # Where few candidates get through, those that did are the best place to look for more.
         is_hard = self._tries > 4 * len(self.found) > 0 and not self.found[0].reachable and self._slots
@@ -154,11 +152,11 @@ class Inputs:
             index = generator.below(len(values))
             values[index] = mutant(generator, contract.inputs[index].sort, values[index], ())
         else:
-            values = [generator.value(port.sort) for port in contract.inputs]
+            values = [generator.value(formal.sort) for formal in contract.inputs]
             self._relate(values)
         frame = dict(zip(self._slots, values, strict=True))
         # Text that a precondition parses cannot be mended, and drawing it afresh is many times cheaper than trying.
-        is_redrawn = self._takes_text and self._tries > _PATIENCE // 4 + 4 * len(self.found) and self._tries % 16
+        is_redrawn = self._takes_text and self._tries > BUDGET.misses // 4 + 4 * len(self.found) and self._tries % 16
         if goal is not None or not is_redrawn:
             self._repair.solve(formulas.all_of([goal or formulas.TRUE, self._precondition]), frame)
         contract.machine.settle()
@@ -166,11 +164,11 @@ class Inputs:
 
     def _relate(self, values: list[Value]) -> None:
         """Sometimes makes one input a copy, a near copy or an element of another, as chance seldom does."""
-        ports, generator = self.contract.inputs, self.generator
-        if len(ports) < 2 or generator.random.random() > 0.3:
+        formals, generator = self.contract.inputs, self.generator
+        if len(formals) < 2 or generator.random.random() > 0.3:
             return
-        target, source = generator.random.sample(range(len(ports)), 2)
-        sort, other = ports[target].sort, ports[source].sort
+        target, source = generator.random.sample(range(len(formals)), 2)
+        sort, other = formals[target].sort, formals[source].sort
         if sort is other and sort.kind != "object":
             copies = sort.kind != "array" and generator.random.random() < 0.5
             values[target] = values[source] if copies else mutant(generator, sort, values[source], ())

@@ -9,8 +9,10 @@ from dafny_binding.execute.compiler import containers
 from dafny_binding.execute.compiler.context import HEAP, Operand
 from dafny_binding.execute.compiler.members import tuple_of
 from dafny_binding.execute.compiler.names import destructor_positions
+from dafny_binding.execute.compiler.operators import not_zero
+from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Frame
-from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Undefined, Value, whole_if_possible
+from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Value, whole_if_possible
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.symbols import Symbol
@@ -24,7 +26,7 @@ _MAX_DEPTH = 12
 
 
 class Places:
-    """`unknown` has the slots that may change, and `HEAP` if `may_write` allows any cell to."""
+    """The setters of terms. `unknown` has the slots that may change, and `HEAP` if `may_write` allows any cell to."""
 
     def __init__(
         self, generator: Generator, unknown: frozenset[int], may_write: Callable[[Reference, str | None], bool]
@@ -146,14 +148,18 @@ class Places:
             named = [case.symbol.name + "?" == member.name for case in holder.sort.cases]
 
             def reconstruct(frame: Frame, wanted: Value) -> None:
-                tag = self.generator.random.choice([tag for tag, is_named in enumerate(named) if is_named == wanted])
-                inner(frame, self.generator.case(holder.sort, tag))
+                tags = [tag for tag, is_named in enumerate(named) if is_named == wanted]
+                if not tags:
+                    raise Undefined("there is no other constructor")
+                inner(frame, self.generator.case(holder.sort, self.generator.random.choice(tags)))
 
             return reconstruct
         positions = destructor_positions(member)
 
         def replace(frame: Frame, value: Value) -> None:
             old = holder.code(frame)
+            if old.tag not in positions:
+                raise Undefined(f"this value has no `{member.name}`")
             at = positions[old.tag]
             inner(frame, Data(old.tag, (*old.fields[:at], value, *old.fields[at + 1 :])))
 
@@ -186,14 +192,17 @@ class Places:
             elif sign == "-":
                 inner(frame, wanted + other if is_left else other - wanted)
             elif sign == "*" and left is right:
+                if wanted < 0:
+                    raise Undefined("no square is negative")
                 root = Fraction(isqrt(wanted.numerator), isqrt(wanted.denominator))
                 inner(frame, whole_if_possible(root * self.generator.random.choice((1, 1, -1))))
             elif sign == "*":
+                other = not_zero(other)
                 inner(frame, whole_if_possible(Fraction(wanted, other)) if is_real else wanted // other)
             elif sign == "/":
                 inner(frame, wanted * other)
             else:
                 turns = self.generator.random.choice((0, 0, 1, 1, -1))
-                inner(frame, left.code(frame) - left.code(frame) % abs(other) + wanted + turns * abs(other))
+                inner(frame, left.code(frame) - left.code(frame) % abs(not_zero(other)) + wanted + turns * abs(other))
 
         return solve

@@ -115,7 +115,8 @@ def simpler(sort: Sort, value: Value, depth: int = 0) -> Iterator[Value]:
     """Smaller values, the boldest first."""
     kind = sort.kind
     if kind == "bool":
-        yield from [False] * value
+        if value:
+            yield False
     elif kind in NUMERIC and kind != "char":
         whole = int(value)
         steps = [0, 1, whole, -whole, whole // 2, whole - 1 if whole > 0 else whole + 1]

@@ -10,29 +10,27 @@ from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.runtime.sorts import NUMERIC, Sort
-from dafny_binding.execute.runtime.values import Data, Heap, Reference, Value, references
+from dafny_binding.execute.runtime.values import NULL, Data, Heap, Reference, Value, references
+from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.lvalues import Places
 from dafny_binding.execute.search.mutants import mutant, neighbours, rearranged, substituted
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.execute.search.repair import Repair
 
-_SEARCHES = 5
-_SCANNED = 40
 _MAX_HINTS = 40
-_SUBSTITUTIONS = 3
 
 _Site = tuple[Reference, int | None]
 """An array, or one field of an object."""
 
 
 class Outputs:
-    """`steps` is what one run of the body or of the contract may cost."""
+    """A source of outputs. `steps` is what one run of the body or of the contract may cost."""
 
     def __init__(self, contract: CompiledContract, generator: Generator, steps: int) -> None:
         self.contract = contract
         self.generator = generator
         self.steps = steps
-        self._slots = [slot_of(port.term) for port in contract.results]
+        self._slots = [slot_of(formal.term) for formal in contract.results]
         self._repairs: dict[int | None, Repair] = {}
         self._postcondition: Formula | None = None
         self._region: Region = []
@@ -71,25 +69,25 @@ class Outputs:
 
     def rivals(self, given: Input, right: Output) -> Iterator[Output]:
         """Outputs that are built to meet the contract, from a wrong start, where one change alone would not do."""
-        if (rival := self._solved(given, None, None)) is not None:
-            yield rival
+        if (alternative := self._solved(given, None, None)) is not None:
+            yield alternative
         for other in self.mutants(given, right, 2 * len(self._slots))[: 2 * len(self._slots)]:
             changed = [i for i, value in enumerate(other.values) if value is not right.values[i]]
             kept = changed[0] if changed and len(self._slots) > 1 else None
-            if (rival := self._solved(given, other, kept)) is not None:
-                yield rival
+            if (alternative := self._solved(given, other, kept)) is not None:
+                yield alternative
 
     def _candidates(self, given: Input) -> Iterator[Output]:
-        for attempt in range(_SEARCHES):
+        for attempt in range(BUDGET.output_searches):
             if (solved := self._solved(given, None, None, blank=attempt == 0)) is not None:
                 yield solved
         if len(self._slots) != 1:
             return
         sort = self.contract.results[0].sort
-        numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(_SCANNED)])
+        numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(BUDGET.scanned_numbers)])
         if sort.kind in NUMERIC:
             yield from (Output((number,)) for number in numbers)
-        for tag, case in enumerate(sort.cases[:_SEARCHES]):
+        for tag, case in enumerate(sort.cases[: BUDGET.output_searches]):
             if len(case.sorts) <= 1 and all(part.kind in NUMERIC for part in case.sorts):
                 yield from (Output((Data(tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
 
@@ -108,7 +106,7 @@ class Outputs:
                 self._postcondition = formulas.all_of([formulas.formula(c.term) for c in contract.ensures])
             frame = contract.enter(given)
             if start is None:
-                values = [self._start(port.sort, blank) for port in contract.results]
+                values = [self._start(formal.sort, blank) for formal in contract.results]
             else:
                 values, machine.heap = list(start.values), _copied(start.changes)
             frame.update(zip(self._slots, values, strict=True))
@@ -170,18 +168,19 @@ class Outputs:
         held = [part for sort, value in fields if value is not None for part in sort.parts(value) or [(sort, value)]]
         held = [(sort, value) for sort, value in held if sort.kind in (*NUMERIC, "abstract")]
         found = []
-        for target, old in self.generator.random.sample(held, min(len(held), _SUBSTITUTIONS)):
+        for target, old in self.generator.random.sample(held, min(len(held), BUDGET.substitutions)):
             new, changes = mutant(self.generator, target, old, ()), _copied(cells)
             for reference, at in sites:
                 row = changes[reference]
                 for position in range(len(row)) if at is None else (at,):
                     sort = reference.sort.element if at is None else reference.sort.fields[at][1]
                     row[position] = substituted(sort, row[position], target, old, new)
-            found += [Output(right.values, right.changes | changes)] * (new != old)
+            if new != old:
+                found.append(Output(right.values, right.changes | changes))
         return found
 
     def _mutants(self, given: Input, right: Output, sites: list[_Site], count: int) -> list[Output]:
-        ports, generator, hints = self.contract.results, self.generator, self._hints(given)
+        formals, generator, hints = self.contract.results, self.generator, self._hints(given)
         self.contract.enter(given)
         found: list[Output] = []
         seen: set[object] = {(index, _contents(value)) for index, value in enumerate(right.values)}
@@ -194,23 +193,23 @@ class Outputs:
             return sort.admits(value)
 
         def add(index: int, value: Value) -> None:
-            if is_new(index, ports[index].sort, value):
+            if is_new(index, formals[index].sort, value):
                 found.append(Output((*right.values[:index], value, *right.values[index + 1 :]), right.changes))
 
-        for index, port in enumerate(ports):
-            for value in neighbours(port.sort, right.values[index]):
+        for index, formal in enumerate(formals):
+            for value in neighbours(formal.sort, right.values[index]):
                 add(index, value)
         if any(tuple(cells) != reference.cells for reference, cells in right.changes.items()):
             found.append(Output(right.values))
-        is_settled = not sites and all(port.sort.kind == "bool" for port in ports)
-        for _ in range(0 if is_settled or not (ports or sites) else 2 * count):
+        is_settled = not sites and all(formal.sort.kind == "bool" for formal in formals)
+        for _ in range(0 if is_settled or not (formals or sites) else 2 * count):
             if len(found) >= count:
                 break
-            choice = generator.below(len(ports) + len(sites))
-            if choice < len(ports):
-                add(choice, mutant(generator, ports[choice].sort, right.values[choice], hints))
+            choice = generator.below(len(formals) + len(sites))
+            if choice < len(formals):
+                add(choice, mutant(generator, formals[choice].sort, right.values[choice], hints))
                 continue
-            reference, position = sites[choice - len(ports)]
+            reference, position = sites[choice - len(formals)]
             old = list(right.changes.get(reference) or reference.cells)
             if position is None:
                 cells = rearranged(generator, reference.sort, old, hints)
@@ -227,7 +226,7 @@ class Outputs:
 
     def _hints(self, given: Input) -> list[Value]:
         """The numbers in the input, its lengths and its indices."""
-        pending = [(port.sort, value) for port, value in zip(self.contract.inputs, given.values, strict=True)]
+        pending = [(formal.sort, value) for formal, value in zip(self.contract.inputs, given.values, strict=True)]
         found: list[Value] = list(self.generator.constants.integers[:6])
         for sort, value in pending:
             if sort.kind in ("int", "real", "bv"):
@@ -241,7 +240,7 @@ class Outputs:
 
 
 def _contents(value: Value) -> object:
-    is_array = isinstance(value, Reference) and hasattr(value, "sort") and value.sort.kind == "array"
+    is_array = isinstance(value, Reference) and value is not NULL and value.sort.kind == "array"
     return (value.lengths, value.cells) if is_array else value
 
 

@@ -17,10 +17,17 @@ class Texts:
         found = [*map(chr, constants.characters), *"".join(piece for piece in self.pieces if len(piece) <= 10)]
         self.alphabet = "".join(dict.fromkeys(found))
         self.letters = "".join(self.alphabet.split())
-        styles = ["few", "lower", "mixed"] + ["source"] * 3 * bool(self.alphabet) + ["pieces"] * bool(self.pieces)
-        styles += ["digits"] * ("9" in found) + ["words", "numbers"] * (" " in found) + ["lines"] * 4 * ("\n" in found)
-        self.styles = styles
+        self.styles = ["few", "lower", "mixed"]
         """Those that the source suggests, the likelier ones repeated."""
+        for is_suggested, styles in (
+            (self.alphabet, ["source"] * 3),
+            (self.pieces, ["pieces"]),
+            ("9" in found, ["digits"]),
+            (" " in found, ["words", "numbers"]),
+            ("\n" in found, ["lines"] * 4),
+        ):
+            if is_suggested:
+                self.styles += styles
 
     def character(self, style: str) -> str:
         if style == "few":

@@ -1,6 +1,7 @@
 """Random values of a type, small ones above all."""
 
 from fractions import Fraction
+from functools import partial
 from math import inf, prod
 from random import Random
 
@@ -10,20 +11,10 @@ from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.quantifiers.binders import truth
 from dafny_binding.execute.quantifiers.domains import extent
 from dafny_binding.execute.representation import Constants
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
 from dafny_binding.execute.runtime.literals import literal
-from dafny_binding.execute.runtime.machine import FAULTS
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
-from dafny_binding.execute.runtime.values import (
-    COLLECT,
-    NULL,
-    Data,
-    Function,
-    Map,
-    Reference,
-    Undefined,
-    Value,
-    whole_if_possible,
-)
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Function, Map, Reference, Value, whole_if_possible
 from dafny_binding.execute.search.random_strings import STYLES, Texts
 from dafny_binding.semantics.names.modules import is_abstract, lineage
 from dafny_binding.semantics.names.signatures import clauses, implementation, instantiation, signature
@@ -36,7 +27,10 @@ _CALLS = 3
 
 
 class Generator:
-    """Call it inside an attempt: it runs constraints and constructors, and raises `Undefined` if it finds no value."""
+    """A source of random values of any sort. It raises `Undefined` if it finds none.
+
+    Call it inside an attempt, since it runs constraints and constructors.
+    """
 
     def __init__(self, context: Context, random: Random, constants: Constants) -> None:
         self.context = context
@@ -152,7 +146,7 @@ class Generator:
         if sort.is_plain:
             return number
         if sort not in self._extents:
-            self._extents[sort] = extent(self.context.fresh(sort), truth)[:2]
+            self._extents[sort] = extent(self.context.fresh(sort), partial(truth, self.machine))[:2]
         low, high = self._extents[sort]
         if low != -inf and high != inf and high - low <= self.magnitude**2 and self.random.random() < 0.1:
             return int(self.random.choice((low, high, self.random.randint(low, high))))
@@ -190,8 +184,8 @@ class Generator:
                         results = self._call(self.random.choice(changers), created, depth) or ()
                         created = next((result for result in results if _is_like(result, created)), created)
                     return created
-            except FAULTS:
-                pass
+            except FAULTS as error:
+                self.machine.raise_if_bug(error)
         created = self.machine.allocate(sort, [None] * len(sort.fields))
         self._objects.append(created)
         try:
@@ -227,10 +221,12 @@ class Generator:
         k, options = self.below(3) + 1, []
         if parameters and parameters[0].kind in ("int", "abstract", "real") and result.kind == "bool":
             options += [(f"x > {k}", lambda a: a[0] > k), (f"x != {k}", lambda a: a[0] != k)]
-            options += [("x % 2 == 0", lambda a: a[0] % 2 == 0)] * (parameters[0].kind != "real")
+            if parameters[0].kind != "real":
+                options += [("x % 2 == 0", lambda a: a[0] % 2 == 0)]
         if parameters and parameters[0].shape == result.shape and not result.constraints:
             options += [("x", lambda a: a[0])]
-            options += [(f"x + {k}", lambda a: a[0] + k), ("2 * x", lambda a: 2 * a[0])] * (result.kind == "int")
+            if result.kind == "int":
+                options += [(f"x + {k}", lambda a: a[0] + k), ("2 * x", lambda a: 2 * a[0])]
         if options and self.random.random() < 0.85:
             text, apply = self.random.choice(options)
             return Function(apply, f"{head} => {text}")

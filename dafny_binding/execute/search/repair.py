@@ -21,28 +21,28 @@ from dafny_binding.execute.quantifiers.formulas import (
     conjuncts,
     negated,
 )
-from dafny_binding.execute.runtime.machine import FAULTS, Code, Frame
-from dafny_binding.execute.runtime.sorts import NUMERIC
+from dafny_binding.execute.runtime.faults import FAULTS, Undefined
+from dafny_binding.execute.runtime.machine import Code, Frame
+from dafny_binding.execute.runtime.sorts import NUMERIC, Sort
 from dafny_binding.execute.runtime.values import COLLECT, Map, Value, whole_if_possible
+from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.lvalues import Places, Setter
 from dafny_binding.execute.search.mutants import mutant
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.traversal import children
 
-_PASSES = 9
-_GUESSES = 5
-_ROUNDS_OF_GUESSING = 3
 _MAX_PLACES = 12
 _MAX_INSTANCES = 40
 _LIKELY_LENGTH = 10
 
 
 class Repair:
-    """Call it inside an attempt."""
+    """A solver that changes the unknowns of its `places`. Call it inside an attempt."""
 
     def __init__(self, places: Places) -> None:
         self.places = places
         self.generator = places.generator
+        self.machine = places.machine
         self.random = places.generator.random
         self._truths: dict[Formula, Code] = {}
         self._visits: dict[Formula, Code] = {}
@@ -53,20 +53,21 @@ class Repair:
 
     def solve(self, whole: Formula, frame: Frame) -> None:
         """A guess undoes what was mended before it, so none is made while there is something exact to do."""
-        self._guesses_left, rounds_of_guessing = 0, _ROUNDS_OF_GUESSING
-        for _ in range(_PASSES):
+        self._guesses_left, rounds_of_guessing = 0, BUDGET.rounds_of_guessing
+        for _ in range(BUDGET.repair_passes):
             self._was_exact = False
             if self._mend(whole, frame) or not rounds_of_guessing:
                 return
             rounds_of_guessing -= not self._was_exact
-            self._guesses_left = 0 if self._was_exact else _GUESSES
+            self._guesses_left = 0 if self._was_exact else BUDGET.guesses
 
     def holds(self, whole: Formula, frame: Frame) -> bool | None:
         if whole not in self._truths:
-            self._truths[whole] = truth(whole)
+            self._truths[whole] = truth(self.machine, whole)
         try:
             return bool(self._truths[whole](frame))
-        except FAULTS:
+        except FAULTS as error:
+            self.machine.raise_if_bug(error)
             return None
 
     def _can_change(self, whole: Formula) -> bool:
@@ -76,7 +77,7 @@ class Repair:
 
     def _mend(self, whole: Formula, frame: Frame) -> bool:
         """Whether it left everything as it was."""
-        self.generator.machine.charge(6)
+        self.machine.charge(6)
         if not self._can_change(whole):
             return True
         if isinstance(whole, Junction) and whole.every:
@@ -96,12 +97,13 @@ class Repair:
                 case Relation(wanted=True) if self._relation(whole, frame):
                     self._was_exact = True
                 case Relation(sign="!=" | "!in") if self.places.setter(whole.left) or self.places.setter(whole.right):
-                    self._was_exact |= self._guess(whole, frame, _GUESSES)
+                    self._was_exact |= self._guess(whole, frame, BUDGET.guesses)
                 case _ if self._guesses_left:
                     # After a guess that fails, the atoms that follow are seldom even well-formed.
                     self._guesses_left *= self._guess(whole, frame, self._guesses_left)
-        except FAULTS:
-            self.generator.machine.charge(20)
+        except FAULTS as error:
+            self.machine.raise_if_bug(error)
+            self.machine.charge(20)
         return False
 
     def _disjunct(self, whole: Junction) -> Formula:
@@ -196,8 +198,9 @@ class Repair:
             found.clear()
             try:
                 scan(frame)
-            except FAULTS:
-                self.generator.machine.charge(20)
+            except FAULTS as error:
+                self.machine.raise_if_bug(error)
+                self.machine.charge(20)
             if found:
                 frame.update(zip(slots, self.random.choice(found), strict=True))
                 self._mend(whole.body, frame)
@@ -208,6 +211,9 @@ class Repair:
         """Whether it knew what to do."""
         sign, left, right, random = relation.sign, relation.left, relation.right, self.random
         set_left, set_right = self.places.setter(left), self.places.setter(right)
+        if _mixes_classes(left.sort, right.sort.element if sign == "in" else right.sort):
+            # From `this in Repr`, `this` may be given an object of any class.
+            self.machine.trusts_types = False
         if sign == "in" and set_left and (not set_right or random.random() < 0.7):
             options = list(right.code(frame))
             if options:
@@ -274,6 +280,8 @@ class Repair:
         if atom not in self._inside:
             self._inside[atom] = self._places_in(atom)
         generator = self.generator
+        if not self._inside[atom]:
+            raise Undefined("nothing in it can be changed")
         for attempt in range(tries):
             term, setter = self.random.choice(self._inside[atom])
             if term.sort.is_string and self.random.random() < 0.5:
@@ -293,7 +301,7 @@ class Repair:
         found: list[tuple[Operand, Setter]] = []
         while pending and len(found) < _MAX_PLACES:
             term = pending.pop()
-            self.generator.machine.charge(10)
+            self.machine.charge(10)
             node, setter = term.node, self.places.setter(term)
             if setter and not isinstance(node, n.Binary):
                 found.append((term, setter))
@@ -302,6 +310,12 @@ class Repair:
             elif node and not self.places.unknown.isdisjoint(term.slots) and getattr(node, "name", "") != "old":
                 pending += [term.context.term(child) for child in children(node) if isinstance(child, n.Expr)]
         return found
+
+
+def _mixes_classes(one: Sort, other: Sort) -> bool:
+    if one.kind in ("object", "array"):
+        return other.kind != "unknown" and (one.shape.symbol, one.rank) != (other.shape.symbol, other.rank)
+    return one.kind in COLLECT and one.element.kind == "object" and _mixes_classes(one.element, other.element)
 
 
 def _is_range(part: Formula, variable: Operand) -> bool:

@@ -7,22 +7,22 @@ from typing import NamedTuple
 from attrs import evolve
 
 from dafny_binding.execute.compiler.context import HEAP, Operand, slot_of
-from dafny_binding.execute.contract import CompiledContract, Input, Output, Port
+from dafny_binding.execute.contract import CompiledContract, Formal, Input, Output
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.runtime.literals import literal
 from dafny_binding.execute.runtime.sorts import EMPTY, Sort
 from dafny_binding.execute.runtime.values import NULL, Data, Value
+from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.semantics.names.signatures import signature
 
-_MAX_BODIES = 150
 _MAX_LITERALS = 12
 _MAX_GUARDS = 40
 
 
 class TrivialBody(NamedTuple):
-    """`returns` has the source of each result, and `terms` its meaning. It modifies nothing."""
+    """A body that returns constants or inputs. `returns` has the source of each result, and `terms` its meaning."""
 
     returns: tuple[str, ...]
     terms: tuple[Operand, ...]
@@ -42,10 +42,10 @@ def trivial_bodies(contract: CompiledContract) -> list[TrivialBody]:
     if not contract.inputs:
         # It names a real number, such as pi, within a tolerance, and its right body is that literal.
         literals = evolve(literals, reals=())
-    choices = [_choices(contract, port, literals) for port in contract.results]
+    choices = [_choices(contract, formal, literals) for formal in contract.results]
     if len(choices) > 1:
-        choices = [options[: max(2, round(_MAX_BODIES ** (1 / len(choices))))] for options in choices]
-    return [_body(chosen) for chosen in islice(product(*choices), _MAX_BODIES)]
+        choices = [options[: max(2, round(BUDGET.trivial_bodies ** (1 / len(choices))))] for options in choices]
+    return [_body(chosen) for chosen in islice(product(*choices), BUDGET.trivial_bodies)]
 
 
 def guards(contract: CompiledContract) -> list[Formula]:
@@ -53,7 +53,9 @@ def guards(contract: CompiledContract) -> list[Formula]:
 
     Call it inside an attempt.
     """
-    outputs = frozenset([slot_of(port.term) for port in contract.results] + [HEAP] * contract.modifies)
+    outputs = frozenset([slot_of(formal.term) for formal in contract.results])
+    if contract.modifies:
+        outputs |= {HEAP}
     broken = [formulas.negated(formulas.formula(condition.term)) for condition in contract.ensures]
     return list(islice((guard for part in broken for guard in _guards(part, outputs)), _MAX_GUARDS))
 
@@ -74,7 +76,7 @@ def is_definition(contract: CompiledContract) -> bool:
 
     Call it inside an attempt.
     """
-    outputs = frozenset([slot_of(port.term) for port in contract.results])
+    outputs = frozenset([slot_of(formal.term) for formal in contract.results])
     equated = set()
     for condition in contract.ensures:
         for part in formulas.equations(condition.term):
@@ -93,7 +95,9 @@ def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
         parts = list(formulas.conjuncts(broken))
         own = [part for part in parts if outputs.isdisjoint(part.slots)]
         inner = [all_of([*own, guard]) for part in parts for guard in _guards(part, outputs)]
-        yield from inner or [all_of(own)] * bool(own)
+        yield from inner
+        if own and not inner:
+            yield all_of(own)
     elif isinstance(broken, Quantified) and not broken.every:
         for guard in _guards(broken.body, outputs):
             yield Quantified(False, broken.variables, guard)
@@ -108,21 +112,21 @@ def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
     return TrivialBody(returns, terms, lambda given: Output(tuple([choice.value(given) for choice in chosen])))
 
 
-def _choices(contract: CompiledContract, result: Port, literals: Constants) -> list[_Choice]:
+def _choices(contract: CompiledContract, result: Formal, literals: Constants) -> list[_Choice]:
     sort = result.sort
     fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
-    usable = [(index, port) for index, port in enumerate(contract.inputs) if result.is_ghost or not port.is_ghost]
-    same = [_input(port, index) for index, port in usable if port.sort.shape == sort.shape]
+    usable = [(index, formal) for index, formal in enumerate(contract.inputs) if result.is_ghost or not formal.is_ghost]
+    same = [_input(formal, index) for index, formal in usable if formal.sort.shape == sort.shape]
     return fixed[:1] + same + fixed[1:]
 
 
-def _constant(result: Port, value: Value) -> _Choice:
+def _constant(result: Formal, value: Value) -> _Choice:
     term = Operand.derived(result.term.context, result.sort, lambda frame: value, frozenset())
     return _Choice(literal(result.sort, value), term, lambda given: value)
 
 
-def _input(port: Port, index: int) -> _Choice:
-    return _Choice(port.name, port.term, lambda given: given.values[index])
+def _input(formal: Formal, index: int) -> _Choice:
+    return _Choice(formal.name, formal.term, lambda given: given.values[index])
 
 
 def _constants(sort: Sort, literals: Constants) -> list[Value]:
