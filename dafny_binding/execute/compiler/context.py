@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dafny_binding.execute.runtime.machine import Code, Machine, undefined
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
+from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
 from dafny_binding.execute.runtime.values import Value
 from dafny_binding.semantics.names.resolution import Resolution, resolution
 from dafny_binding.semantics.names.signatures import clauses, self_type, versions
@@ -141,7 +142,7 @@ class Context:
         before = machine.nodes
         machine.nodes += 1
         rule = machine.compiler.rules.get(node.__class__)
-        code = rule(self, node) if rule else undefined(f"`{self.excerpt(node)}` cannot be run")
+        code = machine.nested(lambda: rule(self, node)) if rule else undefined(f"`{self.excerpt(node)}` cannot be run")
         self._codes[node] = (code, machine.nodes - before)
         return code
 
@@ -178,13 +179,15 @@ class Context:
         variables = [read for read in self._free(node) if isinstance(read, n.Variable)]
         return [self.variable(variable) for variable in sorted(variables, key=lambda v: (v.start, v.name))]
 
-    def _free(self, node: n.Node) -> frozenset[_Read]:
+    def _free(self, node: n.Node, depth: int = 0) -> frozenset[_Read]:
+        if depth > LEVELS_BETWEEN_CHECKS:
+            return with_room(lambda: self._free(node))
         known = self._reads.get(node)
         if known is None:
             found = self._own_reads(node)
             for child in children(node):
                 if not isinstance(child, n.TypeExpr | n.Attribute | n.Claim | n.CallStmt | n.Calc):
-                    found |= self._free(child)
+                    found |= self._free(child, depth + 1)
             found.difference_update(_declared(node))
             if isinstance(node, n.Builtin) and node.name == "old":
                 found.discard(HEAP)

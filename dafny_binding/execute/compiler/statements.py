@@ -84,6 +84,9 @@ class Statements(Assignments):
 
     def statement(self, node: n.Stmt | None, jumps: tuple[Exit, Exit] | None = None) -> Code | None:
         """None for a statement that has no effect."""
+        return self.machine.nested(lambda: self._statement(node, jumps))
+
+    def _statement(self, node: n.Stmt | None, jumps: tuple[Exit, Exit] | None) -> Code | None:
         self.machine.nodes += 1
         match node:
             case n.Block():

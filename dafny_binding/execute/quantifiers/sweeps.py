@@ -35,7 +35,7 @@ def stretches(variable: Operand, condition: Code, within: Interval, frame: Frame
         variable.context.machine.raise_if_bug(error)
         return None
     finally:
-        del frame[slot]
+        frame.pop(slot, None)
 
 
 def rows(variable: Operand, parts: Sequence[Sort], condition: Code, frame: Frame) -> list[tuple[Value, ...]] | None:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from dafny_binding.execute.runtime.faults import FAULTS as FAULTS
 from dafny_binding.execute.runtime.faults import Exhausted, Slot, Undefined, is_deliberate, reason_for
-from dafny_binding.execute.runtime.stack import has_room
+from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, has_room, with_room
 from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Value, weight
 from dafny_binding.host import on_fresh_stack
 from dafny_binding.semantics.names.modules import lineage
@@ -31,6 +31,7 @@ Frame = dict[int, Value]
 """The variables of one call, by slot. A variable whose value is not known is absent."""
 
 Code = Callable[[Frame], Value]
+C = TypeVar("C", bound=Code | None)
 
 MAX_CALL_DEPTH = 5_000
 MAX_NUMBER_BITS = 1 << 14
@@ -98,6 +99,7 @@ class Machine:
         "_deadline",
         "_forgotten_at",
         "_margin",
+        "_nesting",
         "_parts_checked",
         "_reserve",
         "_serials",
@@ -136,7 +138,7 @@ class Machine:
         self.slots = map(Slot, count())
         self.parts: dict[Node, object] = {}
         """Every clause and body that has been compiled, with its `Context`."""
-        self._parts_checked = 0
+        self._parts_checked = self._nesting = 0
         self.trusts_types = True
         """Whether nothing is known that could have led to a value that is not held as its sort says."""
         self.nodes = 0
@@ -238,6 +240,19 @@ class Machine:
             return run() if calls else self.on_fresh_stack(run)
         finally:
             self.ceiling = ceiling
+
+    def nested(self, compile_node: Callable[[], C]) -> C | Code:
+        """Compiles one level of a tree. Every so many levels, both that and the code look for room on the stack."""
+        self._nesting += 1
+        try:
+            if self._nesting % LEVELS_BETWEEN_CHECKS:
+                return compile_node()
+            code = with_room(compile_node, self.on_fresh_stack)
+        finally:
+            self._nesting -= 1
+        if code is None:
+            return code
+        return lambda frame: with_room(lambda: code(frame), self.on_fresh_stack)
 
     def on_fresh_stack(self, work: Callable[[], T]) -> T:
         """Goes on in a new thread. Each thread has its own clock, so the time that is left is handed over and back."""

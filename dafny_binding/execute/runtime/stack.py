@@ -8,10 +8,10 @@ from dafny_binding.host import on_fresh_stack
 
 T = TypeVar("T")
 
-LEVELS_BETWEEN_CHECKS = 32
-"""How often a walk over a value asks for room."""
+LEVELS_BETWEEN_CHECKS = 24
+"""How often a walk over a value or a tree asks for room."""
 
-_FRAMES_PER_LEVEL = 8
+_FRAMES_PER_LEVEL = 12
 
 
 def has_room(frames: int) -> bool:
@@ -24,5 +24,5 @@ def has_room(frames: int) -> bool:
 
 
 def with_room(walk: Callable[[], T], elsewhere: Callable[[Callable[[], T]], T] = on_fresh_stack) -> T:
-    """Runs the next `LEVELS_BETWEEN_CHECKS` levels of a walk over a value where they have room."""
+    """Runs the next `LEVELS_BETWEEN_CHECKS` levels of a walk over a value or a tree where they have room."""
     return walk() if has_room(LEVELS_BETWEEN_CHECKS * _FRAMES_PER_LEVEL) else elsewhere(walk)
