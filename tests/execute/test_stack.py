@@ -20,7 +20,7 @@ def main():
     sys.setrecursionlimit(int(sys.argv[2]))
     contract = CompiledContract(probe)
     given = contract.input(())
-    output = contract.run(given)
+    output = contract.run(given, 10**9)
     print(getattr(output, "reason", None) or contract.shown_output(given, output)["r"][:20])
     print(len(started), sys.getrecursionlimit())
 
