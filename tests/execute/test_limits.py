@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from attrs import astuple
 
 from dafny_binding.errors import InputError
 from dafny_binding.execute.runtime import machine
@@ -146,14 +147,14 @@ def test_a_body_that_is_too_large_is_left_out():
 def test_a_test_that_is_too_large_is_counted_apart():
     tests = [{"input": {"s": text}, "output": len(text)} for text in ("ab", "a" * 400_001)]
     found = judged("method M(s: string) returns (r: int) ensures r == |s|", tests)
-    assert (found.verdict, found.counts()["correctness"]) == ("tight", {"accepted": 1, "of": 1, "unknown": 1})
+    assert (found.verdict, astuple(found.correctness)) == ("tight", (1, 1, 1))
 
 
 def test_a_fixture_pays_for_the_size_of_its_values():
     text = """
         method M(s: seq<int>) returns (r: int) ensures r == |s|
         method Main() { var s := seq(100000, _ => 0); while true { var r := M(s); expect r == 100000; } }"""
-    assert 0 < judged(text).evidence.positives.total < 30
+    assert 0 < judged(text).correctness.of < 30
 
 
 def test_too_many_tests_are_refused(monkeypatch):

@@ -264,7 +264,7 @@ def test_the_output_does_not_depend_on_the_process():
 
 def test_the_seed_and_the_budget_change_the_search():
     text = "method M(s: seq<int>) returns (t: seq<int>) ensures |t| == |s| && t <= s"
-    tried = [judged(text, **options).evidence.mutants.total for options in ({}, {}, {"seed": 1}, {"budget": 3})]
+    tried = [judged(text, **options).completeness.mutants.of for options in ({}, {}, {"seed": 1}, {"budget": 3})]
     assert tried[0] == tried[1] != tried[2] < tried[3]
 
 
