@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dafny_binding.api.arguments import analysed
 from dafny_binding.engine.report import report
 from dafny_binding.engine.results import Report
+from dafny_binding.host import recursive
 from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, Program, parse_source
 
@@ -22,6 +23,7 @@ def parse_file(path: str | os.PathLike[str]) -> Program:
     return Loader().program(os.fspath(path))
 
 
+@recursive
 def check_binding(ast: Program, spec: Program | Collection[str] | None = None) -> Report:
     """Says, for each routine, whether its postconditions are bound to the spec, and runs every static rule.
 

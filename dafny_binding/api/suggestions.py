@@ -5,10 +5,12 @@ from collections.abc import Collection
 from dafny_binding.api.arguments import analysed
 from dafny_binding.engine.advice import advise_on, with_bound_behaviour
 from dafny_binding.engine.options import Search
+from dafny_binding.host import recursive
 from dafny_binding.suggestions.advice import Suggestion
 from dafny_binding.syntax import Program
 
 
+@recursive
 def suggest(ast: Program, spec: Program | Collection[str] | None = None) -> tuple[Suggestion, ...]:
     """`ensures` clauses for each component that is unbound or weak, in the order of the text and best first.
 

@@ -4,8 +4,6 @@ The largest real files have some 20,000 lines, or 1 MB. The deepest tree in Dafn
 40 levels. The page of `limit-exceeded` states these figures to users.
 """
 
-import sys
-
 MAX_FILE_BYTES = 32 * 1024 * 1024
 """A larger file of any kind is not even read into memory."""
 
@@ -35,15 +33,3 @@ MAX_PIECE_FAULTS = 20
 
 MAX_FILE_FAULTS = 100
 """Nobody reads more, and a file that is not Dafny at all can have one for each character."""
-
-_FRAMES = 30 * MAX_TREE_DEPTH
-
-
-def reserve_stack() -> None:
-    """Lets a recursive walker reach `MAX_TREE_DEPTH`.
-
-    From Python 3.11 a call between Python functions takes no C stack, so this is safe for walkers that recurse
-    through plain calls. The limit is never lowered again, since another thread may be deep in a walk.
-    """
-    if sys.getrecursionlimit() < _FRAMES:
-        sys.setrecursionlimit(_FRAMES)

@@ -6,12 +6,9 @@ from hypothesis import strategies as st
 from lsprotocol import types
 
 from dafny_binding.syntax import parse_source
-from dafny_binding.syntax.limits import reserve_stack
 from dafny_binding_server.buffer import Buffer
 from dafny_binding_server.protocol.positions import to_offset, to_range
 
-# Otherwise the first parse does it, inside an example, and Hypothesis warns.
-reserve_stack()
 
 texts = st.text(st.sampled_from("ab \r\n\f\u2028é😀\ud800"), max_size=12)
 encodings = st.sampled_from(["utf-8", "utf-16", "utf-32"])

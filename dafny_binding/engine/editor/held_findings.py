@@ -75,7 +75,7 @@ class Held(NamedTuple):
 def count_faults(analysis: Analysis) -> int:
     """A `/*` that is not closed yet is one too, although Dafny takes it for a comment to the end of the file."""
     tail = analysis.world.root.source.pieces[-1].text
-    return sum([len(unit.source.faults) for unit in analysis.world.units]) + (tail.count("/*") > tail.count("*/"))
+    return sum([unit.source.fault_count for unit in analysis.world.units]) + (tail.count("/*") > tail.count("*/"))
 
 
 def hold(earlier: Iterable[Finding], now: Analysis, step: Step, *, half_typed: bool) -> list[Held]:
