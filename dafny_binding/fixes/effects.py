@@ -28,9 +28,16 @@ _PLAIN_TYPES = frozenset({"bool", "int", "real", "char", "seq", "set", "multiset
 
 def reads(symbol: Symbol, node: n.Node) -> Iterator[str]:
     """The frames that it reads in the present state."""
+    pending = [node]
+    while pending:
+        inner = pending.pop()
+        if not (isinstance(inner, n.Builtin) and inner.name == "old"):
+            yield from _read_directly(symbol, inner)
+            pending += reversed(children(inner))
+
+
+def _read_directly(symbol: Symbol, node: n.Node) -> Iterator[str]:
     found = resolution(symbol)
-    if isinstance(node, n.Builtin) and node.name == "old":
-        return
     target = found.target(node)
     if isinstance(node, n.Index | n.Slice) and representation(found.type_of(node.target)).rank:
         yield _frame(symbol, one_line(symbol.text(node.target)))
@@ -40,8 +47,6 @@ def reads(symbol: Symbol, node: n.Node) -> Iterator[str]:
         yield from (_frame(symbol, one_line(symbol.text(operand))) for operand in node.operands)
     elif isinstance(node, n.Call):
         yield from _read_by_call(symbol, node)
-    for child in children(node):
-        yield from reads(symbol, child)
 
 
 def has_two_states(symbol: Symbol, node: n.Node) -> bool:

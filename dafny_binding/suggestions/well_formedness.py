@@ -1,6 +1,7 @@
 """What must hold for an expression to be well-formed, as Dafny text."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -20,6 +21,10 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.fragments import one_line, parse_expression
 from dafny_binding.syntax.operators import conjuncts
 from dafny_binding.syntax.printer import printed
+from dafny_binding.syntax.traversal import height
+
+_MOST_LEVELS = 100
+"""The walk is a recursive generator, which cannot move to a fresh stack. Real clauses have under 40."""
 
 
 class Obligation(NamedTuple):
@@ -35,7 +40,9 @@ class Obligation(NamedTuple):
 
 def obligations(symbol: Symbol, clause: Resolved) -> Iterator[Obligation]:
     """The clause's conditions in the order of evaluation, so that each is well-formed given those before it."""
-    return _Walk(symbol, clause.found, clause.source, lambda condition: condition, frozenset()).of(clause.expression)
+    if len(clause.source) > _MOST_LEVELS and height(clause.expression) > _MOST_LEVELS:
+        return iter([Obligation(None)])
+    return _Walk(symbol, clause.found, clause.source).of(clause.expression)
 
 
 def bindings(function: Symbol, call: n.Call) -> dict[n.Variable, n.Expr]:
@@ -54,9 +61,9 @@ class _Walk:
     symbol: Symbol
     found: Resolution
     source: str
-    close: Callable[[n.Expr], n.Expr]
-    """Puts a condition under the quantifiers and the assumptions that lead to this place."""
-    bound: frozenset[str]
+    around: tuple[Callable[[n.Expr], n.Expr], ...] = ()
+    """The quantifiers, assumptions and `old`s that lead to this place, outermost first. Each wraps a condition."""
+    bound: frozenset[str] = frozenset()
 
     def of(self, node: n.Node) -> Iterator[Obligation]:
         if isinstance(node, n.Logical):
@@ -69,7 +76,7 @@ class _Walk:
         elif isinstance(node, n.Quantifier | n.Comprehension):
             yield from self._bound(node)
         elif isinstance(node, n.Builtin) and node.name == "old":
-            yield from evolve(self, close=lambda inner: self.close(b.old(inner))).of(node.operands[0])
+            yield from self._inside(b.old).of(node.operands[0])
         elif isinstance(node, n.Let | n.MatchExpr | n.Lambda):
             if isinstance(node, n.MatchExpr) or any(True for child in children(node) for _ in self.of(child)):
                 yield Obligation(None)
@@ -80,9 +87,17 @@ class _Walk:
                 if condition is None:
                     yield Obligation(None)
                 else:
-                    text = printed(self.close(b.tree(condition)))
+                    text = printed(self._closed(b.tree(condition)))
                     is_usable = not self.bound or (isinstance(node, n.Call) and self._has_trigger(condition, text))
                     yield Obligation(text, is_usable)
+
+    def _inside(self, wrap: Callable[[n.Expr], n.Expr]) -> "_Walk":
+        return evolve(self, around=(*self.around, wrap))
+
+    def _closed(self, condition: n.Expr) -> n.Expr:
+        for wrap in reversed(self.around):
+            condition = wrap(condition)
+        return condition
 
     def _has_trigger(self, condition: b.Operand, closed: str) -> bool:
         """Whether each bound variable is an index in the condition, or is drawn from a collection around it.
@@ -118,7 +133,7 @@ class _Walk:
     def _bound(self, node: n.Quantifier | n.Comprehension) -> Iterator[Obligation]:
         variables = [binder.variable for binder in node.binders]
         bound = self.bound | {variable.name for variable in variables}
-        inner = evolve(self, close=lambda body: self.close(b.quantifier("forall", variables, body)), bound=bound)
+        inner = evolve(self._inside(partial(b.quantifier, "forall", variables)), bound=bound)
         for binder in node.binders:
             if binder.source:
                 yield from inner.of(binder.source)
@@ -130,7 +145,7 @@ class _Walk:
             yield from inner.of(part)
 
     def _given(self, condition: b.Operand) -> "_Walk":
-        return evolve(self, close=lambda inner: self.close(b.implication([condition], inner)))
+        return self._inside(partial(b.implication, [condition]))
 
     def _preconditions(self, call: n.Call) -> Iterator[b.Operand | None]:
         function = self.found.target(call.callee)

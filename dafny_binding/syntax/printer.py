@@ -7,6 +7,7 @@ text in a tree that `builders` makes.
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from dafny_binding.host import recursive
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.builders import Verbatim
 from dafny_binding.syntax.edits import Edit, edited
@@ -79,6 +80,7 @@ class _Printer:
             node.keyword, self._attributes(node.attributes), _label(node.label), self._list(node.expressions, at=at)
         )
 
+    @recursive
     def _bare(self, node: n.Expr, at: Position) -> str:
         match node:
             case n.Call():
@@ -240,6 +242,7 @@ class _Printer:
     def _patterns(self, patterns: Sequence[n.Pattern]) -> str:
         return ", ".join([self._pattern(pattern) for pattern in patterns])
 
+    @recursive
     def _pattern(self, node: n.Pattern) -> str:
         match node:
             case n.Variable():
@@ -255,6 +258,7 @@ class _Printer:
 
     # Statements are here because an expression can hold any of them, as in `assert P by { ... } e`.
 
+    @recursive
     def statement(self, node: n.Stmt) -> str:
         match node:
             case n.Block():
@@ -344,6 +348,7 @@ class _Printer:
         return f" by {self.statement(proof)}" if proof else ";"
 
 
+@recursive
 def _type(node: n.TypeExpr) -> str:
     if isinstance(node, n.TypeName):
         qualifier = f"{_type(node.qualifier)}." if node.qualifier else ""

@@ -147,3 +147,10 @@ def test_what_is_not_one_expression_is_refused(text):
 def test_a_type_parameter_keeps_its_characteristics():
     routine = parse_source("method M<A(==, !new)(00), B /* (0) */>()").entries[0].declaration
     assert [parameter.characteristics for parameter in routine.type_parameters] == [("==", "!new", "00"), ()]
+
+
+def test_a_tree_deeper_than_the_stack_is_printed():
+    tree = b.name("x")
+    for _ in range(1_000):
+        tree = b.binary(tree, "+", "1")
+    assert printed(tree) == "x" + " + 1" * 1_000
