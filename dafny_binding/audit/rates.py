@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from attrs import frozen
@@ -33,6 +34,13 @@ def rate(problems: Mapping[tuple[int, int], int]) -> Rate:
     The interval is Wilson's. Samples of one problem are not independent, so where a problem has several, the number of
     samples is replaced by an effective one, as for a survey by clusters.
     """
+    return _shared_rate(frozenset(item for item in problems.items() if item[0][1]))
+
+
+@lru_cache(maxsize=4096)
+def _shared_rate(kinds: frozenset[tuple[tuple[int, int], int]]) -> Rate:
+    """Small groups have the same few rates again and again, and so hold no copies of their own."""
+    problems = dict(kinds)
     passed = sum(hits * count for (hits, _), count in problems.items())
     total = sum(size * count for (_, size), count in problems.items())
     if total == 0:

@@ -1,13 +1,13 @@
 """An audit from start to end. Memory grows with the number of samples, by a few words each, and not with their size."""
 
-import json
+import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from attrs import evolve, frozen
 
@@ -16,16 +16,16 @@ from dafny_binding.assessment.measurement import Job, Measurement
 from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.audit.backends import ClusterRunner, LocalRunner, Runner
 from dafny_binding.audit.journal import Journal, open_journal
+from dafny_binding.audit.limits import MAX_GROUPS
+from dafny_binding.audit.records import SampleDescription, SampleFile, SampleRecord, SampleTexts
 from dafny_binding.audit.reports.folder import OutputFolder, claim
-from dafny_binding.audit.summary import Audit, AuditTally
+from dafny_binding.audit.summary import Audit
+from dafny_binding.audit.tally import AuditTally
 from dafny_binding.engine.options import Options
-from dafny_binding.engine.results import to_json
 from dafny_binding.errors import InputError, crash_report
 
 if TYPE_CHECKING:
     from dafny_binding.engine.toolchain import Toolchain
-
-RECORD_SCHEMA = 1
 
 Progress = Callable[[int, int, int], None]
 """Is told how many samples are done, how many of those an earlier run had done, and how many there are."""
@@ -51,30 +51,40 @@ def run_audit(dataset: Dataset, plan: Plan, progress: Progress = lambda *_: None
     """Raises `InputError` if the data set as a whole cannot be read. A bad sample is only a row with an error."""
     if plan.out is not None:
         claim(plan.out)
-    total = unverified = 0
-    for sample in dataset.samples():
-        total += 1
-        unverified += sample.solution is not None and not _has_verdict(sample, plan)
+    total, unverified = _counted(dataset, plan)
     notes = list(dataset.notes)
     with ExitStack() as stack:
         journal = stack.enter_context(open_journal(plan.out))
-        spool = stack.enter_context(TemporaryFile("w+", encoding="ascii", dir=plan.out))
+        spool = stack.enter_context(TemporaryFile(dir=plan.out))
         with closing(ClusterRunner(plan.scheduler) if plan.scheduler else LocalRunner(plan.jobs)) as runner:
             options = evolve(plan.options, toolchain=_toolchain(plan, runner, notes) if unverified else None)
             work = _Work(runner, journal, lambda done, reused: progress(done, reused, total))
             _measure_all(dataset, evolve(plan, options=options), work, spool, notes)
         tally = AuditTally(options)
         if plan.out is None:
-            for record, _ in _records(spool, journal):
+            for record in _records(spool, journal):
                 tally.add(record)
             return tally.audit(dataset.name, notes)
         folder = stack.enter_context(closing(OutputFolder(plan.out)))
-        for record, sources in _records(spool, journal):
+        for record in _records(spool, journal):
             tally.add(record)
-            folder.add(record, sources)
+            folder.add(record)
         audit = tally.audit(dataset.name, notes)
         folder.finish(audit)
         return audit
+
+
+def _counted(dataset: Dataset, plan: Plan) -> tuple[int, int]:
+    """How many samples there are, and how many have no verdict. Too many groups are refused before any work."""
+    total = unverified = 0
+    groups = set()
+    for sample in dataset.samples():
+        total += 1
+        unverified += sample.solution is not None and not _has_verdict(sample, plan)
+        groups.add(sample.group)
+        if len(groups) > MAX_GROUPS:
+            raise InputError(f"{dataset.name}: an audit takes at most {MAX_GROUPS:,} groups; is `group` the model?")
+    return total, unverified
 
 
 def _has_verdict(sample: Sample, plan: Plan) -> bool:
@@ -140,8 +150,8 @@ class _Work:
             self.count(len(names))
 
 
-def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[str], notes: list[str]) -> None:
-    """The spool gets a line for each sample, in order: what the data set says of it, and the text that was judged."""
+def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], notes: list[str]) -> None:
+    """The spool gets a record for each sample, in order, whose result is only what the data set says of it."""
     packer, without_dafny = Packer(with_tests=not plan.options.static), evolve(plan.options, toolchain=None)
     trusted: set[str] = set()
     for sample in dataset.samples():
@@ -155,41 +165,46 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[str], note
         else:
             digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.options))
             trusted.update(bundle.config.trusted)
-        source = "recorded" if is_recorded else "dafny" if bundle and plan.options.toolchain else None
-        described = _described(sample, bundle) | {"digest": digest, "verifier_source": source, "error": error}
-        texts = [bundle.solution.root.text, bundle.spec and bundle.spec.root.text] if bundle and plan.out else None
-        spool.write(json.dumps([described, sample.verifier, texts]) + "\n")
+        stated = Measurement(verifier=sample.verifier, error=error)
+        texts = _texts(bundle) if bundle and plan.out else None
+        pickle.dump(SampleRecord(_described(sample, bundle, digest, plan), stated, texts), spool)
     work.collect(0)
     if trusted:
         notes.append(f"The configuration trusts these assumptions: {', '.join(sorted(trusted))}.")
 
 
-def _described(sample: Sample, bundle: Bundle | None) -> dict[str, Any]:
-    def file(text: Text | None) -> dict[str, Any] | None:
-        return {"path": bundle.name(text.path), "sha256": text.sha256()} if bundle and text else None
+def _described(sample: Sample, bundle: Bundle | None, digest: str | None, plan: Plan) -> SampleDescription:
+    def file(text: Text | None) -> SampleFile | None:
+        return SampleFile(bundle.name(text.path), text.sha256()) if bundle and text else None
 
-    return {
-        "schema": RECORD_SCHEMA,
-        "id": sample.id,
-        "problem": sample.problem or sample.id,
-        "group": sample.group,
-        "solution": file(bundle.solution.root if bundle else None),
-        "spec": file(bundle.spec.root if bundle and bundle.spec else None),
-        "tests": file(bundle.tests if bundle else None),
-        "extracted": bool(bundle and bundle.extracted),
-        "hidden_tests": sample.hidden_tests,
-    }
+    is_run = bundle is not None and plan.options.toolchain is not None
+    return SampleDescription(
+        id=sample.id,
+        problem=sample.problem or sample.id,
+        group=sample.group,
+        solution=file(bundle.solution.root if bundle else None),
+        spec=file(bundle.spec.root if bundle and bundle.spec else None),
+        tests=file(bundle.tests if bundle else None),
+        extracted=bool(bundle and bundle.extracted),
+        hidden_tests=sample.hidden_tests,
+        digest=digest,
+        verifier_source="recorded" if _has_verdict(sample, plan) else "dafny" if is_run else None,
+    )
 
 
-def _records(spool: IO[str], journal: Journal) -> Iterator[tuple[dict[str, Any], list[str | None] | None]]:
+def _texts(bundle: Bundle) -> SampleTexts:
+    return SampleTexts(bundle.solution.root.text, bundle.spec.root.text if bundle.spec else None)
+
+
+def _records(spool: IO[bytes], journal: Journal) -> Iterator[SampleRecord]:
+    end = spool.tell()
     spool.seek(0)
-    for described, recorded, texts in map(json.loads, spool):
-        result = journal[described["digest"]] if described["digest"] else Measurement()
-        record = described | to_json(result) | {"error": _joined(described["error"], result.error)}
-        del record["transient"], record["suggestions"]
-        if described["verifier_source"] == "recorded":
-            record["verifier"] = recorded
-        yield record, texts
+    while spool.tell() < end:
+        record: SampleRecord = pickle.load(spool)
+        sample, stated = record.sample, record.result
+        measured = journal[sample.digest] if sample.digest else Measurement()
+        verifier = stated.verifier if sample.verifier_source == "recorded" else measured.verifier
+        yield evolve(record, result=evolve(measured, verifier=verifier, error=_joined(stated.error, measured.error)))
 
 
 def _joined(*errors: str | None) -> str | None:

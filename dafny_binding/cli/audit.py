@@ -3,7 +3,7 @@
 import argparse
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,8 +19,8 @@ from dafny_binding.engine.options import DEFAULT_TIME_LIMIT
 from dafny_binding.errors import InputError
 from dafny_binding.phrases import counted
 
-_FORMATS = {
-    "text": lambda audit: f"{audit}\n",
+_FORMATS: Mapping[str, Callable[[Audit], Iterable[str]]] = {
+    "text": lambda audit: [f"{audit}\n"],
     "json": documents.as_json,
     "csv": documents.as_csv,
     "markdown": documents.as_markdown,
@@ -96,7 +96,7 @@ def run(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         complain("stopped; " + ("the same command resumes" if args.out else "with --out FOLDER, an audit can resume"))
         raise
-    sys.stdout.write(_FORMATS[args.format](audit))
+    sys.stdout.writelines(_FORMATS[args.format](audit))
     sys.stdout.flush()
     if args.format == "csv" and audit.errors:
         # It is the one form that has no place for the notes.

@@ -66,6 +66,17 @@ def test_users_text_stays_text(project, command):
     assert r"| \<b\>\|\[a\](b) " in Path("out/summary.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("form", ["text", "json", "csv", "markdown"])
+def test_no_line_is_a_command_to_github_actions(project, command, form):
+    groups = ["::error::x", " ::warning::x", "a\n::error::x", "##[error]x", "a ###[group]"]
+    wrapped = {"solution": "gone.dfy", "id": "::error::x " * 30}
+    project({"##[error].jsonl": manifest(wrapped, *[{"solution": TIGHT, "group": group} for group in groups])})
+    _, out, errors = command("audit", "##[error].jsonl", "--static", "--format", form)
+    assert [line for line in (out + errors).splitlines() if line.lstrip().startswith("::") or "##[" in line] == []
+    assert "error" in out
+    assert form != "json" or "##[error]x" in json.loads(out)["groups"]
+
+
 def test_a_manifest_is_never_replaced_by_a_report(project, command):
     project({"samples.jsonl": manifest(TIGHT)})
     status, _, errors = command("audit", "samples.jsonl", "--static", "--out", ".")

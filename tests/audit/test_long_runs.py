@@ -11,6 +11,9 @@ import pytest
 
 from dafny_binding import InputError, audit_dataset
 from dafny_binding.assessment import measurement
+from dafny_binding.assessment.sample_verdicts import measure
+from dafny_binding.audit import backends
+from dafny_binding.execute.contract import CompiledContract
 from tests.audit.support import DEFINITIONS, INLINE, SPEC, TESTS, TIGHT, counts, install_fake, jsonl, manifest, records
 from tests.verifier.support import is_running, wait_until
 
@@ -53,6 +56,26 @@ def test_a_torn_journal_costs_only_its_torn_lines(project, warm):
     JOURNAL.write_bytes(b'\0\0\n[]\n{"schema": 2}\n' + JOURNAL.read_bytes()[:-40])
     assert (taken_over(static=True), taken_over(static=True)) == (2, 3)
     assert json.loads(Path("out/summary.json").read_text()) == whole.as_json()
+
+
+def test_a_journal_line_with_one_letter_changed_is_done_again(project, warm):
+    project({"m.jsonl": manifest(TIGHT, INLINE)})
+    whole = audit_dataset("m.jsonl", out="out", static=True, verify=False)
+    JOURNAL.write_text(JOURNAL.read_text().replace('"name": "Abs"', '"name": "AbS"', 1))
+    assert (taken_over(static=True), "AbS" in Path("out/samples.jsonl").read_text()) == (1, False)
+    assert json.loads(Path("out/summary.json").read_text()) == whole.as_json()
+
+
+@pytest.mark.crashes
+def test_the_result_of_a_crash_is_never_written_to_the_journal(project, warm, monkeypatch):
+    project({"m.jsonl": manifest(TIGHT)})
+    with monkeypatch.context() as patch:
+        # The sample is measured in this process, whose evaluator crashes.
+        patch.setattr(backends, "measure_in", lambda pool, job: list(measure(job))[-1])
+        patch.setattr(CompiledContract, "__init__", lambda *_, **__: 1 / 0)
+        crashed = audit_dataset("m.jsonl", out="out", verify=False)
+    assert (crashed.errors, counts(crashed.end_to_end), JOURNAL.read_text()) == (1, (0, 1), "")
+    assert (taken_over(), records()[0]["behaviour"], records()[0]["error"]) == (0, "tight", None)
 
 
 def test_equal_samples_are_measured_once_and_counted_twice(project, warm, fake):

@@ -63,6 +63,18 @@ def test_a_json_list_is_read_across_its_blocks(read):
     assert [sample.solution for sample in read("m.json", json.dumps(rows))] == [row["solution"] for row in rows]
 
 
+def test_a_large_cell_is_read_without_touching_the_limit_of_the_host(project):
+    large, limit = TIGHT + "/" * 200_000, csv.field_size_limit()
+    project({"m.csv": f'solution\n"{large}"\n"{large}"\n'})
+    seen = [(sample.solution, csv.field_size_limit()) for sample in read_manifest(Path("m.csv"), {}).samples()]
+    assert (seen, limit < len(large)) == ([(large, limit)] * 2, True)
+
+
+def test_long_names_are_cut_and_stay_apart(read):
+    first, second = read("m.jsonl", jsonl({"solution": "a.dfy", "problem": "Sort. " * 500 + end} for end in "ab"))
+    assert (first.problem != second.problem, len(first.problem) < 200) == (True, True)
+
+
 def test_fields_can_be_renamed_and_nested(read):
     row = {"Task": 7.0, "choices": [{"message": {"content": TIGHT}}], "tests": TESTS}
     (sample,) = read("m.jsonl", jsonl([row]), id="task", solution="choices.0.message.content")

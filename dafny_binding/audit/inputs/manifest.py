@@ -5,11 +5,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
+from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dafny_binding.assessment.samples import Dataset, FileOrText, Sample
 from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
+from dafny_binding.audit.limits import MAX_NAME_CHARACTERS, MAX_SAMPLES
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 
@@ -36,6 +39,9 @@ def read_manifest(path: Path, renamed: Mapping[str, str]) -> Dataset:
     """`renamed` gives the manifest's own name for some of `FIELDS`. With dots, a name reaches into JSON objects."""
     if unknown := sorted(renamed.keys() - FIELDS):
         raise InputError(f"`{unknown[0]}` is not a field of a sample; they are {', '.join(FIELDS)}")
+    # Rows are counted several times as fast as they become samples.
+    if next(islice(read_rows(path, field_name(renamed.get("solution", "solution"))), MAX_SAMPLES, None), None):
+        raise InputError(f"{shown_path(path)}: a manifest may have at most {MAX_SAMPLES:,} rows; audit it in parts")
     return Dataset(path.name, partial(_samples, path, renamed))
 
 
@@ -125,7 +131,11 @@ def _label(value: object) -> str | None:
     """A spreadsheet writes the number 7 as 7.0."""
     if isinstance(value, float):
         return None if _is_absent(value) else str(value).removesuffix(".0")
-    return None if value is None else str(value).strip() or None
+    label = "" if value is None else str(value).strip()
+    if len(label) > MAX_NAME_CHARACTERS:
+        # A task's whole text can serve as its `problem`, so long names that differ must stay apart.
+        return f"{label[:100]}... {sha256(label.encode(errors='surrogatepass')).hexdigest()[:16]}"
+    return label or None
 
 
 def _verdict(value: object) -> "Verdict | None":

@@ -1,20 +1,21 @@
 """The rows of a JSONL, JSON or CSV file, one at a time, however the file was saved."""
 
 import codecs
-import csv
+import importlib.util
 import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, TextIO
 from unicodedata import normalize
 
+from dafny_binding.audit.limits import MAX_ROW_CHARACTERS
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import decode, shown_path
-from dafny_binding.syntax.limits import MAX_FILE_BYTES
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
@@ -23,6 +24,7 @@ _SPACE = re.compile(r"\s*")
 # Comments, Markdown fences and the marks of files that were joined, around JSON.
 _ASIDES = re.compile(r"(?:[\s\ufeff\x1a]|(?:#|//|```)[^\r\n]*)*+")
 _STRAY_BYTES = "dafny-binding-windows-1252"
+_TOO_LARGE = f"larger than the limit of {MAX_ROW_CHARACTERS >> 20} MB"
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -78,6 +80,13 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
+def _lines(stream: TextIO, path: Path) -> Iterator[str]:
+    while line := stream.readline(MAX_ROW_CHARACTERS + 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise InputError(f"{shown_path(path)}: a line is {_TOO_LARGE}")
+        yield line
+
+
 def _row(place: str, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(place, {}, "this is not a JSON object")
@@ -86,7 +95,7 @@ def _row(place: str, value: object) -> Row:
 
 def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
     """One object a line, or else JSON that is laid out over many."""
-    stripped = (line[_end_of(_ASIDES, line, 0) :].rstrip() for line in stream)
+    stripped = (line[_end_of(_ASIDES, line, 0) :].rstrip() for line in _lines(stream, path))
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     first = list(islice(lines, 2))
     is_spread = bool(first) and not first[0][1].endswith("}") and not all(t.startswith("{") for _, t in first[1:])
@@ -96,6 +105,8 @@ def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
         for number, line in chain(first, lines):
             whole.write("\n" * (number - last) + line)
             last = number
+            if whole.tell() > MAX_ROW_CHARACTERS:
+                raise InputError(f"{shown_path(path)}: this JSON is {_TOO_LARGE}; save it as JSONL")
         yield from _document(whole.getvalue(), path, key)
         return
     for number, line in chain(first, lines):
@@ -138,7 +149,9 @@ def _array(stream: TextIO, path: Path) -> Iterator[Row]:
             if text[end : end + 1] not in (",", "]"):
                 raise ValueError("expected `,` or `]` after it")
         except (ValueError, RecursionError) as error:
-            more = stream.read(max(_BLOCK, len(text) - position)) if len(text) < 4 * MAX_FILE_BYTES else ""
+            if len(text) - position > MAX_ROW_CHARACTERS:
+                raise InputError(f"{shown_path(path)}: item {number + 1} is not valid JSON, or {_TOO_LARGE}") from None
+            more = stream.read(max(_BLOCK, len(text) - position))
             if not more:
                 why = getattr(error, "msg", error)
                 raise InputError(f"{shown_path(path)}: item {number + 1} is not valid JSON: {why}") from None
@@ -156,15 +169,37 @@ def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
     return found.end() if found else position
 
 
+@cache
+def _own_csv() -> ModuleType:
+    """An instance of the `csv` reader for us alone. Its limit on a cell belongs to the module, and so to the host."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)  # The most that Windows takes. A row has a limit of its own.
+    return module
+
+
 def _table(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    above, delimiter, header = _header(stream, path, key)
+    csv, lines = _own_csv(), _lines(stream, path)
+    above, delimiter, header = _header(lines, path, key)
+    size = 0
+
+    def measured() -> Iterator[str]:
+        nonlocal size
+        for text in lines:
+            size += len(text)
+            if size > MAX_ROW_CHARACTERS:
+                raise InputError(f"{shown_path(path)}, line {line}: this row is {_TOO_LARGE}; is a quote missing?")
+            yield text
+
     # Without `strict`, a quote that is never closed would swallow the rows after it without a word.
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(measured(), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
         for cells in reader:
             place, line = f"line {line}", above + reader.line_num + 1
+            size = 0
             if not "".join(cells).strip().strip("\x1a") or cells == ["```"] or _repeats(cells, header):
                 continue
             if "".join(cells[len(header) :]).strip():
@@ -175,13 +210,13 @@ def _table(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
         raise InputError(f"{shown_path(path)}, line {line}: its quotes do not pair up ({error})") from None
 
 
-def _header(stream: TextIO, path: Path, key: str) -> tuple[int, str, list[str]]:
+def _header(lines: Iterator[str], path: Path, key: str) -> tuple[int, str, list[str]]:
     """The number of the header's line, which may be below a title, its delimiter and its names."""
     first = ""
-    for number, line in enumerate(islice(stream, _LINES_ABOVE_HEADER), 1):
+    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
         first = first or line.strip()
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:_BLOCK]], delimiter=delimiter, skipinitialspace=True), [])
+            cells: list[str] = next(_own_csv().reader([line[:_BLOCK]], delimiter=delimiter, skipinitialspace=True), [])
             names = [field_name(cell) for cell in cells]
             if key in names:
                 if twice := next((name for name in names if name and names.count(name) > 1), None):

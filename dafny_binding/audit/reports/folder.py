@@ -2,15 +2,15 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from dafny_binding.audit.figures import AuditFigures
 from dafny_binding.audit.journal import JOURNAL
+from dafny_binding.audit.records import SampleRecord
 from dafny_binding.audit.reports.documents import as_csv, as_json, as_markdown
 from dafny_binding.audit.reports.page import Page
-from dafny_binding.audit.summary import Audit
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 
@@ -49,18 +49,17 @@ class OutputFolder:
         self._samples = self._draft("samples.jsonl").open("w", encoding="ascii", newline="\n")
         self._page = Page()
 
-    def add(self, record: Mapping[str, Any], texts: list[str | None] | None) -> None:
-        self._samples.write(json.dumps(record) + "\n")
-        self._page.add(record, texts)
+    def add(self, record: SampleRecord) -> None:
+        self._samples.write(json.dumps(record.as_json()) + "\n")
+        self._page.add(record)
 
-    def finish(self, audit: Audit) -> None:
+    def finish(self, audit: AuditFigures) -> None:
         self._samples.close()
         # Without its mark, Excel reads UTF-8 as the local code page.
-        self._draft("summary.csv").write_bytes(as_csv(audit).encode("utf-8-sig"))
-        self._draft("summary.md").write_bytes(as_markdown(audit).encode())
-        self._draft("summary.json").write_bytes(as_json(audit).encode())
-        with self._draft(PAGE_NAME).open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
-            stream.writelines(self._page.render(audit))
+        self._write("summary.csv", as_csv(audit), "utf-8-sig")
+        self._write("summary.md", as_markdown(audit))
+        self._write("summary.json", as_json(audit))
+        self._write(PAGE_NAME, self._page.render(audit))
         for name in NAMES:
             try:
                 self._draft(name).replace(self._out / name)
@@ -72,6 +71,10 @@ class OutputFolder:
         for name in NAMES:
             with suppress(OSError):
                 self._draft(name).unlink()
+
+    def _write(self, name: str, parts: Iterable[str], encoding: str = "utf-8") -> None:
+        with self._draft(name).open("w", encoding=encoding, errors="replace", newline="\n") as stream:
+            stream.writelines(parts)
 
     def _draft(self, name: str) -> Path:
         return (self._out / JOURNAL).with_name(f"{name}.draft")

@@ -7,25 +7,20 @@ parser, and the browser unpacks only the block of the sample that is opened.
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from hashlib import sha256
 from importlib.resources import files
 from itertools import islice
-from typing import Any
 
+from dafny_binding.audit.figures import SCHEMA, AuditFigures
+from dafny_binding.audit.records import SampleRecord
 from dafny_binding.audit.reports import tables
-from dafny_binding.audit.summary import SCHEMA, Audit
-from dafny_binding.codes import RANK
 
 DETAIL_BYTES = 64 << 20
 """Beyond this, samples are listed without their sources, so that the page of any audit opens."""
 
 _BLOCK_BYTES = 1 << 20
 _MOST_GROUPS = 200
-_DETAILS = (
-    *("problem", "solution", "spec", "tests", "extracted", "components", "diagnostics", "error"),
-    *("verifier_source", "verifier_reason", "binding_reason", "behaviour_reason", "from_tests"),
-)
 
 
 class Page:
@@ -35,17 +30,18 @@ class Page:
         self._pending: list[str] = []
         self._pending_bytes = self._packed_bytes = self._detailed = 0
 
-    def add(self, record: Mapping[str, Any], texts: list[str | None] | None) -> None:
-        codes = sorted({d["code"] for d in record["diagnostics"] if RANK[d["severity"]] > RANK["hint"]})
-        row = [record[key] for key in ("id", "group", "verifier", "binding", "behaviour", "hidden_tests")]
-        self._rows.append(json.dumps([*row, record["postcondition"] == "bound", record["error"] is not None, codes]))
+    def add(self, record: SampleRecord) -> None:
+        sample, result, texts = record.sample, record.result, record.texts
+        row = [sample.id, sample.group, result.verifier, result.binding, result.behaviour, sample.hidden_tests]
+        row += [result.postcondition == "bound", result.error is not None]
+        self._rows.append(json.dumps([*row, sorted(record.codes())]))
         if self._packed_bytes < DETAIL_BYTES:
-            self._pending.append(json.dumps({key: record[key] for key in _DETAILS} | {"texts": texts}))
+            self._pending.append(json.dumps(record.as_json() | {"texts": texts and [texts.solution, texts.spec]}))
             self._pending_bytes += len(self._pending[-1])
             if self._pending_bytes > _BLOCK_BYTES:
                 self._close_block()
 
-    def render(self, audit: Audit) -> Iterator[str]:
+    def render(self, audit: AuditFigures) -> Iterator[str]:
         import jinja2
 
         self._close_block()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dafny_binding.audit.figures import AuditFigures
 from dafny_binding.audit.funnel import Funnel
 from dafny_binding.audit.rates import Rate
-from dafny_binding.audit.summary import Audit
 
 NOT_MEASURED = "not measured"
 
@@ -59,12 +59,12 @@ def stages(funnel: Funnel) -> list[FunnelStage]:
     ]
 
 
-def funnel_table(audit: Audit) -> Table:
+def funnel_table(audit: AuditFigures) -> Table:
     rows = [(f"{s.surface or ' '} {s.label}", *figures(s.rate), s.among if s.rate else "") for s in stages(audit)]
     return Table(("Surface", "passed", "share", "95% interval", "among"), rows)
 
 
-def breakdown_tables(audit: Audit) -> Iterator[Table]:
+def breakdown_tables(audit: AuditFigures) -> Iterator[Table]:
     """Rows that count nothing are left out, except where a 0 is news. So are tables that only repeat another."""
     among = "the verified" if audit.verified else "all samples"
     titles = {
@@ -101,7 +101,7 @@ def groups_table(groups: Mapping[str, Funnel]) -> Table:
     return Table(("Group", *[f"{s.surface} {s.label}" if s.surface else "end to end" for s in measured]), rows)
 
 
-def findings_table(audit: Audit) -> Table:
+def findings_table(audit: AuditFigures) -> Table:
     return Table(("Finding", "samples"), [(code, f"{count:,}") for code, count in audit.findings.items()])
 
 
@@ -123,7 +123,7 @@ def percent(share: float) -> str:
     return text
 
 
-def headline(audit: Audit) -> str:
+def headline(audit: AuditFigures) -> str:
     counts = {"sample": audit.samples, "problem": audit.problems, "group": len(audit.groups)}
     if audit.problems == audit.samples:
         del counts["problem"]

@@ -4,15 +4,16 @@ import textwrap
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 
+from dafny_binding.audit.figures import AuditFigures
 from dafny_binding.audit.reports import tables
-from dafny_binding.audit.summary import Audit
+from dafny_binding.phrases import inert
 
 _MOST_GROUPS = 30
 _LONGEST_NAME = 48
 _WIDTH = 100
 
 
-def text(audit: Audit) -> str:
+def text(audit: AuditFigures) -> str:
     parts = [f"{tables.one_line(audit.name)}: {tables.headline(audit)}", *_aligned([tables.funnel_table(audit)])]
     parts += _aligned(list(tables.breakdown_tables(audit)))
     if audit.groups:
@@ -23,7 +24,7 @@ def text(audit: Audit) -> str:
     if audit.findings:
         parts += _aligned([tables.findings_table(audit)])
     parts.append("\n".join(textwrap.fill(tables.one_line(n), _WIDTH, subsequent_indent="  ") for n in audit.notes))
-    return "\n\n".join(parts)
+    return inert("\n\n".join(parts))
 
 
 def _name(name: str) -> str:
