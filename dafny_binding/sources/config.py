@@ -1,6 +1,6 @@
 """The configuration file, `dafny-binding.toml`. The nearest one wins, and none is needed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,17 @@ from attrs import field, frozen
 from dafny_binding.codes import CODES, SEVERITIES, Severity
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns
+from dafny_binding.sources.dafny_options import DafnyOptions, checked_options
 from dafny_binding.sources.paths import absolute, shown_path
-from dafny_binding.sources.toml import read_toml
+from dafny_binding.sources.project import Available, is_compiled
+from dafny_binding.sources.search import search
+from dafny_binding.sources.toml import check_one_of, read_toml
 
 CONFIG_NAME = "dafny-binding.toml"
 FORMAT_VERSION = 1
 MAX_BUDGET = 1000
 
-_KEYS = ("version", "specs", "exclude", "libraries", "trusted", "severity", "seed", "budget")
+_KEYS = ("version", "specs", "exclude", "libraries", "trusted", "severity", "seed", "budget", "dafny")
 
 
 @frozen
@@ -31,6 +34,7 @@ class Config:
     severities: Mapping[str, Severity | None] = field(factory=dict, hash=False)
     seed: int = 0
     budget: float = 1.0
+    dafny: DafnyOptions = field(factory=dict, hash=False)
 
     def excludes(self, path: str) -> bool:
         """Whether `exclude` leaves a path out.
@@ -55,7 +59,7 @@ class Config:
 def read_config(path: str) -> Config:
     table, reader = read_toml(path), _Reader(path)
     for key in table:
-        reader.one_of(key, _KEYS, "key")
+        check_one_of(key, _KEYS, "key", path)
     if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
         raise reader.error(f"`version` is {table['version']!r}, and this release reads version {FORMAT_VERSION}")
     seed, budget = table.get("seed", 0), table.get("budget", 1.0)
@@ -72,7 +76,19 @@ def read_config(path: str) -> Config:
         severities=reader.severities(table),
         seed=seed,
         budget=float(budget),
+        dafny=reader.dafny_options(table),
     )
+
+
+def configured_libraries(config: Config) -> Available:
+    """What `libraries` names. Hidden files and folders are passed over. Raises `InputError`."""
+
+    def is_hidden(path: str) -> bool:
+        return Path(path).name.startswith(".")
+
+    folders = [path for path in config.libraries if not is_compiled(path)]
+    found = search(dict.fromkeys(folders), config.path or CONFIG_NAME, (".dfy",), is_hidden)
+    return Available(tuple(path for path in found if not is_hidden(path)), tuple(filter(is_compiled, config.libraries)))
 
 
 class _Reader:
@@ -82,13 +98,14 @@ class _Reader:
     def error(self, message: str) -> InputError:
         return InputError(f"{shown_path(self.path)}: {message}")
 
-    def one_of(self, value: str, known: Collection[str], what: str) -> None:
-        if value not in known:
-            from difflib import get_close_matches
-
-            close = get_close_matches(value, list(known), 1)
-            advice = f"did you mean `{close[0]}`?" if close else f"use one of {', '.join(known)}"
-            raise self.error(f"unknown {what} `{value}`; {advice}")
+    def dafny_options(self, table: dict[str, Any]) -> DafnyOptions:
+        value = table.get("dafny", {})
+        if not isinstance(value, dict):
+            raise self.error("`dafny` must be a table: a line `[dafny]`, then its entries")
+        try:
+            return checked_options(value)
+        except InputError as error:
+            raise self.error(str(error)) from None
 
     def strings(self, table: dict[str, Any], key: str) -> tuple[str, ...]:
         value = table.get(key, [])
@@ -120,16 +137,16 @@ class _Reader:
         return tuple(pairs.items())
 
     def libraries(self, table: dict[str, Any]) -> tuple[str, ...]:
-        folders = [absolute(Path(self.path).parent / name) for name in self.paths(table, "libraries")]
-        for folder in folders:
-            if not Path(folder).is_dir():
-                raise self.error(f"the library `{shown_path(folder)}` is not a folder")
-        return tuple(folders)
+        paths = [absolute(Path(self.path).parent / name) for name in self.paths(table, "libraries")]
+        for path in paths:
+            if not is_compiled(path) and not Path(path).is_dir():
+                raise self.error(f"the library `{shown_path(path)}` is not a folder or a .doo file")
+        return tuple(paths)
 
     def severities(self, table: dict[str, Any]) -> dict[str, Severity | None]:
         levels: dict[str, Severity | None] = {"off": None, **{severity: severity for severity in SEVERITIES}}
         pairs = self.pairs(table, "severity")
         for code, level in pairs.items():
-            self.one_of(code, CODES, "code")
-            self.one_of(level, levels, "severity")
+            check_one_of(code, CODES, "code", self.path)
+            check_one_of(level, levels, "severity", self.path)
         return {code: levels[level] for code, level in pairs.items()}

@@ -1,10 +1,11 @@
 """The files of one program, as they are found through includes and imports."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from dafny_binding.errors import InputError
-from dafny_binding.sources.limits import MAX_PROGRAM_CHARACTERS, MAX_PROGRAM_FILES
+from dafny_binding.sources.libraries import Library, LibraryModules
+from dafny_binding.sources.limits import MAX_LIBRARIES, MAX_PROGRAM_CHARACTERS, MAX_PROGRAM_FILES
 from dafny_binding.sources.outline import Catalogue, Outline
 from dafny_binding.sources.paths import absolute, folder_of, shown_path
 from dafny_binding.sources.watched import WatchedPaths
@@ -15,11 +16,13 @@ class Gathering:
     """A program under construction. Its methods raise `InputError` when it grows past the limits."""
 
     def __init__(self, root: File, folder: str | None, read: Callable[[str], File], watched: WatchedPaths) -> None:
-        self._root, self._read, self._watched = root, read, watched
+        self._root, self._read, self.watched = root, read, watched
         self._files: list[File] = []
         self._paths: set[str | None] = set()
         self._problems: list[Problem] = []
         self._characters = 0
+        self._catalogues: list[Catalogue] = []
+        self._libraries: dict[str, LibraryModules] = {}
         self._add_with_includes(root, folder)
 
     def program(self) -> Program:
@@ -29,18 +32,36 @@ class Gathering:
         self._problems.append(Problem(*span, message))
         self._check_limits()
 
-    def add_needed(self, catalogues: Sequence[Catalogue], outline_of: Callable[[File], Outline]) -> None:
-        """Adds the available files that offer what the program wants, and then what those want."""
-        for available in catalogues:
-            self._watched.share(available.paths)
+    def libraries(self) -> list[Library]:
+        return [modules.library for modules in self._libraries.values()]
+
+    def offer_sources(self, available: Catalogue) -> None:
+        self.watched.share(available.paths)
+        self._catalogues.append(available)
+
+    def offer_library(self, modules: LibraryModules) -> None:
+        self._libraries[modules.library.path] = modules
+        self._catalogues.append(modules.catalogue)
+        if len(self._libraries) > MAX_LIBRARIES:
+            raise self._past(f"{MAX_LIBRARIES} libraries")
+        if sum(other.characters for other in self._libraries.values()) > MAX_PROGRAM_CHARACTERS:
+            raise self._past(f"{MAX_PROGRAM_CHARACTERS >> 20} MB of libraries")
+
+    def add_needed(self, outline_of: Callable[[File], Outline]) -> None:
+        """Adds the offered files that have what the program wants, and then what those want."""
         pending, met = list(self._files), set[str]()
-        while pending:
-            wants = outline_of(pending.pop()).wants - met
+        while pending and self._catalogues:
+            file = pending.pop()
+            library = self._libraries.get(folder_of(file.path or ""))
+            wants = (library.outline(file.path) if library and file.path else outline_of(file)).wants - met
             met |= wants
-            for path in sorted({path for c in catalogues for name in wants for path in c.offered.get(name, ())}):
+            for path in sorted({path for c in self._catalogues for name in wants for path in c.offered.get(name, ())}):
                 if path not in self._paths:
-                    count = len(self._files)
-                    self._add_with_includes(self._read(path), folder_of(path))
+                    count, library = len(self._files), self._libraries.get(folder_of(path))
+                    if library:
+                        self._add(library.file(path))
+                    else:
+                        self._add_with_includes(self._read(path), folder_of(path))
                     pending += self._files[count:]
 
     def _add_with_includes(self, start: File, folder: str | None) -> None:
@@ -67,7 +88,7 @@ class Gathering:
                 names = " -> ".join(Path(step or "").name for step in circle[-8:])
                 problem = f"These files include each other in a circle: {names}."
             elif path not in self._paths:
-                self._watched.add(path)
+                self.watched.add(path)
                 try:
                     file = self._read(path)
                 except InputError as error:
@@ -83,18 +104,18 @@ class Gathering:
         self._paths.add(file.path)
         self._characters += len(file.source.text)
         if file.path:
-            self._watched.add(file.path)
+            self.watched.add(file.path)
         self._check_limits()
 
     def _check_limits(self) -> None:
         if len(self._files) + len(self._problems) > MAX_PROGRAM_FILES:
-            limit = f"{MAX_PROGRAM_FILES:,} files"
-        elif self._characters > MAX_PROGRAM_CHARACTERS:
-            limit = f"{MAX_PROGRAM_CHARACTERS >> 20} MB"
-        else:
-            return
+            raise self._past(f"{MAX_PROGRAM_FILES:,} files")
+        if self._characters > MAX_PROGRAM_CHARACTERS:
+            raise self._past(f"{MAX_PROGRAM_CHARACTERS >> 20} MB")
+
+    def _past(self, limit: str) -> InputError:
         name = shown_path(self._root.path or "the text")
-        raise InputError(f"{name}: with what it includes and imports, it has more than the limit of {limit}")
+        return InputError(f"{name}: with what it includes and imports, it has more than the limit of {limit}")
 
 
 def included_path(written: str, folder: str | None) -> str | None:

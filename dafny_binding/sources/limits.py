@@ -12,6 +12,9 @@ MAX_PROJECT_FILES = 20_000
 MAX_PROJECT_FOLDERS = 100_000
 """The folders of that search, so that a pattern such as `/**` does not walk a whole disk."""
 
+MAX_LIBRARIES = 256
+"""The `.doo` files of one program, whose text together has the limit of a program's, or its library projects."""
+
 MAX_BASES = 32
 """The length of a chain of `base` projects."""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -14,7 +14,6 @@ from dafny_binding.sources import limits
 from dafny_binding.sources.paths import shown_path
 
 _PART = re.compile(r"\*\*/|\*\*|\*|\?|\{[A-Za-z_][A-Za-z0-9_]*\}|[^*?{]+|\{")
-_WILDCARDS = ("**/", "**", "*", "?")
 _FIELD = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 _Values = tuple[tuple[str, str], ...]
@@ -30,13 +29,14 @@ class _Step:
     is_repeated: bool
 
 
-def match(pattern: str, path: str) -> dict[str, str] | None:
+def match(pattern: str, path: str, *, stars_only: bool = False) -> dict[str, str] | None:
     """The text of each field, if the path matches. `*` and `{field}` match within one name, and `**` across folders.
 
     Each takes as much as it can, as in a regular expression. Unlike one, this never tries the same thing twice, so many
     wildcards do not take exponential time. Raises `InputError` if repeated fields make it slow all the same.
+    With `stars_only`, `?` and `{` stand for themselves, as in a Dafny project.
     """
-    steps = _steps(pattern)
+    steps = _steps(pattern, stars_only)
     pending: list[tuple[int, int, _Values, _Values]] = [(0, 0, (), ())]
     tried, work = set(), 0
     while pending:
@@ -104,31 +104,6 @@ def dafny_files(
         yield from (path for path in paths if not skip(path))
 
 
-def search(starts: Iterable[str], origin: str) -> list[str]:
-    """The `.dfy` files at or below the paths that a TOML file names. Raises `InputError` if there are too many."""
-    named = dict.fromkeys(starts)
-    files = [path for path in named if is_dafny(path) and Path(path).is_file()]
-    folders = 0
-
-    def has_own_turn(path: str) -> bool:
-        nonlocal folders
-        folders += not is_dafny(path)
-        if folders > limits.MAX_PROJECT_FOLDERS:
-            raise _too_many(origin, f"{limits.MAX_PROJECT_FOLDERS:,} folders")
-        return path in named
-
-    for start in named:
-        for path in dafny_files(start, has_own_turn):
-            files.append(path)
-            if len(files) > limits.MAX_PROJECT_FILES:
-                raise _too_many(origin, f"{limits.MAX_PROJECT_FILES:,} Dafny files")
-    return files
-
-
-def _too_many(origin: str, limit: str) -> InputError:
-    return InputError(f"{shown_path(origin)}: the folders that it names hold more than the limit of {limit}")
-
-
 def _ends(step: _Step, path: str, start: int, repeated: _Values) -> Collection[int]:
     """Where a step's wildcard or field can end, nearest first."""
     if not step.wildcard:
@@ -149,10 +124,10 @@ def _ends(step: _Step, path: str, start: int, repeated: _Values) -> Collection[i
 
 
 @lru_cache(maxsize=4 * limits.MAX_PATTERNS)
-def _steps(pattern: str) -> tuple[_Step, ...]:
+def _steps(pattern: str, stars_only: bool) -> tuple[_Step, ...]:
     wildcards, texts = [""], [""]
     for part in _PART.findall(pattern.replace("\\", "/").removeprefix("./")):
-        if part in _WILDCARDS or _FIELD.fullmatch(part):
+        if part.startswith("*") or (not stars_only and (part == "?" or _FIELD.fullmatch(part))):
             wildcards.append(part)
             texts.append("")
         else:

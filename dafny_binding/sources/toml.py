@@ -1,6 +1,7 @@
 """The reader of TOML files: the configuration, Dafny's projects, and the manifests of its libraries."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from dafny_binding.errors import InputError
@@ -26,3 +27,14 @@ def parse_toml(data: bytes, origin: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{shown_path(origin)}: not valid TOML: {error}") from None
+
+
+def check_one_of(value: str, known: Collection[str], what: str, origin: str | None = None) -> None:
+    """Raises `InputError`, with the nearest known name, unless `value` is one of them."""
+    if value not in known:
+        from difflib import get_close_matches
+
+        close = get_close_matches(value, list(known), 1)
+        advice = f"did you mean `{close[0]}`?" if close else f"use one of {', '.join(known)}"
+        where = f"{shown_path(origin)}: " if origin else ""
+        raise InputError(f"{where}unknown {what} `{value}`; {advice}")
