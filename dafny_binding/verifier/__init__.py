@@ -8,20 +8,24 @@
     >>> result.messages[0].place.line
     1
 
+`verify` runs the command. A `Verifier` gives the same results sooner, by keeping Dafny warm.
 This package takes and gives plain data. It knows nothing of syntax trees, rules or editors.
 """
 
-from dafny_binding.verifier.discovery import find_dafny, find_solver
+from dafny_binding.verifier.discovery import ExtensionSettings, find_dafny, find_solver
 from dafny_binding.verifier.installation import Dafny, DafnyUnavailable
 from dafny_binding.verifier.processes import Cancelled, stop_all, stop_on_signals
-from dafny_binding.verifier.request import IncludeDirective, Project, Request, SourceFile
+from dafny_binding.verifier.request import DeclarationName, IncludeDirective, Project, Request, SourceFile
 from dafny_binding.verifier.result import Location, Message, Outcome, Proof, RelatedMessage, Result, RunVerdict
 from dafny_binding.verifier.verification import verify, verify_async
+from dafny_binding.verifier.verifier import Verifier
 
 __all__ = [
     "Cancelled",
     "Dafny",
     "DafnyUnavailable",
+    "DeclarationName",
+    "ExtensionSettings",
     "IncludeDirective",
     "Location",
     "Message",
@@ -33,6 +37,7 @@ __all__ = [
     "Result",
     "RunVerdict",
     "SourceFile",
+    "Verifier",
     "find_dafny",
     "find_solver",
     "stop_all",

@@ -5,9 +5,10 @@ import re
 import threading
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from dafny_binding.verifier.installation import HOW_TO_INSTALL, Dafny, DafnyUnavailable, probe
 
@@ -21,14 +22,27 @@ _EDITOR_FOLDERS = (
     ".cursor",
     ".local/share/code-server",
 )
-# Each is used by the versions of Dafny before this one.
-_BUNDLED_SOLVERS = (((3, 13), "z3"), ((4, 0), "z3-4.8.5"), ((4, 12), "z3-4.12.1"))
+# Each is used from this version of Dafny on. Builds between two releases share a version, and can have the one before.
+_BUNDLED_SOLVERS = (((4, 11, 1), "z3-4.16.0"), ((4, 0), "z3-4.12.1"), ((3, 13), "z3-4.8.5"), ((0,), "z3"))
+_DOWNLOAD = "the VS Code extension's download"
 
 _probing = threading.Lock()
 
 
-def find_dafny(setting: str | os.PathLike[str] | None = None) -> Dafny:
-    """The Dafny that `setting` or else `DAFNY` names, or else the first usable one in the usual places.
+@frozen
+class ExtensionSettings:
+    """`dafny.version` and `dafny.cliPath` of the official VS Code extension.
+
+    The second names a program, so an untrusted workspace's value must not be given.
+    """
+
+    version: str = "latest stable release"
+    cli_path: str = ""
+
+
+def find_dafny(setting: str | os.PathLike[str] | None = None, extension: ExtensionSettings | None = None) -> Dafny:
+    """The Dafny that `setting` or else `DAFNY` names, or else the one that the `extension` runs, or else the first
+    usable one in the usual places.
 
     A name is a program, a `Dafny.dll`, a folder that holds either, or a command on PATH. The search is made afresh at
     each call, so a new install is noticed, but each copy is run only once. That first call blocks for about a second.
@@ -41,7 +55,7 @@ def find_dafny(setting: str | os.PathLike[str] | None = None) -> Dafny:
 
     last_resort = None
     problems = []
-    for path, origin in _candidates():
+    for path, origin in chain(_chosen_by(extension) if extension else (), _candidates()):
         try:
             dafny = _load(path, origin)
         except DafnyUnavailable as problem:
@@ -60,9 +74,11 @@ def find_dafny(setting: str | os.PathLike[str] | None = None) -> Dafny:
 def find_solver(dafny: Dafny) -> Path | None:
     """The Z3 beside Dafny, or else on PATH, which is where Dafny looks. A wrapper script can hide the former."""
     # A release brings two, and uses the one that it knows by name, which need not be the newer.
-    name = next((name for before, name in _BUNDLED_SOLVERS if dafny.version < before), "z3")
-    bundled = sorted((dafny.path.resolve().parent / "z3" / "bin").glob(f"{name}*"), key=_numbers)
-    return bundled[-1] if bundled else next(_on_path("z3"), None)
+    folder = dafny.path.resolve().parent / "z3" / "bin"
+    for since, name in _BUNDLED_SOLVERS:
+        if dafny.version >= since and (bundled := sorted(folder.glob(f"{name}*"), key=_numbers)):
+            return bundled[-1]
+    return next(_on_path("z3"), None)
 
 
 def _named(name: str, origin: str) -> Dafny:
@@ -85,15 +101,40 @@ def _candidates() -> Iterator[tuple[Path, str]]:
         return
     for path in _programs(Path(os.environ.get("DOTNET_CLI_HOME") or home) / ".dotnet" / "tools", "dafny"):
         yield path, "the dotnet tools"
-    downloads = [
-        (_numbers(release), path)
-        for editor in _EDITOR_FOLDERS
-        for release in (home / editor / "extensions").glob("dafny-lang.ide-vscode-*/out/resources/*")
+    for _, path in _downloads():
+        yield path, _DOWNLOAD
+
+
+def _chosen_by(extension: ExtensionSettings) -> Iterator[tuple[Path, str]]:
+    if extension.version != "custom":
+        pattern = {"latest stable release": r"[\d.]+", "latest nightly": "nightly.*"}.get(extension.version)
+        for release, path in _downloads():
+            if re.fullmatch(pattern or re.escape(extension.version), release):
+                yield path, _DOWNLOAD
+    elif extension.cli_path:
+        # The extension reads a relative path from its own folder.
+        named = Path(extension.cli_path)
+        for place in [named] if named.is_absolute() else [folder / named for folder in _extension_folders()]:
+            for path in _at(place):
+                yield path, "the VS Code extension's `dafny.cliPath`"
+
+
+def _extension_folders() -> list[Path]:
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111
+    if not home.is_absolute():
+        return []
+    return [path for editor in _EDITOR_FOLDERS for path in (home / editor).glob("extensions/dafny-lang.ide-vscode-*")]
+
+
+def _downloads() -> list[tuple[str, Path]]:
+    """Each release's name and its program, the newest first."""
+    releases = [release for folder in _extension_folders() for release in folder.glob("out/resources/*")]
+    return [
+        (release.name, path)
+        for release in sorted(releases, key=lambda release: (_numbers(release), release.name), reverse=True)
         for folder in (release / "github" / "dafny", *release.glob("custom/*/dafny/Binaries"))
         for path in _at(folder)
     ]
-    for _, path in sorted(downloads, key=lambda download: download[0], reverse=True):
-        yield path, "the VS Code extension's download"
 
 
 def _numbers(path: Path) -> list[int]:

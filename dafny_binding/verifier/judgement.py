@@ -12,6 +12,8 @@ from dafny_binding.verifier.messages import Locate, Summary, own_lines, read_mes
 from dafny_binding.verifier.processes import Completed
 from dafny_binding.verifier.result import Message, Outcome, Proof, Result, RunVerdict, worst
 
+UNFINISHED = "Dafny did not finish within the time limit."
+
 _HOW_TO_GET_Z3 = "Put `z3` on PATH, or use a Dafny release archive, which includes it."
 
 _NO_SOLVER = re.compile(r"Z3 (is )?not found|ProverException: Cannot find")
@@ -20,6 +22,8 @@ _CRASH = re.compile(
     re.IGNORECASE,
 )
 _SKIPPED = re.compile(r"@VerifyOnly|\{:only\b|\{:verify false\}")
+# A comment can stand before the name of an attribute, and it starts with a slash.
+_SKIPPING_ATTRIBUTE = re.compile(r"\{:\s*(only\b|verify\b|ignore\b|inline\b|/)|@\s*Verify")
 _ONLY_WARNINGS = "Compilation failed because warnings were found"
 
 # Before this version a proof that ran out of time can read as an ordinary failure, and only its duration tells.
@@ -28,7 +32,8 @@ _REPORTS_TIMEOUTS = (4, 8)
 _NEARLY_ALL = 0.8
 
 
-def judge(dafny: Dafny, run: Completed, locate: Locate, *, proof_seconds: int) -> Result:
+def judge(dafny: Dafny, run: Completed, locate: Locate, *, proof_seconds: int, may_skip: bool = False) -> Result:
+    """`may_skip` says that the program has an attribute that can turn proofs off."""
     lines = own_lines(run.output)
     messages = read_messages(lines, locate)
     summary = read_summary(lines)
@@ -41,12 +46,31 @@ def judge(dafny: Dafny, run: Completed, locate: Locate, *, proof_seconds: int) -
 
     errors = [message for message in messages if message.severity == "error"]
     stopped = _why_stopped(dafny, run, lines, errors, summary) or _why_doubtful(run, lines, errors, summary, proofs)
+    skipped = any(map(warns_of_skipping, messages))
     if stopped:
-        # Another obligation of a declaration may have been still to come.
-        proofs = tuple(proof for proof in proofs if proof.outcome is not Outcome.PROVED)
-    skipped = any(message.severity == "warning" and _SKIPPED.search(message.text) for message in messages)
-    verdict, reason = stopped or _conclusion(proofs, skipped=skipped)
+        # Another obligation of a declaration may have been still to come, unless Dafny had gone on to the next.
+        known = [proof for proof in proofs if proof.outcome is not Outcome.PROVED]
+        if run.status is None and not any(map(_CRASH.match, lines)):
+            passed = (
+                legacy.decided([proof for proof, _ in rows]) if dafny.legacy else modern.read_decided(lines, locate)
+            )
+            known += [proof for proof in passed if proof.outcome is not Outcome.PROVED or not (skipped or may_skip)]
+        proofs = _merge(known)
+    verdict, reason = stopped or conclusion(proofs, skipped=skipped)
     return Result(verdict, reason, messages, proofs, finished=not stopped, skipped=skipped, output=run.output)
+
+
+def warns_of_skipping(message: Message) -> bool:
+    return message.severity == "warning" and bool(_SKIPPED.search(message.text))
+
+
+def may_skip_proofs(text: str) -> bool:
+    """Whether the text may have an attribute that turns proofs off. A comment that looks like one counts too."""
+    return bool(_SKIPPING_ATTRIBUTE.search(text))
+
+
+def unresolved(first_error: Message) -> tuple[RunVerdict, str]:
+    return RunVerdict.REJECTED, f"Dafny could not parse or resolve the program: {first_error.text}"
 
 
 def _or_timeout(proof: Proof, share_of_limit: float) -> Proof:
@@ -68,7 +92,7 @@ def _why_stopped(
     if run.status is None:
         hangs = not dafny.legacy and dafny.version < (4, 4) and not run.output.strip()
         hint = f" {dafny} also hangs like this when it cannot find Z3." if hangs else ""
-        return RunVerdict.TIMEOUT, f"Dafny did not finish within the time limit.{hint}"
+        return RunVerdict.TIMEOUT, UNFINISHED + hint
     if any(error.place is None and _NO_SOLVER.match(error.text) for error in errors):
         return RunVerdict.ERROR, f"Dafny cannot find its solver, Z3. {_HOW_TO_GET_Z3}"
     crash = next((text for text in (*(error.text for error in errors), *lines) if _CRASH.match(text)), None)
@@ -77,7 +101,7 @@ def _why_stopped(
     if summary is not None and run.status in (0, 2, 4):
         return None
     if run.status in (1, 2) and (placed := [error for error in errors if error.place]):
-        return RunVerdict.REJECTED, f"Dafny could not parse or resolve the program: {placed[0].text}"
+        return unresolved(placed[0])
     words = errors[0].text if errors else next((line for line in reversed(lines) if line.strip()), "it printed nothing")
     return RunVerdict.ERROR, f"Dafny ended with status {run.status} and no verdict: {words.strip()[:200]}"
 
@@ -101,7 +125,7 @@ def _why_doubtful(
     return None
 
 
-def _conclusion(proofs: Sequence[Proof], *, skipped: bool) -> tuple[RunVerdict, str]:
+def conclusion(proofs: Sequence[Proof], *, skipped: bool) -> tuple[RunVerdict, str]:
     for outcome, verdict, words in (
         (Outcome.FAILED, RunVerdict.REJECTED, "Dafny could not prove"),
         (Outcome.TIMEOUT, RunVerdict.TIMEOUT, "Dafny ran out of time or resources on"),

@@ -33,6 +33,14 @@ def read_proofs(lines: Sequence[str]) -> Iterator[tuple[Proof, float]]:
         yield _proof(name, Outcome.NOT_CHECKED), 0.0
 
 
+def decided(obligations: Sequence[Proof]) -> list[Proof]:
+    """The obligations of the declarations that an unfinished run has got past.
+
+    Those of one declaration come together, but an abridged name may stand for another that is still to come.
+    """
+    return [proof for proof in obligations if proof.name != obligations[-1].name and not proof.abridged]
+
+
 def _proof(mangled: str, outcome: Outcome) -> Proof:
     module, *path = mangled.split(".")
     parts = [part for part in path if part != "__default"]

@@ -5,7 +5,7 @@ skip proofs, start a program or write a file.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import frozen
@@ -37,6 +37,7 @@ _HARMLESS = frozenset(
         "manual-triggers",
         "quantifier-syntax",
         "reads-clauses-on-methods",
+        "referrers",
         "relax-definite-assignment",
         "resource-limit",
         "standard-libraries",
@@ -72,6 +73,7 @@ _KNOWN_SINCE = {
     "ignore-indentation": (4, 11),
     "manual-triggers": (4, 4),
     "plugin": (3, 13),
+    "referrers": (4, 11),
     "solver-option": (4, 1),
     "solver-path": (3, 13),
     "standard-libraries": (4, 4),
@@ -89,6 +91,8 @@ class Invocation:
     proof_seconds: int
     """The limit on each proof, or 0 for none."""
     ignored: tuple[str, ...]
+    chosen: Mapping[str, Sequence[str]]
+    """The arguments for each option that is passed on."""
 
 
 class _Ignored(Exception):
@@ -115,9 +119,15 @@ def invocation(dafny: Dafny, request: Request, roots: Sequence[str]) -> Invocati
         arguments = ["verify", *roots]
         arguments += ["--verify-included-files"] if request.verify_includes else []
         arguments += ["--allow-warnings"] if _has(dafny, "allow-warnings") else []
+        arguments += ["--progress", "Symbol"] if _names_progress(dafny) else []
         arguments += ["--log-format", f"csv;LogFileName={LOG_FILE}"]
     arguments += [argument for spelled in chosen.values() for argument in spelled]
-    return Invocation((*dafny.command, *arguments), proof_seconds, tuple(ignored))
+    return Invocation((*dafny.command, *arguments), proof_seconds, tuple(ignored), chosen)
+
+
+def _names_progress(dafny: Dafny) -> bool:
+    # An earlier `--progress` takes no such value.
+    return dafny.version >= (4, 10) and "progress" in dafny.options
 
 
 def _wishes(request: Request) -> Iterator[tuple[str, object, Path, bool]]:
@@ -136,6 +146,8 @@ def _checked(name: str, value: object, folder: Path, *, trusted: bool) -> list[s
         raise _Ignored("it is not among those known to leave every proof on and to write no file")
     if not trusted:
         raise _Ignored("only a trusted workspace may set it")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # TOML reads `10e6` as a float.
     items = value if isinstance(value, list | tuple) and name in _NEED_TRUST else [value]
     if not all(isinstance(item, str | int | Path) for item in items):
         raise _Ignored(f"{value!r} is not a value for it")

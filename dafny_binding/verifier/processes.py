@@ -1,7 +1,9 @@
 """Runs a program in a temporary folder, under a supervisor, so that nothing outlives the call."""
 
 import atexit
+import io
 import json
+import math
 import os
 import shutil
 import signal
@@ -10,10 +12,11 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from types import FrameType
 from typing import Any
 
@@ -24,6 +27,10 @@ _POLL_SECONDS = 0.01
 _PATIENCE_SECONDS = 10.0
 # Dafny's limits are on the clock, so a run that gave way altogether would time out on a busy machine.
 _BACKGROUND_NICENESS = 5
+# A watcher reads the whole output each time, so it is given no more than this share of the time.
+_MOST_WATCHING = 0.1
+
+IsCancelled = Callable[[], bool]
 
 
 class Cancelled(Exception):
@@ -48,42 +55,60 @@ def run(
     *,
     seconds: float,
     log: str | None = None,
-    cancel: threading.Event | None = None,
+    is_cancelled: IsCancelled | None = None,
     background: bool = False,
+    watch: Callable[[str], None] | None = None,
 ) -> Completed:
     """Runs `command` in a new folder that holds `files`, and collects its output and the file named `log`.
 
-    In the `background` it has a lower priority than the caller.
+    In the `background` it has a lower priority than the caller. `watch` is given the output so far, as it grows.
     """
-    if _exiting.is_set() or (cancel is not None and cancel.is_set()):
-        raise Cancelled
+    raise_if_cancelled(is_cancelled)
+    supervisor = start(command, files, seconds=seconds, log=log, background=background)
+    output, watched, next_watch = bytearray(), 0, 0.0
     try:
-        folder = Path(tempfile.gettempdir()).absolute() / f"dafny-binding-{os.urandom(8).hex()}"
-        supervisor = _Supervisor(_start_supervisor(background), folder)
-    except OSError as error:
-        raise CouldNotRun(str(error)) from error
-
-    job = {"folder": str(folder), "files": dict(files), "command": list(command), "seconds": seconds, "log": log}
-    job["groups"] = _HAS_PROCESS_GROUPS
-    talk = threading.Thread(target=supervisor.exchange, args=(job,), name="dafny", daemon=True)
-    _running.add(supervisor)
-    try:
-        talk.start()
         while not supervisor.done:
-            if supervisor.stopped or _exiting.is_set() or (cancel is not None and cancel.is_set()):
-                raise Cancelled
-            time.sleep(_POLL_SECONDS)
-        if supervisor.stopped:
-            raise Cancelled
+            supervisor.raise_if_cancelled(is_cancelled)
+            output += supervisor.read()
+            if watch and len(output) > watched and (began := time.monotonic()) > next_watch:
+                watch(_text(output))
+                watched, next_watch = len(output), began + (time.monotonic() - began) / _MOST_WATCHING
+        supervisor.raise_if_cancelled(None)
     finally:
-        supervisor.stop()
-        supervisor.wait()
-        _running.discard(supervisor)
+        supervisor.end()
 
     answer = supervisor.answer
     if "failure" in answer:
         raise CouldNotRun(answer["failure"])
-    return Completed(answer["status"], answer["output"] or "", answer["log"])
+    return Completed(answer["status"], _text(output + supervisor.read()), answer["log"])
+
+
+def start(
+    command: Sequence[str],
+    files: Mapping[str, str],
+    *,
+    seconds: float = math.inf,
+    log: str | None = None,
+    background: bool = False,
+    greeting: str | None = None,
+) -> "Supervisor":
+    """Starts what `run` runs. With a `greeting` the program is a server, and that is the first thing that it reads."""
+    raise_if_cancelled(None)
+    try:
+        folder = Path(tempfile.gettempdir()).absolute() / f"dafny-binding-{os.urandom(8).hex()}"
+        supervisor = Supervisor(_start_supervisor(background), folder)
+    except OSError as error:
+        raise CouldNotRun(str(error)) from error
+    job = {"folder": str(folder), "files": dict(files), "command": list(command), "seconds": seconds, "log": log}
+    job |= {"groups": _HAS_PROCESS_GROUPS, "input": greeting}
+    _running.add(supervisor)
+    threading.Thread(target=supervisor.exchange, args=(job,), name="dafny", daemon=True).start()
+    return supervisor
+
+
+def raise_if_cancelled(is_cancelled: IsCancelled | None) -> None:
+    if _exiting.is_set() or (is_cancelled is not None and is_cancelled()):
+        raise Cancelled
 
 
 def stop_all() -> None:
@@ -147,32 +172,67 @@ def _start_supervisor(background: bool) -> "subprocess.Popen[bytes]":
     return process
 
 
+def _text(output: bytearray) -> str:
+    return output.decode("utf-8-sig", "replace")
+
+
 @define(eq=False)
-class _Supervisor:
-    """Our end of `supervisor.py`. A signal handler may call `stop` and `wait` in the middle of either."""
+class Supervisor:
+    """Our end of `supervisor.py`. A signal handler may call `stop` and `wait` in the middle of any method."""
 
     process: "subprocess.Popen[bytes]"
     folder: Path
+    pid: int | None = None
+    """That of the program, once it has started."""
     stopped: bool = False
     answer: dict[str, Any] = Factory(lambda: {"failure": "the process that supervises it ended early"})
     done: bool = False
     """It is polled. A signal in the middle of `Event.wait` can find its lock held, or turn Ctrl-C into an error."""
+    _output: SimpleQueue[bytes] = Factory(SimpleQueue)
 
     def exchange(self, job: Mapping[str, object]) -> None:
-        assert self.process.stdout is not None
+        assert isinstance(self.process.stdout, io.RawIOBase)
+        reply = None
         try:
-            with self.process:
+            with self.process, io.BufferedReader(self.process.stdout) as replies:
                 self._send(json.dumps(job).encode() + b"\n")
                 # The last line is empty, or was cut short.
-                replies = [json.loads(line) for line in self.process.stdout.read().split(b"\n")[:-1]]
-            if replies and isinstance(replies[-1], dict):
-                self.answer = replies[-1]
+                while not isinstance(reply, dict) and (line := replies.readline()).endswith(b"\n"):
+                    reply = json.loads(line)
+                    if isinstance(reply, str):
+                        self._output.put(reply.encode("latin-1"))
+                    elif isinstance(reply, int):
+                        self.pid = reply
+            if isinstance(reply, dict):
+                self.answer = reply
                 return
-            if replies:
-                _kill_family(replies[0])
+            if self.pid is not None:
+                _kill_family(self.pid)
             shutil.rmtree(self.folder, ignore_errors=True)
         finally:
             self.done = True
+            _running.discard(self)
+
+    def read(self) -> bytes:
+        """What the program has printed since the last call. If there is nothing, it waits a moment."""
+        pieces = []
+        with suppress(Empty):
+            pieces.append(self._output.get(block=not self.done, timeout=_POLL_SECONDS))
+            pieces += [self._output.get_nowait() for _ in range(self._output.qsize())]
+        return b"".join(pieces)
+
+    def write(self, text: str) -> None:
+        """Sends more input to a server that has answered its greeting."""
+        self._send(json.dumps(text).encode() + b"\n")
+
+    def raise_if_cancelled(self, is_cancelled: IsCancelled | None) -> None:
+        if self.stopped:
+            raise Cancelled
+        raise_if_cancelled(is_cancelled)
+
+    def end(self) -> None:
+        self.stop()
+        self.wait()
 
     def stop(self) -> None:
         self.stopped = True
@@ -210,7 +270,7 @@ def _kill_family(pid: int) -> None:
                     member.kill()
 
 
-_running: set[_Supervisor] = set()
+_running: set[Supervisor] = set()
 _exiting = threading.Event()
 atexit.register(_on_exit)
 if sys.platform != "win32":

@@ -16,12 +16,25 @@ class IncludeDirective:
 
 
 @frozen
+class DeclarationName:
+    """A qualified name, such as `Module.Class.Name`, and the offset of the declaration's own name in its file.
+
+    An anonymous constructor is `Class._ctor`, at its keyword.
+    """
+
+    name: str
+    offset: int
+
+
+@frozen
 class SourceFile:
     """A file as Dafny is to see it, whatever is on disk. An untitled buffer has no path."""
 
     path: Path | None
     text: str = field(repr=False)
     includes: tuple[IncludeDirective, ...] = field(default=())
+    declarations: tuple[DeclarationName, ...] = field(default=(), eq=False, repr=False)
+    """All that the file declares, in any order. Without them it gets neither a warm Dafny nor a shared run."""
 
     @includes.validator
     def _check_spans(
@@ -66,6 +79,9 @@ class Request:
 
     time_limit: float = field(default=300.0)
     """Seconds for the whole run. The option `verification-time-limit` bounds each proof."""
+
+    first: tuple[str, ...] = field(default=(), eq=False)
+    """The qualified names that a warm Dafny proves before the others, such as the one that was edited last."""
 
     @time_limit.validator
     def _check_time_limit(self, _: "Attribute[float]", seconds: float) -> None:

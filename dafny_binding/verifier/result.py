@@ -1,6 +1,6 @@
 """What Dafny said, in terms of the caller's own files and names."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +53,11 @@ class Message:
     text: str
     related: tuple[RelatedMessage, ...] = ()
 
+    @property
+    def is_vacuous_ensures(self) -> bool:
+        """Whether it is the warning of `warn-contradictory-assumptions` about the `ensures` clause at `place`."""
+        return self.severity == "warning" and self.text == "ensures clause proved using contradictory assumptions"
+
 
 @frozen
 class Proof:
@@ -73,7 +78,11 @@ class Result:
     messages: tuple[Message, ...] = ()
     proofs: tuple[Proof, ...] = ()
     finished: bool = False
-    """Whether verification ran to its end. If it did not, no proof is listed as proved."""
+    """Whether verification ran to its end.
+
+    A run that is still going, or that met its time limit, has the verdict `TIMEOUT` and lists the declarations that
+    were decided by then. After any other early end, none is listed as proved.
+    """
 
     skipped: bool = False
     """Whether Dafny warned that `{:only}` or `{:verify false}` turned proofs off. Older versions do not warn."""
@@ -82,7 +91,13 @@ class Result:
     """A sentence for each option that was not passed on and might have mattered."""
 
     output: str = field(default="", repr=False, eq=False)
-    """What Dafny printed."""
+    """What the command printed."""
+
+    warm: bool = field(default=False, eq=False)
+    """Whether it came from a warm Dafny."""
+
+    why_not_warm: str = field(default="", eq=False)
+    """Why a `Verifier` used the command, for logs."""
 
     def outcome(self, name: str) -> Outcome:
         """What became of the declaration with this qualified name, in a file that Dafny was asked to verify.
@@ -104,6 +119,10 @@ class Result:
         for proof in self.proofs:
             named.setdefault(proof.name, []).append(proof)
         return named
+
+
+Watcher = Callable[[Result], None]
+"""Is given the result so far, whenever more declarations have been decided."""
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:

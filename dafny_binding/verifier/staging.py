@@ -16,7 +16,7 @@ from attrs import frozen
 from dafny_binding.verifier.request import Request, SourceFile
 from dafny_binding.verifier.result import Location
 
-_STAGED_PATH = re.compile(r"(?:\S*dafny-binding-[0-9a-f]{16}[/\\])?(staged-\d+\.dfy)")
+_STAGED_PATH = re.compile(r"(?:\S*dafny-binding-[0-9a-f]{16}[/\\](?:\d+[/\\])?)?(staged-\d+\.dfy)")
 
 
 @frozen
@@ -30,6 +30,8 @@ class _Edit:
 class StagedFile:
     source: SourceFile
     edits: tuple[_Edit, ...]
+    included: tuple[str, ...] = ()
+    """What it includes: a staged file by its name, and any other by its path."""
 
     @cached_property
     def text(self) -> str:
@@ -83,6 +85,15 @@ class Stage:
             return Location(Path(file), line, max(column, 0) + 1)
         return self.files[name].place(line, column, encoding, in_root=name == self.roots[0])
 
+    def program(self) -> set[str]:
+        """The roots and all that they include, at any depth."""
+        reached, pending = set(self.roots), list(self.roots)
+        for name in pending:
+            fresh = set(self.files[name].included) - reached if name in self.files else set()
+            reached |= fresh
+            pending += fresh
+        return reached
+
     def restore_names(self, text: str) -> str:
         def original(match: re.Match[str]) -> str:
             file = self.files.get(match[1])
@@ -98,7 +109,7 @@ def stage(request: Request) -> Stage:
     def add(source: SourceFile) -> str:
         name = f"staged-{len(sources)}.dfy"
         if source.path is not None:
-            name = names.setdefault(_identity(source.path), name)
+            name = names.setdefault(identity(source.path), name)
         sources.setdefault(name, source)
         return name
 
@@ -113,14 +124,16 @@ def stage(request: Request) -> Stage:
     for name, source in sources.items():
         byte_order_mark = int(source.text.startswith("\ufeff"))
         edits = [_Edit(0, byte_order_mark, preamble if name == roots[0] else "")]
+        included = list(siblings) if name == roots[0] else []
         for include in source.includes:
-            target = names.get(_identity(include.path)) or str(include.path.absolute())
+            target = names.get(identity(include.path)) or str(include.path.absolute())
             edits.append(_Edit(include.start, include.end, _literal(target)))
-        files[name] = StagedFile(source, tuple(edits))
+            included.append(target)
+        files[name] = StagedFile(source, tuple(edits), tuple(included))
     return Stage(files, roots)
 
 
-def _identity(path: Path) -> str:
+def identity(path: Path) -> str:
     # Dafny removes `..` without looking at the disk, where the folders may not exist.
     return os.path.normcase(os.path.normpath(path.absolute()))
 

@@ -1,8 +1,9 @@
 """A script that owns one run of a program: its temporary folder, the process and all its children.
 
-It is a process of its own because only another process can clean up after a caller that was killed outright. It reads
-a job as a line of JSON, and gives up as soon as anything more happens on standard input, its end included. It
-answers with the program's process id on one line, and then, once nothing is left behind, with a line of JSON.
+It is a process of its own because only another process can clean up after a caller that was killed outright. It speaks
+in lines of JSON. The first that it reads is the job. Each later one is a string for the program's standard input, and
+it gives up at anything else, the end of its input included. It answers with the program's process id, then with a
+string for each piece of the program's output, and last, once nothing is left behind, with an object.
 
 It starts for every run, so it imports little, and nothing from this package.
 """
@@ -14,16 +15,24 @@ import signal
 import subprocess
 import sys
 import time
-from _thread import start_new_thread
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Event, Lock, Thread
+from typing import IO, Any
 
 _POLL_SECONDS = 0.01
+# A server can be idle for hours, and should not keep a laptop awake.
+_SERVER_POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 3.0
 _MOST_OUTPUT_BYTES = 64 * 2**20
 _PR_SET_CHILD_SUBREAPER = 36
 
 _stopping = False
+_inputs: SimpleQueue[str] = SimpleQueue()
+_was_asked = Event()
+_said_too_much = Event()
+_speaking = Lock()
 
 
 def main() -> None:
@@ -31,28 +40,26 @@ def main() -> None:
     for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), _stop)
-    line, newline, rest = _read_job().partition(b"\n")
     try:
-        job = json.loads(line)
+        job = json.loads(sys.stdin.buffer.readline())
     except ValueError:
         return  # The caller cancelled, or died, before it had sent the whole job.
-    if rest or not newline:
-        return
-    start_new_thread(_stop_on_input, ())
+    _inputs.put(job["input"] or "")
+    Thread(target=_listen, daemon=True).start()
 
     folder = Path(job["folder"])
     try:
         folder.mkdir(mode=0o700)
         try:
             _stage(folder, job["files"])
-            answer = _run(folder, job["command"], job["seconds"], job["groups"], parent)
-            answer["output"] = _read(folder / "output.txt")
+            answer = _run(folder, job, parent)
             answer["log"] = _read(folder / job["log"]) if job["log"] else None
         finally:
             _remove(folder)
     except (OSError, ValueError) as error:
         answer = {"failure": str(error)}
-    _say(answer)
+    if os.getppid() == parent:
+        _say(answer)
 
 
 def _stop(*_: object) -> None:
@@ -60,26 +67,44 @@ def _stop(*_: object) -> None:
     _stopping = True
 
 
-def _read_job() -> bytes:
-    chunks = []
-    while chunk := os.read(0, 2**16):
-        chunks.append(chunk)
-        if b"\n" in chunk:
-            break
-    return b"".join(chunks)
-
-
-def _stop_on_input() -> None:
-    with suppress(OSError):
-        os.read(0, 1)
+def _listen() -> None:
+    """It only queues the input, so that a program that has stopped reading cannot hide the order to stop."""
+    with suppress(OSError, ValueError):
+        while True:
+            _inputs.put(json.loads(sys.stdin.buffer.readline()))
+            _was_asked.set()
     _stop()
 
 
+def _feed(pipe: IO[bytes]) -> None:
+    with suppress(OSError):
+        while True:
+            _write(pipe.fileno(), _inputs.get().encode())
+
+
+def _relay(pipe: IO[bytes]) -> None:
+    since_input = 0
+    while chunk := os.read(pipe.fileno(), 2**16):
+        if _was_asked.is_set():
+            _was_asked.clear()
+            since_input = 0
+        since_input += len(chunk)
+        if since_input > _MOST_OUTPUT_BYTES:
+            _said_too_much.set()
+            return
+        # A piece can end in the middle of a character, and Latin-1 carries any bytes.
+        _say(chunk.decode("latin-1"))
+
+
 def _say(value: object) -> None:
-    data = memoryview(json.dumps(value).encode() + b"\n")
-    with suppress(OSError):  # Nobody may be listening any more.
-        while data:
-            data = data[os.write(1, data) :]
+    with _speaking, suppress(OSError):  # Nobody may be listening any more.
+        _write(1, json.dumps(value).encode() + b"\n")
+
+
+def _write(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
 
 
 def _stage(folder: Path, files: dict[str, str]) -> None:
@@ -87,38 +112,42 @@ def _stage(folder: Path, files: dict[str, str]) -> None:
         (folder / name).write_bytes(text.encode())
 
 
-def _run(folder: Path, command: list[str], seconds: float, groups: bool, parent: int) -> dict[str, object]:
+def _run(folder: Path, job: dict[str, Any], parent: int) -> dict[str, object]:
     # .NET and Mono leave pipes and shared memory behind when they are killed, unless told otherwise.
     environment = os.environ | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(folder))
     environment |= {"DOTNET_EnableDiagnostics": "0", "MONO_DISABLE_SHARED_AREA": "1"}
-    deadline = time.monotonic() + seconds
-    family = _Group() if groups else _Tree()
-    with (folder / "output.txt").open("wb") as output:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            process_group=0 if groups else None,
-        )
-        try:
-            _say(process.pid)
+    deadline = time.monotonic() + job["seconds"]
+    is_server = job["input"] is not None
+    pause = _SERVER_POLL_SECONDS if is_server else _POLL_SECONDS
+    family = _Group() if job["groups"] else _Tree(look_seconds=10 * pause)
+    process = subprocess.Popen(
+        job["command"],
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.PIPE if is_server else subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL if is_server else subprocess.STDOUT,
+        process_group=0 if job["groups"] else None,
+    )
+    relay = Thread(target=_relay, args=(process.stdout,), daemon=True)
+    try:
+        _say(process.pid)
+        relay.start()
+        if is_server:
+            Thread(target=_feed, args=(process.stdin,), daemon=True).start()
+        family.watch(process.pid)
+        while (status := process.poll()) is None and time.monotonic() < deadline and not _said_too_much.is_set():
+            # A fork of the caller can hold our input open after the caller has died.
+            if _stopping or os.getppid() != parent:
+                return {"failure": "the run was stopped"}
             family.watch(process.pid)
-            while (status := process.poll()) is None:
-                # A fork of the caller can hold our input open after the caller has died.
-                if _stopping or os.getppid() != parent:
-                    return {"failure": "the run was stopped"}
-                if time.monotonic() > deadline:
-                    break
-                if os.fstat(output.fileno()).st_size > _MOST_OUTPUT_BYTES:
-                    return {"failure": f"it printed more than {_MOST_OUTPUT_BYTES // 2**20} MB"}
-                family.watch(process.pid)
-                time.sleep(_POLL_SECONDS)
-            return {"status": status}
-        finally:
-            family.end(process)
+            time.sleep(pause)
+    finally:
+        family.end(process)
+    relay.join(_PATIENCE_SECONDS)
+    if _said_too_much.is_set():
+        return {"failure": f"it printed more than {_MOST_OUTPUT_BYTES // 2**20} MB"}
+    return {"status": status}
 
 
 class _Group:
@@ -151,9 +180,10 @@ class _Group:
 class _Tree:
     """The program's descendants where there are no process groups. They are noted while their parents live."""
 
-    def __init__(self) -> None:
+    def __init__(self, look_seconds: float) -> None:
         import psutil
 
+        self._look_seconds = look_seconds
         self._members: set[psutil.Process] = set()
         self._next_look = 0.0
 
@@ -165,7 +195,7 @@ class _Tree:
                 self._members.add(psutil.Process(pid))
         if time.monotonic() >= self._next_look:
             self._look()
-            self._next_look = time.monotonic() + 0.1
+            self._next_look = time.monotonic() + self._look_seconds
 
     def end(self, process: "subprocess.Popen[bytes]") -> None:
         import psutil
@@ -213,3 +243,5 @@ def _remove(folder: Path) -> None:
 
 if __name__ == "__main__":
     main()
+    # An ordinary exit would wait for the lock of standard input, which `_listen` may hold.
+    os._exit(0)

@@ -31,3 +31,17 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def stand_in(tmp_path_factory):
+    return find_dafny(install_fake(tmp_path_factory.mktemp("stand-in"), script="stand_in.py"))
+
+
+@pytest.fixture
+def calls(tmp_path, monkeypatch):
+    """Gives the first word of each line that the stand-in has noted, such as `server` or `verify` when it starts."""
+    log = tmp_path / "stand-in.log"
+    log.touch()
+    monkeypatch.setenv("STAND_IN_LOG", str(log))
+    return lambda: [line.split()[0] for line in log.read_text(encoding="utf-8").splitlines()]

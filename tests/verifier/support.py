@@ -11,20 +11,24 @@ from pathlib import Path
 
 import psutil
 
-from dafny_binding.verifier import IncludeDirective, SourceFile
+from dafny_binding.verifier import DeclarationName, IncludeDirective, SourceFile
 
 
 def source(path: Path | None, text: str) -> SourceFile:
-    """A source whose includes are found by a pattern, which is enough for these tests."""
+    """A source whose includes and declarations are found by a pattern, which is enough for these tests."""
     folder = path.parent if path else Path.cwd()
     matches = re.finditer(r'include (@?"([^"]*)")', text)
-    return SourceFile(path, text, tuple(IncludeDirective(*match.span(1), folder / match[2]) for match in matches))
+    includes = tuple(IncludeDirective(*match.span(1), folder / match[2]) for match in matches)
+    names = re.finditer(r"\b(?:method|lemma|predicate|function) (\w+)", text)
+    return SourceFile(path, text, includes, tuple(DeclarationName(name[1], name.start(1)) for name in names))
 
 
-def install_fake(folder: Path, version: str = "4.11.0+abc", name: str = "dafny", *, skip: int = 0) -> Path:
-    """Writes a program that runs `fake_dafny.py`, without its first `skip` arguments."""
+def install_fake(
+    folder: Path, version: str = "4.11.0+abc", name: str = "dafny", *, skip: int = 0, script: str = "fake_dafny.py"
+) -> Path:
+    """Writes a program that runs `script`, without its first `skip` arguments."""
     folder.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-S", str(Path(__file__).with_name("fake_dafny.py")), version]
+    command = [sys.executable, "-S", str(Path(__file__).with_name(script)), version]
     if os.name == "nt":
         path = folder / f"{name}.bat"
         arguments = "%2 %3" if skip else "%*"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from dafny_binding.verifier import DafnyUnavailable, discovery, find_dafny, find_solver
+from dafny_binding.verifier import DafnyUnavailable, ExtensionSettings, discovery, find_dafny, find_solver
 from tests.verifier.support import install_fake
 
 
@@ -112,3 +112,37 @@ def test_the_bundled_solver_comes_before_the_one_on_path(machine):
 def test_of_the_bundled_solvers_the_one_that_dafny_uses_is_named(machine, version, used):
     solvers = {z3: install_fake(machine / "z3/bin", name=f"z3-{z3}") for z3 in ("4.8.5", "4.12.1", "4.14.1")}
     assert find_solver(find_dafny(install_fake(machine, version))) == solvers[used]
+
+
+def test_after_4_11_the_newer_solver_is_used_where_it_is_bundled(machine):
+    older = install_fake(machine / "z3/bin", name="z3-4.12.1")
+    later = find_dafny(install_fake(machine, "4.11.1", name="later"))
+    assert find_solver(later) == older
+    assert install_fake(machine / "z3/bin", name="z3-4.16.0") == find_solver(later)
+    assert find_solver(find_dafny(install_fake(machine, "4.11.0"))) == older
+
+
+@pytest.mark.parametrize(
+    ("chosen", "version"),
+    [
+        ("4.9.0", (4, 9, 0)),
+        ("latest stable release", (4, 11, 0)),
+        ("latest nightly", (4, 11, 1)),
+        ("4.4.0", (4, 8, 0)),
+        ("custom", (4, 8, 0)),
+    ],
+)
+def test_the_extensions_version_comes_before_path_if_it_was_downloaded(machine, chosen, version):
+    install_fake(machine / "bin", "4.8.0")
+    for release, number in (("4.9.0", "4.9.0"), ("4.11.0", "4.11.0"), ("nightly-2026-01-01-abc", "4.11.1")):
+        install_fake(download(machine, release), number)
+    assert find_dafny(None, ExtensionSettings(chosen)).version == version
+
+
+def test_the_extensions_path_counts_only_for_a_custom_version(machine):
+    on_path, custom = install_fake(machine / "bin"), install_fake(machine / "custom")
+    relative = install_fake(download(machine, "4.11.0").parents[4] / "mine")
+    assert find_dafny(None, ExtensionSettings("custom", str(custom))).path == custom
+    assert find_dafny(None, ExtensionSettings("custom", "mine")).path == relative
+    assert find_dafny(None, ExtensionSettings("4.10.0", str(custom))).path == on_path
+    assert find_dafny(on_path, ExtensionSettings("custom", str(custom))).path == on_path

@@ -143,7 +143,7 @@ from dafny_binding.verifier import *
 signal.signal(signal.SIGINT, signal.default_int_handler)
 assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
 dafny = find_dafny({str(fake.path)!r})
-def work(): verify(dafny, Request(Source(None, {f"hang {report}"!r})))
+def work(): verify(dafny, Request(SourceFile(None, {f"hang {report}"!r})))
 """
     caller = subprocess.Popen(
         [sys.executable, "-c", prelude + code], stdin=subprocess.PIPE, cwd=Path(__file__).parents[2]

@@ -76,3 +76,20 @@ def test_the_command_line_of_2_3():
     planned = plan({"verification-time-limit": 5, "function-syntax": 3}, (2, 3, 0), verify_includes=True)
     assert planned.command == ("dafny", "/compile:0", "/trace", "/verifyAllModules", "root.dfy", "/timeLimit:5")
     assert planned.ignored == ()
+
+
+def test_a_whole_number_may_be_written_as_a_float():
+    planned = plan({"resource-limit": 10e6, "verification-time-limit": 20.0})
+    assert planned.command[-2:] == ("--verification-time-limit=20", "--resource-limit=10000000")
+
+
+def test_referrers_are_passed_though_help_hides_them():
+    dafny = Dafny(Path("dafny"), ("dafny",), (4, 11, 0))
+    request = Request(SourceFile(None, ""), options={"referrers": True})
+    assert invocation(dafny, request, []).command[-1] == "--referrers=true"
+
+
+@pytest.mark.parametrize(("version", "is_passed"), [((4, 8, 1), False), ((4, 10, 0), True), ((4, 11, 0), True)])
+def test_progress_is_asked_for_where_it_names_symbols(version, is_passed):
+    dafny = Dafny(Path("dafny"), ("dafny",), version, frozenset({"progress"}))
+    assert ("--progress Symbol" in " ".join(invocation(dafny, Request(SourceFile(None, "")), []).command)) == is_passed

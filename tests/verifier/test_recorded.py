@@ -28,8 +28,11 @@ MIXED["Shapes.Bad"] = FAILED
 EXPECTED = {
     "absolute-path": ("rejected", {"Double": FAILED}),
     "accepted": ("accepted", {"Abs": PROVED, "NoContract": PROVED}),
+    "by-contradiction": ("accepted", dict.fromkeys(["Square", "NoRoot", "Guarded"], PROVED)),
+    "contradiction": ("accepted", {"Sum": PROVED, "M": PROVED}),
     "empty": ("accepted", {}),
     "failed-lemma": ("rejected", {"Untrue": FAILED, "LeansOnIt": PROVED}),
+    "failed-type": ("rejected", {"Bad": FAILED, "M": PROVED}),
     "filter-symbol": ("accepted", {"Shapes.Good": PROVED}),
     "ill-formed": ("rejected", {"First": FAILED}),
     "include-bad": ("rejected", {"Double": FAILED}),
@@ -43,7 +46,12 @@ EXPECTED = {
     "only": ("accepted", {"Chosen": PROVED}),
     "out-of-resource": ("timeout", {"Quick": PROVED, "Hard": TIMEOUT}),
     "parse-error": ("rejected", None),
+    "probes": (
+        "rejected",
+        dict.fromkeys(["IsMax", "MaxIsUnique", "TrivialBody"], PROVED) | {"MaxGuard": FAILED, "MemberIsUnique": FAILED},
+    ),
     "progress": ("rejected", MIXED),
+    "progress-then-slow": ("rejected", {"M": PROVED, "W": FAILED, "Slow": TIMEOUT}),
     "project-found": ("rejected", {"Other.Wrong": FAILED, "Impl.Max": PROVED}),
     "project-ignored": ("rejected", None),
     "project-one-file": ("accepted", {"Impl.Max": PROVED}),
@@ -156,6 +164,46 @@ def test_a_crash_is_told_without_its_stack_trace(run):
 @recorded("only")
 def test_a_repeated_warning_is_given_once(run):
     assert [message.severity for message in replay(run).messages] == ["warning"]
+
+
+@recorded("contradiction", "by-contradiction", "warnings")
+def test_only_the_warning_about_an_ensures_is_a_vacuous_ensures(run):
+    messages = replay(run).messages
+    found = [text_at(message.place)[:10] for message in messages if message.is_vacuous_ensures]
+    assert found == (["Spec(x, r)"] if run["name"] == "contradiction" else [])
+
+
+@recorded("progress-then-slow")
+def test_what_was_decided_survives_the_time_limit(run):
+    result = read(run["stdout"].partition("decided_then_slow.dfy(4,6)")[0], None)
+    assert (result.verdict, result.finished) == (RunVerdict.TIMEOUT, False)
+    assert [result.outcome(name) for name in ("M", "W", "Slow")] == [PROVED, FAILED, Outcome.NOT_CHECKED]
+
+
+@recorded("progress", "progress-then-slow")
+def test_no_cut_of_the_output_says_what_the_whole_run_denies(run):
+    whole = replay(run)
+    for length in range(len(run["stdout"])):
+        for proof in read(run["stdout"][:length], None).proofs:
+            assert proof.outcome is {Outcome.NOTHING_TO_PROVE: PROVED}.get(final := whole.outcome(proof.name), final)
+
+
+@recorded("progress-then-slow")
+def test_progress_is_no_proof_where_proofs_may_be_off(run):
+    locate = partial(Stage(INPUTS, ("mixed.dfy",)).place, encoding="utf-16-le")
+    result = judge(dafny_of("4.11.0"), Completed(None, run["stdout"]), locate, proof_seconds=3, may_skip=True)
+    assert [(proof.name, proof.outcome) for proof in result.proofs] == [("W", FAILED)]
+
+
+def test_a_declaration_that_dafny_did_not_count_is_not_decided():
+    output = "Verified 0/2 symbols. Waiting for A to verify.\nVerified 0/2 symbols. Waiting for B to verify.\n"
+    assert read(output, None).proofs == ()
+
+
+def test_an_unfinished_trace_of_2_3_decides_only_what_it_has_got_past():
+    names = ["Impl$$_0_Util.__default.F", "Impl$$_module.__default.M", "CheckWellformed$$_module.__default.N"]
+    trace = "".join(f"Verifying {name} ...\n  [0.1 s, 1 proof obligation]  verified\n" for name in names)
+    assert [(proof.name, proof.outcome) for proof in read(trace, None, version="2.3.0").proofs] == [("M", PROVED)]
 
 
 def summary(text):
