@@ -1,8 +1,12 @@
 """Cancels 200 verifications with the installed Dafny, then sends SIGTERM during two more, and counts what is left.
 
-    python benchmarks/cancel.py [--runs N] [--signal SIGKILL]
+    python benchmarks/cancel.py [--runs N] [--signal SIGKILL] [--stand-in]
 
-The exit status is 0 if no process and no temporary file is left, 1 otherwise, and 2 if it could not run.
+Each run is an edit during a slow proof, as an editor makes them, so Dafny 4.11 is kept warm. `--stand-in` runs the
+tests' imitation of that version, whose server also leaves its solvers running.
+
+The exit status is 0 if there were never more than two solvers and nothing is left, 1 otherwise, and 2 if it could not
+run.
 """
 
 import argparse
@@ -14,6 +18,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -23,11 +28,12 @@ import psutil
 from dafny_binding.verifier import (
     Dafny,
     DafnyUnavailable,
+    DeclarationName,
     Request,
     SourceFile,
+    Verifier,
     find_dafny,
     stop_on_signals,
-    verify_async,
 )
 
 # Z3 does not finish this, so every run is still going when it is cancelled.
@@ -35,7 +41,8 @@ SLOW = """\
 lemma Hard(a: int, b: int, c: int) requires a > 0 && b > 0 && c > 0
   ensures a * a * a * a * a + b * b * b * b * b != c * c * c * c * c { }
 """
-REQUEST = Request(SourceFile(None, SLOW), options={"verification-time-limit": 0})
+STAND_IN = Path(__file__).absolute().parents[1] / "tests" / "verifier" / "stand_in.py"
+MOST_SOLVERS = 2
 MARK = "DAFNY_BINDING_BENCHMARK"
 
 
@@ -43,11 +50,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--signal", choices=["SIGTERM", "SIGKILL"], default="SIGTERM")
+    parser.add_argument("--stand-in", action="store_true")
     args = parser.parse_args()
     if args.runs < 1:
         parser.error("--runs must be at least 1")
     try:
-        dafny = find_dafny()
+        dafny = stand_in() if args.stand_in else find_dafny()
     except DafnyUnavailable as problem:
         print(problem, file=sys.stderr)
         return 2
@@ -61,10 +69,16 @@ def main() -> int:
         with subprocess.Popen(
             [sys.executable, *sys.argv], env=environment, stdout=subprocess.PIPE, text=True
         ) as worker:
+            counts, over = [], threading.Event()
+            counter = threading.Thread(target=count_solvers, args=(worker.pid, counts, over))
+            counter.start()
             report = worker.stdout.readline()
+            over.set()
+            counter.join()
             if not report:
                 return 2
             print(report, end="")
+            print(f"Most solvers at once: {max(counts)}, in {len(counts)} looks")
             print(f"Processes before {args.signal}: {len(marked(folder))}")
             if args.signal == "SIGKILL":
                 worker.kill()
@@ -75,16 +89,26 @@ def main() -> int:
             psutil.wait_procs(marked(folder), timeout=2)
         processes, files = marked(folder), list(Path(folder).rglob("*"))
     print(f"Left after {args.signal}: {len(processes)} processes, {len(files)} temporary files")
-    return 1 if processes or files else 0
+    return 1 if processes or files or max(counts) > MOST_SOLVERS else 0
+
+
+def stand_in() -> Dafny:
+    return Dafny(STAND_IN, (sys.executable, "-S", str(STAND_IN), "4.11.0"), (4, 11, 0))
+
+
+def edit(number: int) -> Request:
+    root = SourceFile(None, f"{SLOW}// {number}\n", declarations=(DeclarationName("Hard", SLOW.index("Hard")),))
+    return Request(root, options={"verification-time-limit": 0})
 
 
 async def work(dafny: Dafny, runs: int) -> None:
-    """Cancels one run in five while Z3 is working, and the others at a random moment of their start."""
+    """Cancels one run in five once the solver is working, and the others at a random moment."""
+    verifier = Verifier(dafny)
     chance = random.Random(0)
     seconds = []
     for number in range(runs):
-        task = asyncio.create_task(verify_async(dafny, REQUEST))
-        await (solvers(1) if number % 5 == 0 else asyncio.sleep(chance.uniform(0, 0.4)))
+        task = asyncio.create_task(verifier.verify_async(edit(number)))
+        await (until_solvers(1) if number % 5 == 0 else asyncio.sleep(chance.uniform(0, 0.4)))
         started = time.perf_counter()
         if not task.cancel():
             raise SystemExit(f"A run ended by itself: {task.result().reason}")
@@ -92,8 +116,8 @@ async def work(dafny: Dafny, runs: int) -> None:
             await task
         seconds.append(time.perf_counter() - started)
 
-    last = asyncio.gather(verify_async(dafny, REQUEST), verify_async(dafny, REQUEST))
-    await solvers(2)
+    last = asyncio.gather(verifier.verify_async(edit(runs)), verifier.verify_async(edit(runs + 1)))
+    await until_solvers(2)
     median, longest = statistics.median(seconds) * 1000, max(seconds) * 1000
     print(
         f"{dafny}: {runs} runs cancelled, each gone in {median:.0f} ms (median), at most {longest:.0f} ms", flush=True
@@ -101,13 +125,28 @@ async def work(dafny: Dafny, runs: int) -> None:
     await last
 
 
-async def solvers(count: int) -> None:
+async def until_solvers(count: int) -> None:
     async with asyncio.timeout(60):
-        while True:
-            with suppress(psutil.Error):
-                if sum(child.name().startswith("z3") for child in psutil.Process().children(recursive=True)) >= count:
-                    return
+        while solvers(os.getpid()) < count:
             await asyncio.sleep(0.02)
+
+
+def count_solvers(pid: int, counts: list[int], over: threading.Event) -> None:
+    while True:
+        counts.append(solvers(pid))
+        if over.wait(0.02):
+            return
+
+
+def solvers(pid: int) -> int:
+    """How many are at work below this process. Dafny also runs Z3 for a moment to ask its version."""
+    count = 0
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                words = " ".join(child.cmdline())
+                count += "stand-in solver" in words or (child.name().startswith("z3") and "-smt2" in words)
+    return count
 
 
 def marked(folder: str) -> list[psutil.Process]:

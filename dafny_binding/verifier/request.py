@@ -19,7 +19,7 @@ class IncludeDirective:
 class DeclarationName:
     """A qualified name, such as `Module.Class.Name`, and the offset of the declaration's own name in its file.
 
-    An anonymous constructor is `Class._ctor`, at its keyword.
+    An anonymous constructor is `Class._ctor`, at its keyword, and that of a datatype is `Datatype.Name`.
     """
 
     name: str

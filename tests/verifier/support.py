@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from dafny_binding.semantics.world import World
+from dafny_binding.syntax import File, Program, parse_source
 from dafny_binding.verifier import DeclarationName, IncludeDirective, SourceFile
 
 
@@ -21,6 +23,13 @@ def source(path: Path | None, text: str) -> SourceFile:
     includes = tuple(IncludeDirective(*match.span(1), folder / match[2]) for match in matches)
     names = re.finditer(r"\b(?:method|lemma|predicate|function) (\w+)", text)
     return SourceFile(path, text, includes, tuple(DeclarationName(name[1], name.start(1)) for name in names))
+
+
+def declared(text: str) -> tuple[DeclarationName, ...]:
+    """The declarations as the real parser finds them."""
+    outer = World(Program(File(None, parse_source(text)))).root.symbols.values()
+    symbols = [each for symbol in outer for each in (symbol, *symbol.constructors)]
+    return tuple(DeclarationName(s.qualified_name, s.offset + s.declaration.name_start) for s in symbols)
 
 
 def install_fake(

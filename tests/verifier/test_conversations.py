@@ -7,15 +7,13 @@ from urllib.parse import unquote
 import pytest
 from attrs import evolve
 
-from dafny_binding.semantics.world import World
-from dafny_binding.syntax import File, Program, parse_source
-from dafny_binding.verifier import DeclarationName, Outcome, Request, SourceFile
+from dafny_binding.verifier import Outcome, Request, SourceFile
 from dafny_binding.verifier.options import invocation
 from dafny_binding.verifier.presentation import shown
 from dafny_binding.verifier.staging import Stage, StagedFile, stage
 from dafny_binding.verifier.warm.eligibility import NeedsCommand, check_request
 from dafny_binding.verifier.warm.transcript import Transcript
-from tests.verifier.support import source
+from tests.verifier.support import declared, source
 from tests.verifier.test_recorded import ALL_RUNS, DATA, INPUTS, dafny_of, replay
 
 LINES = (DATA / "server.jsonl").read_text(encoding="utf-8").splitlines()
@@ -41,11 +39,6 @@ EXPECTED = {
     "no-solver": [NeedsCommand],
     "solver-dies": [NeedsCommand],
 }
-
-
-def declared(text):
-    symbols = World(Program(File(None, parse_source(text)))).root.symbols.values()
-    return tuple(DeclarationName(s.qualified_name, s.offset + s.declaration.name_start) for s in symbols)
 
 
 def transcripts(name):

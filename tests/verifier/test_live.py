@@ -1,13 +1,26 @@
 """Runs whichever Dafny is installed, on programs that 2.3 and 4.11 both read."""
 
 import asyncio
+import threading
 from contextlib import suppress
 
 import psutil
 import pytest
+from attrs import evolve
 
-from dafny_binding.verifier import Outcome, Project, Request, RunVerdict, SourceFile, verify, verify_async
-from tests.verifier.support import is_running, source, wait_until
+from dafny_binding.verifier import (
+    Cancelled,
+    Outcome,
+    Project,
+    Request,
+    RunVerdict,
+    SourceFile,
+    Verifier,
+    verify,
+    verify_async,
+)
+from tests.verifier.support import declared, is_running, source, wait_until
+from tests.verifier.test_recorded import DATA
 
 pytestmark = [pytest.mark.live, pytest.mark.usefixtures("scratch")]
 
@@ -133,3 +146,36 @@ async def test_cancelling_ends_the_solver(dafny):
     with pytest.raises(asyncio.CancelledError):
         await task
     assert [pid for pid in family if is_running(pid)] == []
+
+
+def test_what_was_decided_is_reported_during_a_slow_proof(dafny):
+    if not dafny.legacy and dafny.version < (4, 10):
+        pytest.skip("this Dafny does not name what it has decided")
+    text = (DATA / "inputs/decided_then_slow.dfy").read_text(encoding="utf-8")
+    request = Request(SourceFile(None, text, declarations=declared(text)), options={"verification-time-limit": 0})
+    cancel, seen = threading.Event(), []
+
+    def watch(result):
+        seen.append([result.outcome(name) for name in ("M", "W", "Slow")])
+        if seen[-1] == ["proved", "failed", "not-checked"]:
+            cancel.set()
+
+    with Verifier(dafny) as verifier, pytest.raises(Cancelled):
+        verifier.verify(evolve(request, time_limit=60), cancel=cancel, on_progress=watch)
+
+
+def test_a_warm_dafny_gives_the_commands_results(dafny):
+    if dafny.version != (4, 11, 0):
+        pytest.skip("only Dafny 4.11.0 is kept warm")
+    names = ["accepted", "mixed", "warnings", "parse_error", "type_error", "ill_formed", "failed_type", "includes/bad"]
+
+    def read(name):
+        path = DATA / "inputs" / f"{name}.dfy"
+        text = path.read_text(encoding="utf-8")
+        return evolve(source(path, text), declarations=declared(text))
+
+    with Verifier(dafny) as verifier:
+        for name in names:
+            request = Request(read(name), (read("includes/lib/spec"),))
+            result = verifier.verify(request)
+            assert (result, result.why_not_warm) == (verify(dafny, request), "")

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 from dafny_binding.verifier import Location, Message, Outcome, Project, Proof, Request, Result, RunVerdict, Verifier
 from dafny_binding.verifier.sharing import shares
-from tests.verifier.support import source
+from tests.verifier.support import declared, source
 
 pytestmark = pytest.mark.usefixtures("scratch")
 
@@ -38,11 +39,10 @@ def test_other_programs_and_other_options_are_not_mixed(stand_in, calls):
     assert ([result.verdict[0] for result in results], calls()) == (list("araa"), ["verify"] * 3)
 
 
+@pytest.mark.live
 def test_a_project_is_run_once_by_the_installed_dafny(dafny):
     texts = ["module A { lemma L() ensures true {} }\n", "module B { lemma M() ensures false {} }\n"]
-    requests = project(texts)
-    for request, name in zip(requests, ("A.L", "B.M"), strict=True):
-        object.__setattr__(request.root.declarations[0], "name", name)
+    requests = [evolve(each, root=evolve(each.root, declarations=declared(each.root.text))) for each in project(texts)]
     with Verifier(dafny) as verifier:
         results = verifier.verify_each(requests)
         assert results[0].output == results[1].output

@@ -98,6 +98,12 @@ def test_a_server_that_has_grown_is_ended(stand_in, monkeypatch, limit):
         assert below("stand_in.py") == []
 
 
+def test_a_server_that_met_the_time_limit_is_ended(stand_in):
+    with Verifier(stand_in) as verifier:
+        assert verifier.verify(request(HARD, time_limit=0.5)).verdict == "timeout"
+        assert below("stand_in.py") == solvers() == []
+
+
 def test_no_text_stays_on_disk(stand_in, scratch):
     with Verifier(stand_in) as verifier:
         verifier.verify(request(GOOD))
@@ -107,7 +113,8 @@ def test_no_text_stays_on_disk(stand_in, scratch):
 def test_killing_the_caller_ends_the_server_and_its_solver(stand_in, scratch):
     code = f"""
 from dafny_binding.verifier import *
-Verifier(find_dafny({str(stand_in.path)!r})).verify(Request(SourceFile(None, {HARD!r}, (), (DeclarationName("Hard", 6),))))
+root = SourceFile(None, {HARD!r}, declarations=(DeclarationName("Hard", 6),))
+Verifier(find_dafny({str(stand_in.path)!r})).verify(Request(root))
 """
     with subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[2]) as caller:
         wait_until(lambda: below("stand-in solver", caller.pid))

@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 PROJECT_FILE = "dfyconfig.toml"
 
-_INITIALIZE = 0
+_INITIALIZE = 1
 _CAPABILITIES = {"textDocument": {"publishDiagnostics": {"versionSupport": True, "relatedInformation": True}}}
 _HEADERS = re.compile(rb"Content-Length: (\d+)\r\n(?:[^\r\n]+\r\n)*\r\n")
 _MOST_HEADER_BYTES = 200

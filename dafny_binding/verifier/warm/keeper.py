@@ -10,15 +10,16 @@ from dafny_binding.verifier.options import invocation
 from dafny_binding.verifier.presentation import presented, watching
 from dafny_binding.verifier.processes import IsCancelled, raise_if_cancelled
 from dafny_binding.verifier.request import Request
-from dafny_binding.verifier.result import Result, Watcher
+from dafny_binding.verifier.result import Result, RunVerdict, Watcher
 from dafny_binding.verifier.staging import stage
 from dafny_binding.verifier.warm.connection import Connection, ServerFault
 from dafny_binding.verifier.warm.conversation import Conversation
 from dafny_binding.verifier.warm.eligibility import NeedsCommand, check_request, check_version, server_command
 
-# It was measured at 235 MB after 73 programs, and at 850 MB with the standard library.
-_MOST_BYTES = 600 * 2**20
-_MOST_BYTES_WITH_LIBRARY = 1500 * 2**20
+# It was measured on two cores at 235 MB after 73 programs, and at 850 MB with the standard library. A limit that a
+# fresh server met on a larger machine would cost a start for every text.
+_MOST_BYTES = 2**30
+_MOST_BYTES_WITH_LIBRARY = 2 * 2**30
 # This bounds whatever else it gathers, at the cost of a few milliseconds a text.
 _MOST_TEXTS = 500
 _MOST_FAULTS_IN_A_ROW = 3
@@ -67,6 +68,9 @@ class Keeper:
             finally:
                 self._put_away()
             self._faults = 0
+            if result.verdict is RunVerdict.TIMEOUT and not result.finished:
+                # The time may have gone on work that a close does not stop, and that would hold up the next text.
+                self._disconnect()
         return presented(result, request, staged, plan)
 
     def close(self) -> None:

@@ -146,7 +146,7 @@ class Transcript:
     def _related(self, information: Json) -> RelatedMessage:
         location = information["location"]
         place = self._place(_last_names(location["uri"])[1], _start(location["range"]))
-        return RelatedMessage(place, information["message"] or "Related location")
+        return RelatedMessage(place, information.get("message") or "Related location")
 
     def _place(self, file: str, position: Position) -> Location:
         place = self._staged.place(file, position[0] + 1, position[1], encoding="utf-16-le")
