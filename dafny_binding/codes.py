@@ -23,6 +23,12 @@ CODES: dict[str, Severity] = {
     "skipped-proof": "warning",
     "spec-altered": "error",
     "open-spec": "warning",
+    "vacuous-clause": "warning",
+    "constant-predicate": "warning",
+    "impossible-ensures": "warning",
+    "ignored-input": "warning",
+    "restated-spec": "information",
+    "body-breaks-ensures": "warning",
     "weak-ensures": "warning",
     "loose-ensures": "information",
     "wrong-ensures": "error",
@@ -31,7 +37,16 @@ CODES: dict[str, Severity] = {
 
 UNBOUND = frozenset({"missing-ensures", "unbound-ensures"})
 HOLLOW = frozenset(
-    {"trivial-ensures", "unconstrained-output", "impossible-requires", "skipped-proof", "spec-altered", "open-spec"}
+    {
+        "trivial-ensures",
+        "unconstrained-output",
+        "impossible-requires",
+        "skipped-proof",
+        "spec-altered",
+        "open-spec",
+        "impossible-ensures",
+        "ignored-input",
+    }
 )
 WANTS_CLAUSES = UNBOUND | {
     "verified-but-unbound",

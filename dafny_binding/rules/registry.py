@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from attrs import frozen
 
+from dafny_binding.rules.body_breaks_ensures import body_breaks_ensures
 from dafny_binding.rules.broken_include import broken_include
 from dafny_binding.rules.broken_spec import broken_spec
+from dafny_binding.rules.constant_predicate import constant_predicate
 from dafny_binding.rules.findings import DafnyRun, Finding, Place, RuleOptions
+from dafny_binding.rules.ignored_input import ignored_input
+from dafny_binding.rules.impossible_ensures import impossible_ensures
 from dafny_binding.rules.impossible_requires import impossible_requires
 from dafny_binding.rules.loose_ensures import loose_ensures
 from dafny_binding.rules.narrow_requires import narrow_requires
 from dafny_binding.rules.open_spec import open_spec
+from dafny_binding.rules.restated_spec import restated_spec
 from dafny_binding.rules.skipped_proof import skipped_proof
 from dafny_binding.rules.spec_altered import component_gone, spec_altered
 from dafny_binding.rules.stale_ignore import stale_ignore
@@ -21,6 +26,7 @@ from dafny_binding.rules.syntax_error import syntax_error
 from dafny_binding.rules.trivial_ensures import trivial_ensures
 from dafny_binding.rules.unbound import unbound
 from dafny_binding.rules.unconstrained_output import unconstrained_output
+from dafny_binding.rules.vacuous_clause import vacuous_clause
 from dafny_binding.rules.verification_error import verification_error
 from dafny_binding.rules.verified_but_unbound import verified_but_unbound
 from dafny_binding.rules.weak_ensures import weak_ensures
@@ -81,7 +87,7 @@ class CommentRule(Rule):
     check: Callable[[str, Place], Iterable[Finding]]
 
 
-_SAYS_TOO_LITTLE = frozenset({"trivial-ensures", "unconstrained-output", "impossible-requires"})
+_SAYS_TOO_LITTLE = frozenset({"trivial-ensures", "unconstrained-output", "impossible-requires", "ignored-input"})
 
 RULES: tuple[Rule, ...] = (
     FileRule(("syntax-error", "limit-exceeded"), syntax_error),
@@ -94,8 +100,14 @@ RULES: tuple[Rule, ...] = (
     RoutineRule(("impossible-requires",), impossible_requires),
     RoutineRule(("trivial-ensures",), trivial_ensures),
     RoutineRule(("unconstrained-output",), unconstrained_output),
+    RoutineRule(("vacuous-clause",), vacuous_clause),
+    RoutineRule(("constant-predicate",), constant_predicate),
+    RoutineRule(("impossible-ensures",), impossible_ensures),
+    RoutineRule(("ignored-input",), ignored_input),
+    RoutineRule(("restated-spec",), restated_spec),
     RoutineRule(("skipped-proof",), skipped_proof),
     BehaviourRule(("wrong-ensures",), wrong_ensures),
+    BehaviourRule(("body-breaks-ensures",), body_breaks_ensures),
     BehaviourRule(("narrow-requires",), narrow_requires, repeats=frozenset({"impossible-requires"})),
     BehaviourRule(("weak-ensures",), weak_ensures, repeats=_SAYS_TOO_LITTLE),
     BehaviourRule(("loose-ensures",), loose_ensures, repeats=_SAYS_TOO_LITTLE),

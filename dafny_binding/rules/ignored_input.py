@@ -1,0 +1,10 @@
+"""`ignored-input`."""
+
+from collections.abc import Iterator
+
+from dafny_binding.rules.findings import Finding, RuleOptions
+from dafny_binding.semantics.components import ComponentFacts
+
+
+def ignored_input(facts: ComponentFacts, options: RuleOptions) -> Iterator[Finding]:
+    yield from ()
