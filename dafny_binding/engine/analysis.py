@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from dafny_binding.codes import HOLLOW, RANK
 from dafny_binding.errors import crash_report
 from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, RuleOptions
+from dafny_binding.rules.skipped_proof import Account, account
 from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import Spec, World
@@ -30,10 +31,16 @@ class Analysis:
     components: list[ComponentFacts]
     findings: list[Finding]
     crash: str | None = None
+    account: Account = Factory(lambda: Account({}, {}))
 
     def hollow(self) -> set[str]:
-        """The qualified names of the hollow components."""
-        return {f.component or "" for f in self.findings if f.code in HOLLOW and RANK[f.severity] >= RANK["warning"]}
+        """The qualified names of the hollow components. Those that rest on an assumption are among them."""
+        grave = (f for f in self.findings if f.code in HOLLOW and RANK[f.severity] >= RANK["warning"])
+        return {f.component or "" for f in grave if f.assumption is None} | self.account.counts.keys()
+
+    def assumption_count(self, name: str) -> int:
+        """On how many assumptions a declaration rests, its own included, that are more than information."""
+        return self.account.counts.get(name, 0)
 
     def component(self, name: str | None) -> ComponentFacts | None:
         return next((facts for facts in self.components if facts.symbol.qualified_name == name), None)
@@ -59,8 +66,8 @@ class Checker:
 
 
 def softened(finding: Finding, facts: ComponentFacts) -> Finding:
-    """Dafny's proof of its callers covers what a helper does, unless the helper's own proof is skipped."""
-    return evolve(finding, severity="hint") if facts.is_helper and finding.code != "skipped-proof" else finding
+    """Dafny's proof of its callers covers what a helper does."""
+    return evolve(finding, severity="hint") if facts.is_helper else finding
 
 
 class _Found(NamedTuple):
@@ -86,8 +93,11 @@ def _analyse(world: World, options: RuleOptions) -> Analysis:
         if judged.facts.binding in ("missing", "inline"):
             parts.append(_gate_findings(judged.facts))
         parts.append(judged.found)
+    across = _run([partial(rule.check, world, options) for rule in registry.rules(registry.ProgramRule)], None)
+    parts.append(across)
     findings = [finding for part in parts for finding in part.findings]
-    return Analysis(world, components, findings, next((part.crash for part in parts if part.crash), None))
+    crash = next((part.crash for part in parts if part.crash), None)
+    return Analysis(world, components, findings, crash, Account({}, {}) if across.crash else account(world, options))
 
 
 def _judge(symbol: Symbol, options: RuleOptions) -> _Judged:

@@ -6,14 +6,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dafny_binding.cores import usable_cores
+from dafny_binding.engine.ledger import RunLedger, file_ledger
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.report import report
 from dafny_binding.engine.results import FileResult
 from dafny_binding.engine.surfaces import analyse, slower_surfaces, tests_for
 from dafny_binding.errors import InputError, crash_report
+from dafny_binding.semantics.symbols import Unit
 from dafny_binding.sources.decoding import shown_path
 from dafny_binding.sources.loader import Loaded, Loader
 
@@ -40,7 +42,37 @@ class Batch:
 
 
 def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
-    """The results, in the order of the paths."""
+    """The results, in the order of the paths, with each assumption reported once.
+
+    A later file may rest on an assumption, so the results from the first that has one wait for the last.
+    """
+    results = _each_checked(loader, paths, batch, jobs)
+    if len(paths) < 2:
+        yield from results
+    elif batch.options.toolchain:
+        # Dafny takes minutes, so a quick pass makes the ledger and no result has to wait.
+        quick = evolve(batch, options=Options(static=True), tests=None)
+        yield from map(RunLedger(list(_each_checked(loader, paths, quick, jobs))).applied_to, results)
+    else:
+        for result in results:
+            if result.ledger.assumptions:
+                waiting = [result, *results]
+                yield from map(RunLedger(waiting).applied_to, waiting)
+            else:
+                yield result
+
+
+def check_file(loader: Loader, path: str, batch: Batch, loaded: Loaded | None = None) -> FileResult:
+    """`path` is the name to report, and is read unless the program is `loaded` already."""
+    try:
+        return _result(path, loaded or loader.load(path, batch.spec), batch)
+    except InputError as error:
+        return FileResult(path=path, error=str(error))
+    except Exception as error:
+        return FileResult(path=path, error=f"{path}: {crash_report(error)}")
+
+
+def _each_checked(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
     size = min(jobs or usable_cores(), len(paths))
     if size < 2 or not (jobs or _is_worth_workers(paths, batch.options)):
         yield from (check_file(loader, path, batch) for path in paths)
@@ -57,21 +89,14 @@ def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | 
             yield from results
 
 
-def check_file(loader: Loader, path: str, batch: Batch, loaded: Loaded | None = None) -> FileResult:
-    """`path` is the name to report, and is read unless the program is `loaded` already."""
-    try:
-        return _result(path, loaded or loader.load(path, batch.spec), batch)
-    except InputError as error:
-        return FileResult(path=path, error=str(error))
-    except Exception as error:
-        return FileResult(path=path, error=f"{path}: {crash_report(error)}")
-
-
 def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
+    def naming(unit: Unit) -> str:
+        return shown_path(unit.path) if unit.path else path
+
     root = loaded.program.root
     static = analyse(loaded)
     surfaces = [static, *slower_surfaces(static, loaded, tests_for(root.path, batch.tests), batch.options)][-1]
-    found = report(surfaces, surfaces.shown(), naming=lambda unit: shown_path(unit.path) if unit.path else path)
+    found = report(surfaces, surfaces.shown(), naming=naming)
     return FileResult(
         path=path,
         spec=shown_path(loaded.spec.root.path) if loaded.spec and loaded.spec.root.path else None,
@@ -81,6 +106,7 @@ def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
         diagnostics=found.diagnostics,
         notes=surfaces.verification.notes if surfaces.verification else (),
         lines={line: root.source.line_text(line - 1) for line in {d.line for d in found.diagnostics}},
+        ledger=file_ledger(surfaces.analysis, naming, {d.assumption for d in found.diagnostics}),
     )
 
 

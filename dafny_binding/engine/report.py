@@ -6,11 +6,13 @@ from typing import TypedDict
 
 from attrs import evolve
 
+from dafny_binding.engine.ledger_entries import AssumptionKey
 from dafny_binding.engine.results import Component, Diagnostic, Related, Report
 from dafny_binding.engine.surfaces import Surfaces
 from dafny_binding.rules.findings import Finding, Place
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol, Unit
+from dafny_binding.semantics.trust.assumptions import Assumption
 
 _LONGEST_QUOTATION = 200
 
@@ -46,8 +48,13 @@ def diagnostic(finding: Finding, naming: Naming = attrgetter("path"), quote: boo
         component=finding.component,
         related=tuple(related),
         witness=finding.witness,
+        assumption=key_of(finding.assumption) if finding.assumption else None,
         **_span(finding.place),
     )
+
+
+def key_of(assumption: Assumption) -> AssumptionKey:
+    return AssumptionKey(assumption.symbol.unit.path or "", *assumption.identity)
 
 
 def line_of(symbol: Symbol) -> int:

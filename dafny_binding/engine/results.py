@@ -6,6 +6,7 @@ from typing import Any
 from attrs import Attribute, asdict, field, frozen
 
 from dafny_binding.codes import Severity
+from dafny_binding.engine.ledger_entries import AssumptionKey, Ledger
 from dafny_binding.verdicts import Behaviour, Binding, Verdict, counts
 
 _OPTIONAL = {"optional": True}
@@ -41,6 +42,7 @@ class Diagnostic:
     end_column: int
     related: tuple[Related, ...] = ()
     witness: Mapping[str, Any] | None = field(default=None, metadata=_OPTIONAL)
+    assumption: AssumptionKey | None = field(default=None, eq=False, repr=False, metadata={"private": True})
 
 
 @frozen
@@ -111,7 +113,8 @@ class Report:
 class FileResult:
     """The result of `check` for one file.
 
-    `notes` are about the run of Dafny. `lines` has the text of each line on which a diagnostic starts.
+    `notes` are about the run of Dafny. `lines` has the text of each line on which a diagnostic starts. `ledger`
+    has the assumptions that the file makes or rests on, and may have those of the run's other files.
     """
 
     path: str
@@ -122,6 +125,7 @@ class FileResult:
     diagnostics: tuple[Diagnostic, ...] = ()
     notes: tuple[str, ...] = field(default=(), metadata={"private": True})
     lines: Mapping[int, str] = field(factory=dict, metadata={"private": True})
+    ledger: Ledger = field(factory=Ledger, repr=False, metadata={"private": True})
 
 
 def counted_components(report: Report) -> list[Component]:

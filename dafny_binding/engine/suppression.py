@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,10 @@ from attrs import evolve
 from dafny_binding.codes import CODES, UNBOUND, Severity, answers_to
 from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, Place
+from dafny_binding.rules.skipped_proof import is_told
 from dafny_binding.semantics.symbols import Symbol, Unit
+from dafny_binding.semantics.trust.assumptions import Assumption
+from dafny_binding.semantics.trust.reliance import reliance
 from dafny_binding.syntax import line_comments
 
 _MARK = "dafny-binding:"
@@ -38,9 +41,43 @@ def shown(
     A severity of None turns a code off. An ignore of an `unchecked` code, whose rule did not run, is not stale.
     """
     kept = list(findings)
-    if _MARK in unit.source.text:
+    if _ignores(unit):
         kept = _apply_comments(unit, kept, unchecked)
+    kept = [finding for finding in kept if not (finding.assumption and _is_ignored_elsewhere(finding.assumption, unit))]
     return [changed for finding in kept if (changed := _with_severity(finding, severities))] if severities else kept
+
+
+def ignores_assumptions(symbol: Symbol) -> bool:
+    """Whether a comment ignores `skipped-proof` in a declaration, in whichever file that is."""
+    return bool(_covering(symbol))
+
+
+def is_silenced_by_dependants(kind: str, is_maker_told: bool, ignored: Sequence[bool]) -> bool:
+    """An assumption is ignored where every component and lemma that rests on it ignores it. `ignored` says which do.
+
+    A component or a lemma that makes an assumption rests on it too, but for an `{:only}`.
+    """
+    return bool(ignored) and all(ignored) and (kind == "only-elsewhere" or not is_maker_told)
+
+
+def _is_ignored_elsewhere(assumption: Assumption, root: Unit) -> bool:
+    """Whether comments silence its finding that do not cover the place where it is reported."""
+    maker = assumption.symbol
+    if maker.unit is not root and ignores_assumptions(maker):
+        return True
+    if not _ignores(root):
+        return False
+    ignored = [ignores_assumptions(user) for user in reliance(root.world).dependants(assumption) if is_told(user)]
+    return is_silenced_by_dependants(assumption.kind, maker.unit is root and is_told(maker), ignored)
+
+
+def _covering(symbol: Symbol) -> list[_Ignore]:
+    at = symbol.offset + symbol.declaration.name_start
+    return [
+        ignore
+        for ignore in _ignores(symbol.unit)
+        if ignore.code == "skipped-proof" and ignore.start <= at <= ignore.end
+    ]
 
 
 def _with_severity(finding: Finding, severities: Mapping[str, Severity | None]) -> Finding | None:
@@ -53,7 +90,7 @@ def _with_severity(finding: Finding, severities: Mapping[str, Severity | None]) 
 
 
 def _apply_comments(unit: Unit, findings: list[Finding], unchecked: Collection[str]) -> list[Finding]:
-    ignores = list(_ignores(unit))
+    ignores = _ignores(unit)
     by_code: dict[str, list[_Ignore]] = {}
     for ignore in ignores:
         by_code.setdefault(ignore.code, []).append(ignore)
@@ -70,6 +107,11 @@ def _apply_comments(unit: Unit, findings: list[Finding], unchecked: Collection[s
         used.update(matching)
         if not matching:
             kept.append(finding)
+    if "skipped-proof" in by_code:
+        # What rests on an assumption that is only information has no hint, and its comment still counts.
+        graph = reliance(unit.world)
+        users = {user for finding in findings if finding.assumption for user in graph.dependants(finding.assumption)}
+        used.update(ignore for user in users for ignore in _covering(user))
     # While text does not parse, a finding may be absent for that reason alone.
     unsure = set(CODES) if unit.source.faults else set(unchecked)
     if any(finding.code in UNBOUND for finding in findings):
@@ -81,7 +123,16 @@ def _apply_comments(unit: Unit, findings: list[Finding], unchecked: Collection[s
     return kept + [f for f in stale if not any(i.start <= f.place.start <= i.end for i in silenced)]
 
 
-def _ignores(unit: Unit) -> Iterator[_Ignore]:
+def _ignores(unit: Unit) -> list[_Ignore]:
+    """They are read once for each version of a file."""
+    links = unit.world.links
+    cached: tuple[object, list[_Ignore]] | None = links.get((_ignores, unit))
+    if cached is None or cached[0] is not unit.source:
+        cached = links[_ignores, unit] = (unit.source, list(_read_ignores(unit)) if _MARK in unit.source.text else [])
+    return cached[1]
+
+
+def _read_ignores(unit: Unit) -> Iterator[_Ignore]:
     source = unit.source
     symbols = list(unit.symbols.values())
     starts = [symbol.offset + symbol.declaration.start for symbol in symbols]

@@ -9,6 +9,7 @@ from dafny_binding.codes import CODES, Severity
 from dafny_binding.phrases import excerpt as excerpt
 from dafny_binding.phrases import listed as listed
 from dafny_binding.semantics.symbols import Symbol, Unit
+from dafny_binding.semantics.trust.assumptions import Assumption
 from dafny_binding.syntax.nodes import Node
 
 
@@ -53,6 +54,8 @@ class Finding:
     related: tuple[Note, ...] = ()
     witness: Mapping[str, Any] | None = None
     severity: Severity = field(kw_only=True)
+    assumption: Assumption | None = field(default=None, kw_only=True)
+    """The one that it reports. The hint on a dependant has none."""
 
     @severity.default
     def _usual_severity(self) -> Severity:
@@ -79,9 +82,13 @@ class DafnyRun:
 
 @frozen
 class RuleOptions:
-    """`trusted` holds patterns, with `*`, for the qualified names of assumptions that the project accepts."""
+    """`trusted` holds patterns, with `*`, for the qualified names of assumptions that the project accepts.
+
+    `proved_files` has the paths of the files of libraries that come proved, whose assumptions are not the user's.
+    """
 
     trusted: tuple[str, ...] = ()
+    proved_files: frozenset[str] = frozenset()
 
 
 def clause_place(symbol: Symbol, owner: Symbol, clause: Node) -> Place:

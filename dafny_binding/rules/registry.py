@@ -52,6 +52,13 @@ class FileRule(Rule):
 
 
 @frozen
+class ProgramRule(Rule):
+    """A static rule about how declarations bear on each other. It runs after every change, and keeps its own cache."""
+
+    check: Callable[[World, RuleOptions], Iterable[Finding]]
+
+
+@frozen
 class GateRule(Rule):
     """A static rule about a routine that is not bound. It runs again when any function in scope changes."""
 
@@ -105,7 +112,7 @@ RULES: tuple[Rule, ...] = (
     RoutineRule(("impossible-ensures",), impossible_ensures),
     RoutineRule(("ignored-input",), ignored_input),
     RoutineRule(("restated-spec",), restated_spec),
-    RoutineRule(("skipped-proof",), skipped_proof),
+    ProgramRule(("skipped-proof",), skipped_proof),
     BehaviourRule(("wrong-ensures",), wrong_ensures),
     BehaviourRule(("body-breaks-ensures",), body_breaks_ensures),
     BehaviourRule(("narrow-requires",), narrow_requires, repeats=frozenset({"impossible-requires"})),

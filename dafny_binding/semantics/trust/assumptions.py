@@ -1,46 +1,34 @@
 """What one declaration asks Dafny to take on trust."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import Literal, NamedTuple
 
-from dafny_binding.semantics.components import component
-from dafny_binding.semantics.names.members import ancestry, unfolded
-from dafny_binding.semantics.names.modules import lacks_ancestor
-from dafny_binding.semantics.names.resolution import resolved
-from dafny_binding.semantics.names.signatures import (
-    clauses,
-    implementation,
-    postconditions,
-    self_type,
-    signature,
-    versions,
-)
-from dafny_binding.semantics.pairing.spec import assumes_false, counterpart, is_abstract_member, is_hole
-from dafny_binding.semantics.symbols import Symbol, Unit, per_symbol
+from dafny_binding.semantics.components import automatic_invariant
+from dafny_binding.semantics.names.modules import is_abstract, lacks_ancestor, lineage
+from dafny_binding.semantics.names.signatures import clauses, implementation, postconditions, versions
+from dafny_binding.semantics.pairing.spec import assumes_false, counterpart, is_declared_axiom, is_hole
+from dafny_binding.semantics.symbols import Scope, Symbol, per_symbol
+from dafny_binding.semantics.trust.attributes import PlacedAttribute, marked, selecting_member, switched_off
 from dafny_binding.semantics.trust.divergence import never_returns
-from dafny_binding.semantics.vacuity.flow import THIS, sources
-from dafny_binding.semantics.vacuity.outputs import depends_on, outputs
+from dafny_binding.semantics.trust.edges import inherited_routines
+from dafny_binding.semantics.trust.emptiness import promises_unproved_value
+from dafny_binding.semantics.trust.statements import StatementKind, assuming_statements, promises_nothing
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax import walk
+from dafny_binding.syntax import token_texts
+from dafny_binding.syntax.lexer import runs
 
 AssumptionKind = Literal[
+    StatementKind,
     "axiom",
     "extern",
     "no-body",
     "hole",
     "verify-false",
     "selective-checking",
-    "boogie-attribute",
     "only-elsewhere",
-    "only-assertion",
-    "assume",
-    "expect",
-    "bodyless-loop",
-    "bodyless-forall",
     "never-returns",
-    "run-time-check",
     "may-diverge",
     "termination-false",
     "concurrent",
@@ -49,58 +37,85 @@ AssumptionKind = Literal[
 BENIGN: frozenset[AssumptionKind] = frozenset({"run-time-check", "may-diverge", "termination-false", "concurrent"})
 """These leave the postcondition proved for every run that ends."""
 
-_STATEMENT_WORDS = frozenset({"assume", "expect", "only", "verified_under"})
-_SIMPLE = frozenset({n.Claim, n.Assign, n.VarDecl, n.CallStmt, n.Simple})
-_ASSERTION_ATTRIBUTES: dict[str, AssumptionKind] = {"only": "only-assertion", "verified_under": "boogie-attribute"}
-_MAX_RESULT_TYPES = 64
-_LOOP_WORDS = frozenset({"while", "for"})
+_STRUCTURAL = frozenset({"module", "import", "export", "include"})
+
+
+class Identity(NamedTuple):
+    """What an assumption is. It stays the same when lines move, and when layout or comments change."""
+
+    declaration: str
+    kind: str
+    tokens: str
+    occurrence: int
 
 
 class Assumption(NamedTuple):
-    """It is `symbol`'s, and stands in the text of `holder`: at `node`, or with none at the name."""
+    """Something that Dafny believes without proof. It stands in the text of `symbol`: at `node`, or else at the name.
+
+    `declaration` is the qualified name of `symbol`, or of what that module inherits without a body. `text` is what is
+    believed, on one line: a statement, or a declaration up to its body. `occurrence` counts its repeats from 1.
+    """
 
     kind: AssumptionKind
     symbol: Symbol
-    holder: Symbol
-    node: n.Node | None = None
+    node: n.Node | None
+    declaration: str
+    text: str
+    occurrence: int = 1
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.declaration, self.kind, spaced_tokens(self.text), self.occurrence)
 
 
-@per_symbol
 def assumptions(symbol: Symbol) -> tuple[Assumption, ...]:
-    """Its own, and not those of what it uses."""
+    """The declaration's own, and not those of what it uses or of its members.
+
+    A module has one for each routine that it inherits and leaves without a body. A member that is not verified because
+    of an `{:only}` has that one, which stands on the marked member.
+    """
+    if symbol.kind in _STRUCTURAL:
+        inherited = inherited_routines(symbol.scope) if symbol.scope else ()
+        return tuple(filter(None, [gap(routine, symbol.scope or symbol.parent) for routine in inherited]))
+    selected = selecting_member(symbol)
+    if selected is None or not _has_proof(symbol):
+        return _own(symbol)
+    holder, attribute = selected
+    text = _one_line(holder.text(attribute))
+    return (*_own(symbol), Assumption("only-elsewhere", holder, attribute, holder.qualified_name, text))
+
+
+def gap(symbol: Symbol, module: Scope) -> Assumption | None:
+    """What an abstract module leaves to its refinements nobody proves, if a concrete `module` has it as it is."""
+    if not is_left_to_refinement(symbol) or is_abstract(module):
+        return None
+    home, header = symbol.parent.module, module.header
+    if header is None or home not in lineage(module):
+        return Assumption("no-body", symbol, None, symbol.qualified_name, _contract(symbol))
+    name = module.name + symbol.qualified_name.removeprefix(home.name)
+    kind: AssumptionKind = "extern" if marked(symbol, "extern", "@Extern") else "no-body"
+    return Assumption(kind, header, None, name, _contract(symbol))
+
+
+def is_left_to_refinement(symbol: Symbol) -> bool:
+    """Whether a routine of an abstract module promises something, and has no body yet."""
     declaration = symbol.declaration
-    if not isinstance(declaration, d.Routine):
-        return _in_definition(symbol) if isinstance(declaration, d.Field | d.TypeDeclaration) else ()
-    if declaration.damage == "header":
-        return ()
-    if _is_ordinary(symbol, declaration):
-        return tuple(_in_statements(symbol, symbol))
-    if whole := _unproved(symbol):
-        return (whole,)
-    found = [found for version in versions(symbol) for found in _in_statements(symbol, version)]
-    if is_own_hole(symbol):
-        found = [assumption for assumption in found if not (assumption.node and assumes_false(assumption.node))]
-    elif (original := counterpart(symbol)) and is_hole(original):
-        found = [a._replace(kind="hole") if a.node and assumes_false(a.node) else a for a in found]
-    return (*found, *_in_header(symbol))
+    if not isinstance(declaration, d.Routine) or declaration.body_start is not None or declaration.damage:
+        return False
+    if not is_abstract(symbol.parent.module) or _is_left_to_overrides(symbol) or implementation(symbol):
+        return False
+    return not _own(symbol) and _promises(symbol)
+
+
+def spaced_tokens(text: str) -> str:
+    """A text without its layout and comments."""
+    return " ".join(token_texts(text))
 
 
 def is_own_hole(symbol: Symbol) -> bool:
     """Whether the file in question is a spec, and this is one of its holes."""
     unit = symbol.unit
     return unit.is_root and (unit.is_spec or (unit.path or "").lower().endswith(".spec.dfy")) and is_hole(symbol)
-
-
-def marked_only(unit: Unit) -> Symbol | None:
-    """A member whose `{:only}` switches off the other proofs of its file."""
-    memo, key = unit.world.memo, (marked_only, unit)
-    if key not in memo:
-        marked = [symbol for declaration, symbol in unit.symbols.items() if declaration.attributes]
-        memo[key] = next(
-            (s for s in marked if s.scope is None and s.declaration.attribute("only", "@VerifyOnly")), None
-        )
-    found: Symbol | None = memo[key]
-    return found
 
 
 def skipping_attribute(routine: Symbol) -> n.Attribute | None:
@@ -114,173 +129,170 @@ def skipping_attribute(routine: Symbol) -> n.Attribute | None:
     return None
 
 
-def _in_definition(symbol: Symbol) -> tuple[Assumption, ...]:
-    """Dafny proves that a constant has its type, and that a constrained type has a value."""
+_Found = tuple[AssumptionKind, n.Node | None]
+
+
+@per_symbol
+def _own(symbol: Symbol) -> tuple[Assumption, ...]:
     declaration = symbol.declaration
-    has_proof = getattr(declaration, "value", None) or getattr(declaration, "constraint", None)
-    if has_proof and (attribute := _switched_off(symbol, "verify", "@Verify")):
-        return (Assumption("verify-false", symbol, symbol, attribute),)
-    return tuple(_in_statements(symbol, symbol)) if "assume" in symbol.piece.words else ()
+    if declaration.damage == "header" or not isinstance(declaration, d.Routine | d.Field | d.TypeDeclaration):
+        return ()
+    if isinstance(declaration, d.Routine) and _is_ordinary(symbol, declaration):
+        found = _in_statements(symbol)
+    elif whole := _unproved_routine(symbol) if symbol.is_routine else _unproved_definition(symbol):
+        found = [whole]
+    else:
+        found = [*_in_header(symbol), *_in_statements(symbol)]
+    return _numbered(symbol, found) if found else ()
+
+
+def _numbered(symbol: Symbol, found: list[_Found]) -> tuple[Assumption, ...]:
+    seen: Counter[tuple[str, str]] = Counter()
+    numbered = []
+    for kind, node in found:
+        if isinstance(node, n.Stmt | n.Clause):
+            text = _one_line(symbol.text(node)).removesuffix(";")
+        else:
+            text = _contract(symbol)
+        key = (kind, spaced_tokens(text))
+        seen[key] += 1
+        numbered.append(Assumption(kind, symbol, node, symbol.qualified_name, text, seen[key]))
+    return tuple(numbered)
 
 
 def _is_ordinary(symbol: Symbol, routine: d.Routine) -> bool:
     """Whether it is plain at a glance that only a statement can assume anything. That is so of most routines."""
-    if routine.attributes or routine.body is None or symbol.parent.is_type or "assume" in symbol.piece.words:
+    if routine.attributes or routine.body is None:
         return False
-    if any(clause.attributes or clause.expressions[0].__class__ is n.Wildcard for clause in routine.clauses):
-        return False
-    return (symbol.parent.parent is None or len(versions(symbol)) == 1) and marked_only(symbol.unit) is None
+    for clause in routine.clauses:
+        if clause.attributes or clause.expressions[0].__class__ is n.Wildcard:
+            return False
+    return len(lineage(symbol.parent.module)) == 1
 
 
-def _unproved(symbol: Symbol) -> Assumption | None:
-    """Why the declaration has no proof at all."""
-    holder = implementation(symbol)
-    has_contract = bool(postconditions(symbol)) or _result_may_not_exist(symbol)
-    for version in versions(symbol) if holder is None else (symbol, holder):
-        if not version.declaration.attributes:
-            continue
-        if attribute := _switched_off(version, "verify", "@Verify"):
-            return Assumption("verify-false", symbol, version, attribute) if holder or has_contract else None
-        is_inherited = holder is None and symbol.owner is not None and symbol.owner.kind == "trait"
-        if has_contract and not is_inherited and (attribute := version.declaration.attribute("axiom", "@Axiom")):
-            return Assumption("axiom", symbol, version, attribute)
-        is_imported = has_contract and holder is None and not is_abstract_member(symbol)
-        if is_imported and (attribute := version.declaration.attribute("extern", "@Extern")):
-            return Assumption("extern", symbol, version, attribute)
-    if holder is not None or is_abstract_member(symbol) or lacks_ancestor(symbol.parent.module) or is_own_hole(symbol):
+def _in_statements(symbol: Symbol) -> list[_Found]:
+    found: list[_Found] = [*assuming_statements(symbol)]
+    if found and (original := symbol if is_own_hole(symbol) else counterpart(symbol)) and is_hole(original):
+        found = [("hole" if node and assumes_false(node) else kind, node) for kind, node in found]
+    return [(kind, node) for kind, node in found if kind != "hole" or not is_own_hole(symbol)]
+
+
+def _unproved_routine(symbol: Symbol) -> _Found | None:
+    """Why a routine has no proof at all. Dafny checks a body even under `{:axiom}` or `{:extern}`."""
+    if (placed := _unverified(symbol)) and _has_proof(symbol):
+        return "verify-false", _here(symbol, placed)
+    extern = marked(symbol, "extern", "@Extern")
+    if implementation(symbol):
+        is_replaced = extern and switched_off(symbol, "compile") and _promises(symbol)
+        return ("extern", _here(symbol, extern)) if is_replaced else None
+    if _is_left_to_overrides(symbol):
+        return None
+    is_axiom = any(map(is_declared_axiom, versions(symbol)))
+    if extern and (is_axiom or not is_abstract(symbol.parent.module)):
+        return ("extern", _here(symbol, extern)) if _promises(symbol) else None
+    if is_axiom and _promises(symbol):
+        return "axiom", _here(symbol, marked(symbol, "axiom", "@Axiom"))
+    if is_abstract(symbol.parent.module) or lacks_ancestor(symbol.parent.module) or is_own_hole(symbol):
         return None
     if (original := counterpart(symbol)) and is_hole(original):
-        return Assumption("hole", symbol, symbol)
-    return Assumption("no-body", symbol, symbol) if has_contract else None
+        return "hole", None
+    return ("no-body", None) if _promises(symbol) else None
 
 
-def _result_may_not_exist(symbol: Symbol) -> bool:
-    """A result whose type has `witness *` is a postcondition in disguise: it promises that there is such a value."""
-    declared = signature(symbol)
-    pending = [declared.result] if symbol.is_function else list(declared.result_types)
-    for found in islice(pending, _MAX_RESULT_TYPES):
-        if found.symbol and isinstance(getattr(found.symbol.declaration, "witness", None), n.Wildcard):
-            return True
-        pending += found.arguments if found.name == "tuple" else filter(None, [unfolded(found)])
-    return False
-
-
-def _in_header(symbol: Symbol) -> Iterator[Assumption]:
-    holder = implementation(symbol)
-    if holder and (attribute := holder.declaration.attribute("selective_checking")):
-        yield Assumption("selective-checking", symbol, holder, attribute)
-    if holder and (attribute := skipping_attribute(holder)):
-        yield Assumption("boogie-attribute", symbol, holder, attribute)
-    if holder and marked_only(symbol.unit) and not symbol.declaration.attribute("only", "@VerifyOnly"):
-        yield Assumption("only-elsewhere", symbol, symbol)
-    for owner, clause in clauses(symbol, "decreases", "reads", "modifies"):
-        if clause.keyword == "decreases" and isinstance(clause.expressions[0], n.Wildcard) and holder:
-            body = holder.routine.body
-            is_endless = isinstance(body, n.Block) and never_returns(symbol, body)
-            yield Assumption("never-returns" if is_endless else "may-diverge", symbol, owner, clause)
-            break
-        if any(attribute.name == "assume_concurrent" for attribute in clause.attributes):
-            yield Assumption("concurrent", symbol, owner, clause)
-    if symbol.owner and (unchecked := _unchecked_termination(symbol.owner)):
-        yield unchecked
-
-
-@per_symbol
-def _unchecked_termination(owner: Symbol) -> Assumption | None:
-    for ancestor in ancestry(self_type(owner)):
-        if (holder := ancestor.symbol) is not None:
-            assumed = holder.declaration.attribute("AssumeCrossModuleTermination", "@AssumeCrossModuleTermination")
-            if attribute := assumed or _switched_off(holder, "termination"):
-                return Assumption("termination-false", holder, holder, attribute)
+def _unproved_definition(symbol: Symbol) -> _Found | None:
+    """Dafny proves that a constant and a default value have their types, and that a constrained type has a value."""
+    if not any(version.declaration.attributes for version in (*versions(symbol), *symbol.constructors)):
+        return None
+    if _has_proof(symbol):
+        if placed := _unverified(symbol):
+            return "verify-false", _here(symbol, placed)
+        if symbol.kind == "type" and (placed := marked(symbol, "axiom", "@Axiom")):
+            return "axiom", _here(symbol, placed)
+    elif symbol.kind == "const" and (placed := marked(symbol, "extern", "@Extern")):
+        is_initialised = not symbol.is_static and symbol.owner is not None and symbol.owner.kind == "class"
+        if not is_initialised and promises_unproved_value(symbol):
+            return "extern", _here(symbol, placed)
     return None
 
 
-def _switched_off(symbol: Symbol, *names: str) -> n.Attribute | None:
-    attribute = symbol.declaration.attribute(*names)
-    return attribute if attribute and [symbol.text(value) for value in attribute.arguments] == ["false"] else None
+def _in_header(symbol: Symbol) -> Iterator[_Found]:
+    """What leaves a part of a proof out."""
+    for part in (symbol, *symbol.constructors):
+        if not any(version.declaration.attributes for version in versions(part)) or not _has_proof(part):
+            continue
+        if placed := marked(part, "selective_checking"):
+            yield "selective-checking", placed.attribute if placed.holder is part else None
+        if part is not symbol and (placed := _unverified(part)):
+            yield "verify-false", placed.attribute
+        if attribute := skipping_attribute(part):
+            yield "boogie-attribute", attribute
+    if symbol.is_routine:
+        yield from _in_clauses(symbol)
+    elif symbol.scope is not None:
+        assumed = marked(symbol, "AssumeCrossModuleTermination", "@AssumeCrossModuleTermination")
+        if (placed := assumed or switched_off(symbol, "termination")) and placed.holder is symbol:
+            yield "termination-false", placed.attribute
 
 
-def _in_statements(symbol: Symbol, holder: Symbol) -> Iterator[Assumption]:
-    words = holder.piece.words
-    if not words.isdisjoint(_STATEMENT_WORDS) or _may_hide_statements(holder):
-        nodes = walk(holder.declaration)
-    elif holder.is_routine and not words.isdisjoint(_LOOP_WORDS):
-        nodes = _loops(holder.routine.body)
-    else:
-        return
-    for node in nodes:
-        kind: AssumptionKind | None = None
-        if isinstance(node, n.Claim):
-            condition = node.condition
-            if node.keyword == "assert":
-                kind = next(
-                    filter(None, [_ASSERTION_ATTRIBUTES.get(attribute.name) for attribute in node.attributes]), None
-                )
-            elif not isinstance(condition, n.Wildcard) and getattr(condition, "text", "") != "true":
-                kind = "assume" if node.keyword == "assume" else _expectation(symbol, node)
-        elif isinstance(node, n.VarDecl | n.Assign) and node.mode in ("assume", "expect"):
-            kind = "assume" if node.mode == "assume" else _expectation(symbol, None)
-        elif isinstance(node, n.While | n.For) and node.body is None:
-            is_skeleton = isinstance(node, n.While) and holder.text(node.guard) == "..."
-            kind = None if is_skeleton else "bodyless-loop"
-        elif isinstance(node, n.Forall) and node.body is None and node.clauses:
-            kind = "bodyless-forall"
-        if kind:
-            yield Assumption(kind, symbol, holder, node)
+def _in_clauses(symbol: Symbol) -> Iterator[_Found]:
+    body = symbol.routine.body
+    for owner, clause in clauses(symbol, "decreases", "reads", "modifies"):
+        if owner is symbol and any(attribute.name == "assume_concurrent" for attribute in clause.attributes):
+            yield "concurrent", clause
+    for owner, clause in clauses(symbol, "decreases")[-1:]:
+        # A refinement's measure replaces the one that it inherits, so only the last counts.
+        if isinstance(clause.expressions[0], n.Wildcard) and isinstance(body, n.Block):
+            is_endless = not promises_nothing(symbol) and never_returns(symbol, body)
+            yield "never-returns" if is_endless else "may-diverge", clause if owner is symbol else None
 
 
-def _may_hide_statements(symbol: Symbol) -> bool:
-    """Whether a `forall` statement with an `ensures`, or a loop within a proof, may stand anywhere in the body."""
-    words, declaration = symbol.piece.words, symbol.declaration
-    if not isinstance(declaration, d.Routine) or declaration.body_start is None:
+def _has_proof(symbol: Symbol) -> bool:
+    """Whether Dafny has anything to check that others rely on: a definition, a default value or an override."""
+    for version in versions(symbol):
+        match version.declaration:
+            case d.Routine(body_start=int()) | d.Field(value=n.Expr()) | d.TypeDeclaration(constraint=n.Expr()):
+                return True
+            case d.Routine(parameters=parameters) | d.Constructor(parameters=parameters):
+                if any(parameter.default for parameter in parameters):
+                    return True
+    owner = symbol.owner
+    return symbol.is_routine and owner is not None and bool(getattr(owner.declaration, "parents", ()))
+
+
+def _promises(routine: Symbol) -> bool:
+    return bool(postconditions(routine) or automatic_invariant(routine)) or promises_unproved_value(routine)
+
+
+def _is_left_to_overrides(routine: Symbol) -> bool:
+    """Whether each type that extends the routine's trait must give it a body."""
+    if routine.owner is None or routine.owner.kind != "trait" or routine.is_static:
         return False
-    if "forall" in words and symbol.piece.text.find("ensures", declaration.body_start) >= 0:
-        return True
-    return not (words.isdisjoint(_LOOP_WORDS) or words.isdisjoint(("by", "calc")))
+    return marked(routine, "extern", "@Extern", "opaque_reveal") is None
 
 
-def _loops(body: n.Node | None) -> Iterator[n.Node]:
-    """Those outside expressions and proofs, at a fraction of the cost of a full walk."""
-    pending = [body]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, n.Block):
-            pending += [inner for inner in reversed(node.statements) if inner.__class__ not in _SIMPLE]
-        elif isinstance(node, n.While | n.For | n.Forall | n.Labeled | n.Framed):
-            yield node
-            pending.append(node.body)
-        elif isinstance(node, n.If | n.WhileCases):
-            pending += [getattr(node, "otherwise", None), *[branch.body for branch in reversed(node.branches)]]
-        elif isinstance(node, n.Match):
-            pending += [case.body for case in reversed(node.cases)]
+def _unverified(symbol: Symbol) -> PlacedAttribute | None:
+    return switched_off(symbol, "verify") or switched_off(symbol, "@Verify")
 
 
-def _expectation(symbol: Symbol, claim: n.Claim | None) -> AssumptionKind | None:
-    """The verifier assumes what an `expect` checks at run time. In a test that is the point."""
-    if not symbol.is_routine:
-        return None
-    if component(symbol).binding == "exempt":
-        # Whoever calls it takes its postcondition for proved.
-        is_relied_on = bool(postconditions(symbol)) and claim is not None
-        return "expect" if is_relied_on and not symbol.is_function else None
-    if claim is None:
-        return "run-time-check"
-    if getattr(claim.condition, "text", "") == "false":
-        return "expect" if claim in _outermost(symbol) else "run-time-check"
-    resolved(symbol)
-    found = sources(symbol, claim.condition)
-    if symbol.kind == "constructor" and THIS in found:
-        return "expect"
-    mentioned = any(depends_on(symbol, found, output) for output in outputs(symbol))
-    return "expect" if mentioned else "run-time-check"
+def _here(symbol: Symbol, placed: PlacedAttribute | None) -> n.Node | None:
+    return placed.attribute if placed and placed.holder is symbol else None
 
 
-@per_symbol
-def _outermost(symbol: Symbol) -> frozenset[n.Stmt]:
-    """The statements that every run of the body comes to, up to the first that may leave it."""
-    body, found = symbol.routine.body, set()
-    for statement in body.statements if isinstance(body, n.Block) else ():
-        found.add(statement)
-        if any(isinstance(inner, n.Simple) and inner.keyword == "return" for inner in walk(statement)):
-            break
-    return frozenset(found)
+def _contract(symbol: Symbol) -> str:
+    """A declaration up to its body, then the clauses that it inherits."""
+    declaration = symbol.declaration
+    if not isinstance(declaration, d.Routine):
+        return _one_line(symbol.text()).removesuffix(" {")
+    inherited = [version.text(clause) for version in versions(symbol)[1:] for clause in version.routine.clauses]
+    return _one_line("\n".join([symbol.piece.text[declaration.start : declaration.header_end], *inherited]))
+
+
+def _one_line(text: str) -> str:
+    """The tokens, with one blank wherever there was layout or a comment."""
+    parts: list[str] = []
+    end = 0
+    for run in runs(text):
+        for start, token in zip(run.starts, run.texts, strict=True):
+            parts.append(f" {token}" if parts and start > end else token)
+            end = start + len(token)
+    return "".join(parts)

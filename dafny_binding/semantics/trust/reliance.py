@@ -1,161 +1,279 @@
-"""The assumptions on which a routine's proof rests: its own, and those of all that it uses."""
+"""Which assumptions each proof rests on, kept in step with edits.
 
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from functools import partial
+It is a graph with a node for each declaration that was asked about or reached. A node knows the assumptions below it as
+the bits of a number. An edit costs the nodes that it changed and their users, and nothing that those only use.
+"""
 
-from dafny_binding.semantics.names.mentions import declared_types, local_types, mentions
-from dafny_binding.semantics.names.modules import is_abstract, lineage
-from dafny_binding.semantics.names.reach import Edge, Mark, Route, routes
-from dafny_binding.semantics.names.signatures import implementation, postconditions, versions
-from dafny_binding.semantics.pairing.fingerprint import shape, signature_shape
-from dafny_binding.semantics.pairing.spec import counterpart, is_declared_assumption, is_hole, restates
-from dafny_binding.semantics.symbols import Symbol, per_symbol
-from dafny_binding.semantics.trust.assumptions import BENIGN, Assumption, assumptions
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from itertools import count
+from typing import Any
+
+from attrs import frozen
+
+from dafny_binding.semantics.names.reach import Edge
+from dafny_binding.semantics.symbols import Scope, Symbol, precedence
+from dafny_binding.semantics.trust.assumptions import Assumption, assumptions, gap
+from dafny_binding.semantics.trust.changes import Changes
+from dafny_binding.semantics.trust.edges import Reading, refining_versions, steps
+from dafny_binding.semantics.trust.leads import Leads
 from dafny_binding.semantics.world import World
-from dafny_binding.syntax import nodes as n
-
-_MAX_ROUNDS = 16
-_MAX_SIFTED_AFTER_EDIT = 300
-_CALLED_BY_FAILURE_UPDATE = frozenset({"IsFailure", "PropagateFailure", "Extract"})
 
 
-def relied_on(symbol: Symbol, trusted: tuple[str, ...] = ()) -> list[Route[Assumption]]:
-    """The shortest route to each assumption, nearest first. A mark's `group` is why it is acceptable (`spec`,
-    `configuration` or `benign`), or None."""
-    if _leads(symbol.world) == set():
-        return []
-    # Callers repeat a `decreases *`, and each is told of its own.
-    local = [_mark(assumption, trusted) for assumption in assumptions(symbol) if assumption.kind == "may-diverge"]
-    found = routes(symbol, (relied_on, trusted), _edges, partial(_marks, trusted))
-    return [Route(mark, None, None, 0) for mark in local] + found
+@frozen(eq=False, repr=False)
+class Chain:
+    """The way to an assumption: one edge and the `rest` of the way, or neither where the assumption is."""
+
+    assumption: Assumption
+    edge: Edge | None = None
+    rest: Chain | None = None
+    length: int = 0
+
+    def edges(self) -> Iterator[Edge]:
+        chain: Chain | None = self
+        while chain is not None and chain.edge is not None:
+            yield chain.edge
+            chain = chain.rest
 
 
-def _marks(trusted: tuple[str, ...], symbol: Symbol) -> list[Mark[Assumption]]:
-    found = [assumption for assumption in assumptions(symbol) if assumption.kind != "may-diverge"]
-    return [_mark(assumption, trusted) for assumption in (*found, *_inherited_gaps(symbol))]
+def reliance(world: World) -> Reliance:
+    """The graph of a world, as it is now."""
+    if reliance not in world.memo:
+        # If an update fails half-way, the next one starts afresh.
+        graph: Reliance = world.links.pop(reliance, None) or Reliance(world)
+        graph.update()
+        world.links[reliance] = world.memo[reliance] = graph
+    current: Reliance = world.memo[reliance]
+    return current
 
 
-def _mark(assumption: Assumption, trusted: tuple[str, ...]) -> Mark[Assumption]:
-    kind, symbol, holder, node = assumption
-    excuse = None
-    if any(
-        fnmatchcase(name, pattern) for pattern in trusted for name in (symbol.qualified_name, holder.qualified_name)
-    ):
-        excuse = "configuration"
-    elif kind in BENIGN:
-        excuse = "benign"
-    elif _is_declared_by_spec(assumption):
-        excuse = "spec"
-    if kind == "only-elsewhere":
-        return Mark((f"{{:only}} {holder.unit.rank}", 0), excuse, assumption)
-    return Mark((holder.qualified_name, node.start - holder.declaration.start if node else -1), excuse, assumption)
+class _Node:
+    """`edges` is None until the node is read, and `below` until all that it reaches has been."""
+
+    __slots__ = ("below", "edges", "memo", "module", "own", "symbol", "users")
+
+    def __init__(self, symbol: Symbol, module: Scope) -> None:
+        self.symbol = symbol
+        self.module = module
+        self.own = 0
+        self.edges: dict[_Node, Edge] | None = None
+        self.below: int | None = None
+        self.users: set[_Node] = set()
+        self.memo: dict[object, Any] = {}
 
 
-def _is_declared_by_spec(assumption: Assumption) -> bool:
-    """An axiom that the solution has made stronger is no longer the spec's."""
-    kind, symbol, holder, node = assumption
-    original = counterpart(holder)
-    if original is None or kind in ("hole", "only-elsewhere"):
-        return False
-    if is_declared_assumption(original):
-        return original is holder or (symbol.is_routine and original.is_routine and _claims_no_more(holder))
-    return isinstance(node, n.Claim) and shape(node) in _explicit_axioms(original) and _is_same_text(holder)
+class Reliance:
+    """Lists of assumptions are in the order of the files and of their text."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._changes = Changes(world)
+        self._leads = Leads(world)
+        self._nodes: dict[Symbol, dict[Scope, _Node]] = {}
+        self._holders: dict[_Node, tuple[Assumption, ...]] = {}
+        self._open: set[_Node] = set()
+        self._bits: dict[Assumption, int] = {}
+        self._spare_bits: list[int] = []
+        self._heirs: list[Scope] | None = None
+        self._lists: dict[int, list[Assumption]] = {}
+        self._resting: dict[Symbol, int] | None = None
+
+    def rests_on(self, symbol: Symbol) -> list[Assumption]:
+        """The declaration's own assumptions, and those of all that its proof can reach."""
+        if symbol.kind == "module":
+            return list(assumptions(symbol))
+        return self._listed(self._below(symbol)) if symbol in self._leads else []
+
+    def chain(self, symbol: Symbol, *wanted: Assumption) -> Chain | None:
+        """The shortest way from a declaration to any of these assumptions, if it rests on one."""
+        below = self._below(symbol) if symbol in self._leads else 0
+        bits = below & sum({self._bits.get(assumption, 0) for assumption in wanted})
+        return self._nearest(self._node(symbol, symbol.parent.module), bits) if bits else None
+
+    def resting(self) -> list[Symbol]:
+        """The declarations of the root file that rest on any assumption."""
+        return list(self._root_bits())
+
+    def reached(self) -> list[Assumption]:
+        """The assumptions that the root file makes, or rests on."""
+        bits = 0
+        for below in self._root_bits().values():
+            bits |= below
+        modules = [symbol for symbol in self._world.root.symbols.values() if getattr(symbol.declaration, "refines", ())]
+        gaps = [found for module in modules for found in assumptions(module)]
+        return sorted({*self._listed(bits), *gaps}, key=_order) if gaps else self._listed(bits)
+
+    def dependants(self, assumption: Assumption) -> list[Symbol]:
+        """The declarations of the root file that rest on an assumption, but for the one that makes it."""
+        resting = self._root_bits()
+        bit = self._bits.get(assumption, 0)
+        return [symbol for symbol, below in resting.items() if below & bit and symbol is not assumption.symbol]
+
+    def memo(self, symbol: Symbol) -> dict[object, Any]:
+        """A place for facts that hold while a declaration's chains stay as they are."""
+        return self._node(symbol, symbol.parent.module).memo
+
+    def update(self) -> None:
+        """Follows the edits since the last call."""
+        self._lists, self._resting = {}, None
+        added, removed, successors = self._changes.take()
+        stale: list[_Node] = []
+        if successors is None:
+            self._heirs, changed = None, list({*added, *self._changes.touched()})
+            stale += self._open
+            for node in [node for symbol in removed for node in self._nodes.pop(symbol, {}).values()]:
+                stale += [node, *node.users]
+        else:
+            changed = [*added, *[version for symbol in added for version in refining_versions(symbol)]]
+            for old, new in successors.items():
+                self._nodes[new] = self._nodes.pop(old, {})
+                for node in self._nodes[new].values():
+                    node.symbol = new
+        self._leads.forget(removed)
+        changed += self._leads.consider(changed)
+        if self._nodes:
+            stale += [node for symbol in changed for node in self._nodes.get(symbol, {}).values()]
+            self._forget(stale)
+            self._forget([node for node, held in self._holders.items() if _held(node) != held])
+            self._release_bits()
+
+    def _forget(self, stale: Iterable[_Node]) -> None:
+        pending = list(stale)
+        for node in pending:
+            for used in node.edges or ():
+                used.users.discard(node)
+            node.edges = None
+            self._holders.pop(node, None)
+            self._open.discard(node)
+        for node in pending:
+            node.memo = {}
+            if node.below is not None:
+                node.below = None
+                pending += node.users
+
+    def _release_bits(self) -> None:
+        held = {assumption for assumptions in self._holders.values() for assumption in assumptions}
+        self._spare_bits += [self._bits.pop(assumption) for assumption in self._bits.keys() - held]
+
+    def _root_bits(self) -> dict[Symbol, int]:
+        if self._resting is None:
+            leading = self._leads.among(self._world.root.symbols.values())
+            self._resting = {symbol: below for symbol in leading if (below := self._below(symbol))}
+        return self._resting
+
+    def _listed(self, bits: int) -> list[Assumption]:
+        if bits not in self._lists:
+            self._lists[bits] = sorted([found for found, bit in self._bits.items() if bit & bits], key=_order)
+        return self._lists[bits]
+
+    def _node(self, symbol: Symbol, module: Scope) -> _Node:
+        readings = self._nodes.setdefault(symbol, {})
+        if module not in readings:
+            readings[module] = _Node(symbol, module)
+        return readings[module]
+
+    def _read(self, node: _Node) -> dict[_Node, Edge]:
+        if node.edges is None:
+            found = steps(Reading(node.symbol, node.module), self._leads.__contains__, self._types_with_parents)
+            held = _held(node)
+            node.edges = {self._node(*reading): edge for reading, edge in found.edges.items()}
+            node.own = sum(map(self._bit, held))
+            for used in node.edges:
+                used.users.add(node)
+            if held:
+                self._holders[node] = held
+            if found.is_open:
+                self._open.add(node)
+        return node.edges
+
+    def _bit(self, assumption: Assumption) -> int:
+        if assumption not in self._bits:
+            self._bits[assumption] = self._spare_bits.pop() if self._spare_bits else 1 << len(self._bits)
+        return self._bits[assumption]
+
+    def _types_with_parents(self) -> list[Scope]:
+        if self._heirs is None:
+            heirs = [symbol for symbol in self._world.symbols() if getattr(symbol.declaration, "parents", ())]
+            self._heirs = [heir.scope for heir in heirs if heir.scope]
+        return self._heirs
+
+    def _below(self, symbol: Symbol) -> int:
+        start = self._node(symbol, symbol.parent.module)
+        if start.below is None:
+            # What is used comes before its users, so only a recursion has a node done twice.
+            pending = self._unsettled(start)
+            for node in pending:
+                node.below = 0
+            waiting = set(pending)
+            for node in pending:
+                waiting.remove(node)
+                below = node.own
+                for used in node.edges or ():
+                    below |= used.below or 0
+                if below != node.below:
+                    node.below = below
+                    again = [user for user in node.users if user.below is not None and user not in waiting]
+                    waiting.update(again)
+                    pending += again
+        return start.below or 0
+
+    def _unsettled(self, start: _Node) -> list[_Node]:
+        """The nodes from `start` on whose bits are unknown, each after those that it uses."""
+        found, seen, path = [], {start}, [(start, iter(self._read(start)))]
+        while path:
+            used = next((node for node in path[-1][1] if node.below is None and node not in seen), None)
+            if used is None:
+                found.append(path.pop()[0])
+            else:
+                seen.add(used)
+                path.append((used, iter(self._read(used))))
+        return found
+
+    def _nearest(self, start: _Node, wanted: int) -> Chain:
+        """Dijkstra's search, backwards from the assumptions and from the nodes whose chains are known."""
+
+        def key(node: _Node) -> tuple[type, int]:
+            return Chain, wanted & (node.below or 0)
+
+        serial = count()
+        offers: list[tuple[int, int, int, _Node, _Node | None]] = []
+        waiting: dict[_Node, list[tuple[int, _Node]]] = {start: []}
+        unknown = [] if key(start) in start.memo else [start]
+        for node in unknown:
+            if node.own & wanted:
+                offers.append((0, 0, next(serial), node, None))
+                continue
+            for position, used in enumerate(node.edges or ()):
+                if key(used) in used.memo:
+                    offers.append((used.memo[key(used)].length + 1, position, next(serial), node, used))
+                elif wanted & (used.below or 0):
+                    if used not in waiting:
+                        unknown.append(used)
+                    waiting.setdefault(used, []).append((position, node))
+        heapify(offers)
+        while offers:
+            length, _, _, node, through = heappop(offers)
+            if key(node) in node.memo:
+                continue
+            if through is None:
+                node.memo[key(node)] = Chain(self._listed(node.own & wanted)[0])
+            else:
+                rest, edge = through.memo[key(through)], self._read(node)[through]
+                node.memo[key(node)] = Chain(rest.assumption, edge._replace(target=through.symbol), rest, length)
+            for position, user in waiting[node]:
+                heappush(offers, (length + 1, position, next(serial), user, node))
+        chain: Chain = start.memo[key(start)]
+        return chain
 
 
-@per_symbol
-def _claims_no_more(copy: Symbol) -> bool:
-    def contract(symbol: Symbol, keyword: str) -> set[object]:
-        return {shape(*clause.expressions) for clause in symbol.routine.clauses if clause.keyword == keyword}
-
-    original = counterpart(copy)
-    assert original is not None
-    if not restates(copy, original):
-        return not contract(copy, "ensures")
-    return (
-        signature_shape(copy) == signature_shape(original)
-        and contract(copy, "ensures") <= contract(original, "ensures")
-        and contract(copy, "requires") >= contract(original, "requires")
-    )
+def _held(node: _Node) -> tuple[Assumption, ...]:
+    symbol = node.symbol
+    inherited = None if node.module is symbol.parent.module else gap(symbol, node.module)
+    return (inherited,) if inherited else assumptions(symbol)
 
 
-@per_symbol
-def _explicit_axioms(original: Symbol) -> frozenset[object]:
-    claims = [found.node for found in assumptions(original) if found.kind == "assume" and not is_hole(original)]
-    marked = [c for c in claims if isinstance(c, n.Claim) and any(a.name == "axiom" for a in c.attributes)]
-    return frozenset(map(shape, marked))
-
-
-@per_symbol
-def _is_same_text(copy: Symbol) -> bool:
-    original = counterpart(copy)
-    if original is None or not (copy.is_routine and original.is_routine):
-        return original is copy
-    return shape(copy.routine.body) == shape(original.routine.body)
-
-
-def _inherited_gaps(symbol: Symbol) -> Iterator[Assumption]:
-    """What a concrete module inherits without a body, and uses, nobody proves."""
-    module = symbol.parent.module
-    ancestors = lineage(module)[1:]
-    if ancestors and not is_abstract(module):
-        for _, _, used in _edges(symbol):
-            if used.parent in ancestors and _is_left_to_refinement(used) and not assumptions(used):
-                yield Assumption("no-body", used, used)
-
-
-def _is_left_to_refinement(symbol: Symbol) -> bool:
-    if not symbol.is_routine or symbol.routine.body_start is not None or symbol.routine.damage:
-        return False
-    return is_abstract(symbol.parent) and bool(postconditions(symbol)) and implementation(symbol) is None
-
-
-def _edges(symbol: Symbol) -> list[Edge]:
-    names = _leads(symbol.world)
-    if names is not None and all(names.isdisjoint(version.piece.words) for version in versions(symbol)):
-        return []
-    return mentions(symbol) + declared_types(symbol) + local_types(symbol)
-
-
-def _leads(world: World) -> set[str] | None:
-    """Words of which a declaration must have one to reach an assumption, or None if finding them is not worth it.
-
-    Most programs assume little, and this spares them the resolution of their bodies. After an edit to a large program,
-    resolving the few declarations that it touched is cheaper than sifting them all again.
-    """
-    if _leads not in world.memo:
-        is_large = sum([len(unit.symbols) for unit in world.units]) > _MAX_SIFTED_AFTER_EDIT
-        world.memo[_leads] = None if is_large and _leads in world.links else _find_leads(world)
-        world.links[_leads] = True
-    found: set[str] | None = world.memo[_leads]
-    return found
-
-
-def _find_leads(world: World) -> set[str] | None:
-    visible: list[Symbol] = []
-    for unit in world.units:
-        symbols = unit.symbols.values()
-        visible += [s for s in symbols if s.parent.member(s.name) is s] if unit.is_fallback else symbols
-    reached = [symbol for symbol in visible if assumptions(symbol)]
-    for symbol in visible:
-        is_refinement = bool(getattr(symbol.declaration, "refines", ()))
-        if symbol.scope and is_refinement and not is_abstract(symbol.scope):
-            members = {member.name: member for scope in reversed(lineage(symbol.scope)) for member in scope.symbols()}
-            reached += filter(_is_left_to_refinement, members.values())
-    names: set[str] = set()
-    for _ in range(_MAX_ROUNDS):
-        fresh = {word for symbol in reached for word in _spellings(symbol)} - names
-        if not fresh:
-            return names
-        names |= fresh
-        reached = [symbol for symbol in visible if not fresh.isdisjoint(symbol.piece.words)]
-    return None
-
-
-def _spellings(symbol: Symbol) -> Iterator[str]:
-    yield symbol.name
-    if symbol.kind == "constructor":
-        yield "new"
-    if symbol.name in _CALLED_BY_FAILURE_UPDATE:
-        yield ":-"
-    yield from (constructor.name for constructor in symbol.constructors)
+def _order(assumption: Assumption) -> tuple[object, ...]:
+    start = assumption.node.start if assumption.node else -1
+    return precedence(assumption.symbol), start, assumption.declaration, assumption.kind
