@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from dafny_binding.version import __version__
 
 if TYPE_CHECKING:
+    from dafny_binding.api.assumptions import list_assumptions
     from dafny_binding.api.binding import check_binding, parse, parse_file
     from dafny_binding.api.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
     from dafny_binding.api.suggestions import suggest
@@ -41,6 +42,7 @@ _HOMES = {
     "errors": ("InputError",),
     "suggestions.advice": ("Suggestion",),
     "api.suggestions": ("suggest",),
+    "api.assumptions": ("list_assumptions",),
     "api.binding": ("check_binding", "parse", "parse_file"),
     "syntax": ("Program",),
 }
@@ -67,6 +69,7 @@ __all__ = [
     "check_behaviour",
     "check_binding",
     "compile_contract",
+    "list_assumptions",
     "parse",
     "parse_file",
     "suggest",

@@ -111,7 +111,8 @@ def _binding(analysis: Analysis, found: Report) -> tuple[SampleBinding, str | No
     for finding in found.diagnostics:
         is_unproved_hole = finding.code == "skipped-proof" and finding.component in holes
         counts = finding.component in tasks or finding.code == "spec-altered" or is_unproved_hole
-        if counts and finding.code in HOLLOW and RANK[finding.severity] >= RANK["warning"]:
+        rests_on_assumption = finding.code == "skipped-proof" and finding.severity == "hint"
+        if counts and finding.code in HOLLOW and (rests_on_assumption or RANK[finding.severity] >= RANK["warning"]):
             return "hollow", f"{finding.code}: {finding.message}"
     if unread := next((finding for finding in found.diagnostics if finding.code in _UNREAD), None):
         return "unknown", f"{unread.code} on line {unread.line}: {unread.message}"

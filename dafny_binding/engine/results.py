@@ -30,7 +30,7 @@ class Related:
 
 @frozen(kw_only=True)
 class Diagnostic:
-    """A finding, at its line and column."""
+    """A finding, at its line and column. `assumption` says which one a `skipped-proof` reports, unless it is a hint."""
 
     code: str
     severity: Severity

@@ -191,7 +191,7 @@ def test_a_baseline_of_version_1_opens(project, check):
     [
         ("{", "not JSON"),
         ("[]", "not a baseline"),
-        ('{"version": 2, "findings": []}', "version 2"),
+        ('{"version": 3, "findings": []}', "version 3"),
         ('{"version": 1, "findings": [1]}', "finding 1"),
     ],
 )
