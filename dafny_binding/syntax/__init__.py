@@ -1,8 +1,8 @@
 """Dafny's syntax: immutable trees, and the parser that makes them.
 
-`lexer` cuts a text into runs of tokens, `grammar` parses each into one of the `pieces`, and `nesting` puts their
-declarations into modules and types, which gives a `source`. `nodes` and `declarations` hold the types of the tree, and
-`limits` says how much is read.
+`directives` blanks out disabled lines, `lexer` cuts the text into runs of tokens, `grammar` parses each into one of the
+`pieces`, and `nesting` puts their declarations into modules and types, which gives a `source`. `nodes` and
+`declarations` hold the types of the tree, and `limits` says how much is read.
 """
 
 from dafny_binding.syntax.grammar.cursor import Fault

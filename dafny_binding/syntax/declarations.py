@@ -37,8 +37,8 @@ class Declaration(Node):
     damage: Damage | None = None
 
     def attribute(self, *names: str) -> Attribute | None:
-        """The first attribute with one of these names, such as `axiom` or `@Axiom`."""
-        for attribute in self.attributes:
+        """The attribute with one of these names, such as `axiom` or `@Axiom`. As in Dafny, the last one counts."""
+        for attribute in reversed(self.attributes):
             if attribute.name in names:
                 return attribute
         return None

@@ -47,8 +47,6 @@ _NEXT = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|\A\ufeff)*+" + _TOKEN, re.VERBOS
 _NEXT_OR_COMMENT = re.compile(r"[ \t\r\n]*+(?:(?P<line>//[^\r\n]*+)|" + _TOKEN + ")", re.VERBOSE | re.ASCII)
 _KINDS = {"real": "real number", "int": "number", "char": "character", "string": "string literal", "primed": "name"}
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
-_DIRECTIVE = re.compile(r"#(if|elsif|else|endif)\b[ \t]*(!*)[^\r\n]*")
-_DIRECTIVE_LINE = re.compile(r"[\r\n][ \t]*" + _DIRECTIVE.pattern)
 _DECLARATION_LINE = re.compile(rf"(?<=[\r\n])[ \t]*+(?:{'|'.join(sorted(DECLARATION_KEYWORDS | MODIFIERS))})[ \t]")
 _TAKES_KEYWORD = {"method": ("by", "function", "predicate", "{:")}
 
@@ -90,8 +88,6 @@ def runs(text: str, start: int = 0) -> Iterator[Run]:
                         start, kinds, texts, starts = end, kinds[cut:], texts[cut:], starts[cut:]
             elif kind == "operator":
                 kind = token = intern(token)
-                if token == "#" and (position := _after_directive(text, at)) is not None:
-                    break
             elif kind == "comment":
                 position = _after_comment(text, at)
                 break
@@ -170,21 +166,4 @@ def _after_comment(text: str, start: int) -> int:
         depth += 1 if edge[0] == "/*" else -1
         if not depth:
             return edge.end()
-    return len(text)
-
-
-def _after_directive(text: str, start: int) -> int | None:
-    """Skips an `#if`, `#elsif`, `#else` or `#endif` line and the text that it disables. Dafny defines no names."""
-    directive = _DIRECTIVE.match(text, start)
-    line = _line_start(text, start)
-    if directive is None or (line and text[line - 1] not in "\r\n"):
-        return None
-    if directive[1] == "endif" or (directive[1] == "if" and len(directive[2]) % 2):
-        return directive.end()
-    depth, seeking_branch = 0, directive[1] == "if"
-    for later in _DIRECTIVE_LINE.finditer(text, directive.end()):
-        taken = later[1] == "else" or (later[1] == "elsif" and len(later[2]) % 2 == 1)
-        if depth == 0 and (later[1] == "endif" or (seeking_branch and taken)):
-            return later.end()
-        depth += (later[1] == "if") - (later[1] == "endif")
     return len(text)

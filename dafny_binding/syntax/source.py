@@ -7,6 +7,7 @@ from itertools import accumulate
 from attrs import field, frozen
 
 from dafny_binding.host import collector_paused, recursive
+from dafny_binding.syntax.directives import live_text
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.lexer import runs
 from dafny_binding.syntax.limits import MAX_DECLARATIONS, MAX_SOURCE_CHARACTERS
@@ -20,6 +21,7 @@ class Source:
 
     `faults` has the first `MAX_FILE_FAULTS`, and then one that says that there are more; `fault_count` counts them all.
     `offsets[i]` is where `pieces[i]` starts, and `first_lines[i]` the line that it starts on. Lines count from 0.
+    The pieces have blanks where `text` has directives and the lines that those disable.
     """
 
     text: str = field(repr=False)
@@ -72,8 +74,8 @@ def parse_source(text: str, previous: Source | None = None) -> Source:
         try:
             # A version without declarations has nothing to reuse, and may be one that was left unread.
             if previous is None or not previous.declaration_count:
-                return _assembled(text, _NOTHING, 0, _parse(text), 0)
-            return _assembled(text, previous, *_reparse(text, previous))
+                return _assembled(text, _NOTHING, 0, _parse(live_text(text)), 0)
+            return _assembled(text, previous, *_reparse(live_text(text), previous))
         except _TooManyDeclarationsError:
             return _unread(text, f"this file has more than {MAX_DECLARATIONS:,} declarations")
 
@@ -114,7 +116,7 @@ def _spliced(starts: Sequence[int], first: int, sizes: list[int], last: int) -> 
 
 def _reparse(text: str, previous: Source) -> tuple[int, list[Piece], int]:
     """The pieces that take the place of the old ones between two indices."""
-    old, offsets = previous.text, previous.offsets
+    old, offsets = live_text(previous.text), previous.offsets
     prefix = _common_length(old, text, min(len(old), len(text)), from_end=False)
     suffix = _common_length(old, text, min(len(old), len(text)) - prefix, from_end=True)
     growth = len(text) - len(old)
