@@ -18,6 +18,9 @@ from dafny_binding.testcases.files import Examples, JsonTest
 from dafny_binding.testcases.fixtures import Observation, observations
 from dafny_binding.testcases.origin import TestOrigin
 
+# What HumanEval and its descendants call the function under test.
+_ANY_FUNCTION = "candidate"
+
 
 @frozen(eq=False)
 class RoutineTests:
@@ -51,8 +54,8 @@ class RoutineTests:
         assert self.file is not None
         where = f"{self.file.origin}:{line.line}"
         try:
-            given = plain_input(contract, line.input)
-            output = plain_output(contract, given, line.output if line.has_output else ABSENT, line.after)
+            given = plain_input(contract, line.named_input([p.name for p in signature(contract.symbol).parameters]))
+            output = plain_output(contract, given, _expected(contract, line), line.after)
         except Mismatch as error:
             if contract.machine.is_late:
                 return None
@@ -133,11 +136,12 @@ def _lines_by_routine(
 ) -> dict[Symbol, list[JsonTest]]:
     found: dict[Symbol, list[JsonTest]] = {}
     routines: dict[object, Symbol | None] = {}
+    has_one_function = len({line.function for line in file.cases}) == 1
     for line in file.cases:
-        key = (line.method, frozenset(line.input))
+        key = (line.method, line.function, len(line.arguments), frozenset(line.input))
         if key not in routines:
             try:
-                routines[key] = _routine_for(components, line, f"{file.origin}:{line.line}")
+                routines[key] = _routine_for(components, line, f"{file.origin}:{line.line}", has_one_function)
             except InputError:
                 # The routine may be in text that does not parse, which is reported as such.
                 if not world.root.source.faults:
@@ -148,14 +152,18 @@ def _lines_by_routine(
     return found
 
 
-def _routine_for(components: Sequence[ComponentFacts], line: JsonTest, where: str) -> Symbol:
+def _routine_for(components: Sequence[ComponentFacts], line: JsonTest, where: str, has_one_function: bool) -> Symbol:
     options = [facts for facts in components if facts.binding != "exempt"]
     if line.method is not None:
         options = routines_named(components, line.method)
+    elif line.function is not None and (alike := _named_alike(components, line.function)):
+        options = alike
+    elif line.function not in (None, _ANY_FUNCTION) and not has_one_function:
+        raise InputError(f"{where}: the tests call several functions, and no method is named like `{line.function}`")
     elif len(options) > 1:
         fitting = [facts for facts in options if _takes(facts.symbol, line)]
         if not fitting:
-            names = listed(list(line.input)[:6], "and") or "no names"
+            names = listed(list(line.named_input(()))[:6], "and") or "no names"
             raise InputError(f"{where}: `input` has {names}, and no method has just those parameters")
         options = [facts for facts in fitting if not facts.is_helper] or fitting
     if len(options) == 1:
@@ -167,6 +175,24 @@ def _routine_for(components: Sequence[ComponentFacts], line: JsonTest, where: st
     raise InputError(f"{where}: the program has {problem}")
 
 
+def _named_alike(components: Sequence[ComponentFacts], function: str) -> list[ComponentFacts]:
+    """`below_zero` finds `BelowZero`. Beside a spec only a task is found, so that no decoy can draw the tests away."""
+    alike = [facts for facts in components if _letters(facts.symbol.name) == _letters(function)]
+    tasks = [facts for facts in alike if facts.binding != "exempt" and not facts.is_helper]
+    return tasks or [facts for facts in alike if not facts.symbol.world.is_paired]
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
 def _takes(symbol: Symbol, line: JsonTest) -> bool:
     parameters = signature(symbol).parameters
-    return {p.name for p in parameters if not p.default} <= line.input.keys() - {"this"} <= {p.name for p in parameters}
+    given = line.named_input([p.name for p in parameters]).keys() - {"this"}
+    return {p.name for p in parameters if not p.default} <= given <= {p.name for p in parameters}
+
+
+def _expected(contract: CompiledContract, line: JsonTest) -> object:
+    """A Python set has no order, so it does not say which sequence is right."""
+    is_unordered = isinstance(line.output, set) and any(port.sort.kind != "set" for port in contract.results)
+    return line.output if line.has_output and not is_unordered else ABSENT
