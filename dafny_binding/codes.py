@@ -17,6 +17,7 @@ CODES: dict[str, Severity] = {
     "unbound-ensures": "warning",
     "verified-but-unbound": "warning",
     "verification-error": "error",
+    "verification-warning": "information",
     "trivial-ensures": "warning",
     "unconstrained-output": "warning",
     "impossible-requires": "warning",

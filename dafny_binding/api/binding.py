@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection
 
 from dafny_binding.api.arguments import analysed
+from dafny_binding.engine.files import Loading
 from dafny_binding.engine.report import report
 from dafny_binding.engine.results import Report
 from dafny_binding.host import recursive
-from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, Program, parse_source
 
 
@@ -20,7 +20,7 @@ def parse(text: str) -> Program:
 
 def parse_file(path: str | os.PathLike[str]) -> Program:
     """Parses a file with its includes and its `dfyconfig.toml` project. Raises `InputError` if it cannot be read."""
-    return Loader().program(os.fspath(path))
+    return Loading().loader().program(os.fspath(path))
 
 
 @recursive

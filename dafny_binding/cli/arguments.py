@@ -5,6 +5,7 @@ import math
 
 from attrs import evolve
 
+from dafny_binding.engine.files import Loading
 from dafny_binding.engine.options import MAX_BUDGET, Options
 
 
@@ -18,6 +19,21 @@ def add_dafny_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trust-project", action="store_true", help="let dfyconfig.toml name a solver, plugins and compiled libraries"
     )
+
+
+def add_language_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dafny-option",
+        type=_dafny_option,
+        action="append",
+        default=[],
+        metavar="NAME[=VALUE]",
+        help="a language option or a limit of Dafny, such as unicode-char=false",
+    )
+
+
+def loading(args: argparse.Namespace) -> Loading:
+    return Loading(args.dafny, tuple(args.dafny_option))
 
 
 def with_dafny(options: Options, args: argparse.Namespace) -> Options:
@@ -49,3 +65,8 @@ def _budget(text: str) -> float:
     if (value := positive_number(text)) > MAX_BUDGET:
         raise argparse.ArgumentTypeError(f"{text!r} is more than {MAX_BUDGET}")
     return value
+
+
+def _dafny_option(text: str) -> tuple[str, str]:
+    name, has_value, value = text.partition("=")
+    return name.strip().removeprefix("--"), value.strip() if has_value else "true"

@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=arguments.positive_integer, metavar="N", help="processes to use (default: one for each core)")
     arguments.add_search_arguments(parser)
     arguments.add_dafny_arguments(parser)
+    arguments.add_language_argument(parser)
     add("--time-limit", type=arguments.positive_number, default=300, metavar="SECONDS", help="for Dafny, on each file")
 
 
@@ -48,13 +49,13 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--write-baseline records every finding; leave out --baseline")
     if args.write_baseline:
         _refuse_to_replace(args.write_baseline)
-    loader = Loader()
+    loader = arguments.loading(args).loader()
     if args.spec:
         loader.file(args.spec)
     baseline = read_baseline(args.baseline) if args.baseline else None
     recorded = Baseline(args.write_baseline) if args.write_baseline else None
     paths, problems = find_files(loader, [path for path in args.paths if path != "-"], force_exclude=args.force_exclude)
-    batch = Batch(_options(args, problems), args.spec, args.tests)
+    batch = Batch(_options(args, problems), args.spec, args.tests, arguments.loading(args))
     for problem in problems:
         complain(problem)
     output = writer(args.format, sys.stdout, verbose=args.verbose)

@@ -9,7 +9,7 @@ from typing import Any
 from dafny_binding.cli import arguments
 from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable, say
 from dafny_binding.engine.advice import Application, ComponentAdvice, Suggestion, advise_file, application, clause_texts
-from dafny_binding.engine.files import Loaded, Loader, patch_bytes, patch_text, read_decoded, write_changes
+from dafny_binding.engine.files import Loaded, patch_bytes, patch_text, read_decoded, write_changes
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.surfaces import tests_for
 from dafny_binding.errors import InputError
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--apply", action="store_true", help="add the best clauses to the file, if they are tested or verified")
     arguments.add_search_arguments(parser)
     arguments.add_dafny_arguments(parser)
+    arguments.add_language_argument(parser)
     add(
         "--time-limit", type=arguments.positive_number, default=120, metavar="SECONDS", help="for Dafny, on each clause"
     )
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """The status is 1 if a body breaks a clause of its paired spec."""
-    decoded, loader = read_decoded(args.path), Loader()
+    decoded, loader = read_decoded(args.path), arguments.loading(args).loader()
     loaded = loader.load(loader.set_buffer(args.path, decoded.text), args.spec)
     tests, options = tests_for(args.path, args.tests)(), _options(args)
     found = advise_file(loaded, tests, options)

@@ -1,14 +1,15 @@
 """`check` for files: one, or many on all cores where that pays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from dafny_binding.cores import usable_cores
+from dafny_binding.engine.files import Loading
 from dafny_binding.engine.ledger import RunLedger, file_ledger
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.report import report
@@ -16,10 +17,11 @@ from dafny_binding.engine.results import FileResult
 from dafny_binding.engine.surfaces import analyse, slower_surfaces, tests_for
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.semantics.symbols import Unit
-from dafny_binding.sources.decoding import shown_path
 from dafny_binding.sources.loader import Loaded, Loader
+from dafny_binding.sources.paths import shown_path
 
 if TYPE_CHECKING:
+    from dafny_binding.verifier import Result
     from dafny_binding.workers.pool import Pool
 
 # Starting workers takes about as long as checking this much text, statically and with the contracts run.
@@ -31,6 +33,9 @@ _BYTES_PER_FILE = 500
 _STATIC_FILES_AT_ONCE = 16
 _BEHAVIOUR_FILES_AT_ONCE = 4
 
+# A warm Dafny is slower than the command on its first file, and several times faster on each one after.
+_WARM_FILES = 3
+
 
 @frozen
 class Batch:
@@ -39,6 +44,9 @@ class Batch:
     options: Options
     spec: str | None = None
     tests: str | None = None
+    loading: Loading = Factory(Loading)
+    shared: "Mapping[str, Result]" = Factory(dict)
+    """Dafny's result for each file that has been verified already, together with the rest of its project."""
 
 
 def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
@@ -46,7 +54,7 @@ def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | 
 
     A later file may rest on an assumption, so the results from the first that has one wait for the last.
     """
-    results = _each_checked(loader, paths, batch, jobs)
+    results = _each_checked(loader, paths, _with_dafny_plan(loader, paths, batch), jobs)
     if len(paths) < 2:
         yield from results
     elif batch.options.toolchain:
@@ -72,6 +80,17 @@ def check_file(loader: Loader, path: str, batch: Batch, loaded: Loaded | None = 
         return FileResult(path=path, error=f"{path}: {crash_report(error)}")
 
 
+def _with_dafny_plan(loader: Loader, paths: Sequence[str], batch: Batch) -> Batch:
+    """Verifies the files of each project together. A server is started only if enough others are left to pay for it."""
+    if batch.options.toolchain is None:
+        return batch
+    from dafny_binding.engine.project_runs import project_results
+
+    options = evolve(batch.options, warm=False)
+    shared = project_results(loader, paths, options) if batch.spec is None else {}
+    return evolve(batch, shared=shared, options=batch.options if len(paths) - len(shared) >= _WARM_FILES else options)
+
+
 def _each_checked(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
     size = min(jobs or usable_cores(), len(paths))
     if size < 2 or not (jobs or _is_worth_workers(paths, batch.options)):
@@ -95,7 +114,8 @@ def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
 
     root = loaded.program.root
     static = analyse(loaded)
-    surfaces = [static, *slower_surfaces(static, loaded, tests_for(root.path, batch.tests), batch.options)][-1]
+    slower = slower_surfaces(static, loaded, tests_for(root.path, batch.tests), batch.options, batch.shared.get(path))
+    surfaces = [static, *slower][-1]
     found = report(surfaces, surfaces.shown(), naming=naming)
     return FileResult(
         path=path,
@@ -125,6 +145,7 @@ def _delegate(pool: "Pool", batch: Batch, paths: Sequence[str]) -> list[FileResu
     """A worker that dies costs the file that it was on, and another takes the rest."""
     from dafny_binding.workers.pool import JobFailed
 
+    batch = evolve(batch, shared={path: batch.shared[path] for path in paths if path in batch.shared})
     results: list[FileResult] = []
     while rest := paths[len(results) :]:
         try:
@@ -137,9 +158,9 @@ def _delegate(pool: "Pool", batch: Batch, paths: Sequence[str]) -> list[FileResu
 
 
 def _check_in_worker(paths: Sequence[str], batch: Batch) -> Iterator[FileResult]:
-    return (check_file(_worker_loader(), path, batch) for path in paths)
+    return (check_file(_worker_loader(batch.loading), path, batch) for path in paths)
 
 
 @cache
-def _worker_loader() -> Loader:
-    return Loader()
+def _worker_loader(loading: Loading) -> Loader:
+    return loading.loader()

@@ -1,9 +1,11 @@
-"""The user's files, for a command: finding them, reading standard input, and the ways to read and write them."""
+"""The user's files, for a command: finding them, loading standard input, and the ways to read and write them."""
 
 import sys
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+
+from attrs import frozen
 
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import decode, read_decoded
@@ -18,6 +20,7 @@ from dafny_binding.syntax.limits import MAX_FILE_BYTES
 __all__ = [
     "Loaded",
     "Loader",
+    "Loading",
     "absolute",
     "find_files",
     "load_standard_input",
@@ -29,6 +32,23 @@ __all__ = [
     "write_atomically",
     "write_changes",
 ]
+
+
+@frozen
+class Loading:
+    """How programs are read: the Dafny whose standard library they import, and Dafny's language options."""
+
+    dafny: str | None = None
+    options: tuple[tuple[str, object], ...] = ()
+
+    def loader(self) -> Loader:
+        """Raises `InputError` for an option that is unknown, or has a wrong value."""
+        return Loader(self._standard_library, dict(self.options))
+
+    def _standard_library(self) -> Path | None:
+        from dafny_binding.verifier.standard_library import find_standard_library
+
+        return find_standard_library(self.dafny)
 
 
 def find_files(loader: Loader, given: Iterable[str], *, force_exclude: bool = False) -> tuple[list[str], list[str]]:

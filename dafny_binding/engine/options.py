@@ -8,11 +8,26 @@ from attrs import field, frozen
 from dafny_binding.sources.config import MAX_BUDGET, Config
 
 if TYPE_CHECKING:
-    from dafny_binding.engine.toolchain import Toolchain
+    from dafny_binding.verifier import Dafny
 
-__all__ = ["DEFAULT_TIME_LIMIT", "MAX_BUDGET", "Options", "Search"]
+__all__ = ["DEFAULT_TIME_LIMIT", "MAX_BUDGET", "Options", "Search", "Toolchain"]
 
 DEFAULT_TIME_LIMIT = 300.0
+
+
+@frozen
+class Toolchain:
+    """A Dafny and the version of its solver, which is None where a wrapper script hides it."""
+
+    dafny: "Dafny"
+    solver: str | None
+
+    @property
+    def version(self) -> str:
+        return ".".join(map(str, self.dafny.version))
+
+    def __str__(self) -> str:
+        return f"{self.dafny} with {self.solver}" if self.solver else str(self.dafny)
 
 
 class Search(NamedTuple):
@@ -29,9 +44,11 @@ class Options:
     static: bool = False
     seed: int | None = None
     budget: float | None = None
-    toolchain: "Toolchain | None" = None
+    toolchain: Toolchain | None = None
     trust_project: bool = False
     verify_includes: bool = False
+    warm: bool = True
+    """Whether Dafny may be kept running for the next program."""
     time_limit: float = field(default=DEFAULT_TIME_LIMIT, converter=float)
 
     def __attrs_post_init__(self) -> None:

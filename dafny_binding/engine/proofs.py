@@ -1,15 +1,13 @@
 """Dafny's word on the best few clauses. `proved` runs it, and an editor schedules the `trials` itself."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from attrs import evolve, field, frozen
 
-from dafny_binding.cores import usable_cores
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.submission import request_for
+from dafny_binding.engine.toolchain import verify_all
 from dafny_binding.engine.verification import verification
 from dafny_binding.fixes.layout import add_postconditions
 from dafny_binding.semantics.components import component
@@ -19,7 +17,7 @@ from dafny_binding.sources.loader import Loaded
 from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.syntax.edits import edited
-from dafny_binding.verifier import Request, Result, stop_all, verify
+from dafny_binding.verifier import Request, Result
 
 _PROVE_ANYTHING = ("skipped-proof", "impossible-requires")
 
@@ -35,15 +33,8 @@ class Trial:
 
 def proved(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options) -> tuple[Advice, list[str]]:
     """The advice with Dafny's word on it, and why any run of Dafny failed."""
-    assert options.toolchain is not None
     runs = trials(loaded, analysis, advice, options)
-    with ThreadPoolExecutor(usable_cores()) as threads:
-        try:
-            results = list(threads.map(partial(verify, options.toolchain.dafny), [trial.request for trial in runs]))
-        except BaseException:
-            threads.shutdown(wait=False, cancel_futures=True)
-            stop_all()
-            raise
+    results = verify_all([trial.request for trial in runs], options)
     failures = [result.reason for result in results if result.verdict == "error"]
     return with_proofs(advice, zip(runs, results, strict=True)), failures
 

@@ -28,7 +28,7 @@ def report(
     quote: bool = False,
 ) -> Report:
     """The report with these findings, or else with all. With `quote`, a related place comes with its line of text."""
-    hollow = surfaces.analysis.hollow()
+    hollow = surfaces.hollow()
     components = [_component(surfaces, facts, hollow) for facts in surfaces.analysis.components]
     diagnostics = [diagnostic(f, naming, quote) for f in (surfaces.findings() if findings is None else findings)]
     diagnostics.sort(key=attrgetter("line", "column"))
@@ -83,6 +83,8 @@ def _component(surfaces: Surfaces, facts: ComponentFacts, hollow: set[str]) -> C
         )
     if proof := surfaces.verification and surfaces.verification.components.get(name):
         found = evolve(found, verifier=proof.verdict, verifier_reason=proof.reason)
+    if surfaces.verification and surfaces.verification.proves_one_answer(name):
+        found = evolve(found, proved_tight=True)
     return found
 
 

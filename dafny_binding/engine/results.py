@@ -88,6 +88,8 @@ class Component:
     correctness: Correctness | None = field(default=None, metadata=_OPTIONAL, hash=False)
     completeness: Completeness | None = field(default=None, metadata=_OPTIONAL, hash=False)
     verifier_reason: str | None = field(default=None, metadata=_OPTIONAL)
+    proved_tight: bool | None = field(default=None, metadata=_OPTIONAL)
+    """True where Dafny proved that the contract allows one output for each input."""
 
 
 @frozen(kw_only=True)

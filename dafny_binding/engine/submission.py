@@ -1,7 +1,9 @@
 """What Dafny is given: the solution, with the spec's declarations that it lacks and the options that it needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
+
+from attrs import evolve
 
 from dafny_binding import verifier
 from dafny_binding.engine.analysis import Analysis
@@ -11,34 +13,31 @@ from dafny_binding.semantics.symbols import Scope, Symbol, Unit
 from dafny_binding.semantics.world import World
 from dafny_binding.sources.loader import Loaded, included_path
 from dafny_binding.sources.project import PROJECT_NAME
-from dafny_binding.syntax import File
+from dafny_binding.syntax import File, Program, parse_source
 from dafny_binding.syntax import declarations as d
 
 
 def request_for(loaded: Loaded, analysis: Analysis, options: Options) -> verifier.Request:
-    world, project = analysis.world, loaded.project
-    text = world.root.source.text
-    for offset, addition in reversed(additions(world)):
-        text = text[:offset] + addition + text[offset:]
-    project_options = _without_source_libraries(project.options) if project else {}
-    standard = _standard_units(loaded, world)
-    others = [unit for unit in world.units[1:] if unit.path and unit not in standard and not _is_merged(unit)]
+    world = analysis.world
+    # Dafny is given a library itself, and not the text that was read from it.
+    units = [unit for unit in world.units[1:] if unit.path and not loaded.library_of(unit.path)]
+    standard = _standard_units(loaded, units, world)
+    others = [unit for unit in units if unit not in standard and not _is_merged(unit)]
     sources = tuple(_source(File(unit.path, unit.source), unit.source.text, None) for unit in others)
+    root = _root(loaded, world)
+    included = {include.path for source in (root, *sources) for include in source.includes}
+    project = _project(loaded, tuple(source for source in sources if source.path not in included))
     needed: dict[str, object] = {}
     if standard or _imports_standard_library(world):
         needed["standard-libraries"] = True
     if _has_version_3_functions(world):
         needed["function-syntax"] = 3
-    root = _source(loaded.program.root, text, loaded.folder)
-    included = {include.path for source in (root, *sources) for include in source.includes}
-    beside = tuple(source for source in sources if source.path not in included)
-    project_path = Path(project.path if project else PROJECT_NAME)
     return verifier.Request(
         root=root,
         files=sources,
-        project=verifier.Project(project_path, project_options, beside) if project or beside else None,
+        project=project,
         verify_includes=options.verify_includes,
-        options={name: value for name, value in needed.items() if name not in project_options},
+        options={**needed, **loaded.program.options},
         trusted=options.trust_project,
         time_limit=options.time_limit,
     )
@@ -68,12 +67,34 @@ def original_offset(offset: int, inserted: list[tuple[int, str]]) -> int | None:
     return offset
 
 
-def _without_source_libraries(options: Mapping[str, object]) -> dict[str, object]:
-    """Those, whether files or folders, are among the program's files already, and Dafny would see them twice."""
-    kept = dict(options)
-    names = kept.pop("library", [])
-    built = [name for name in (names if isinstance(names, list) else [names]) if str(name).endswith((".doo", ".toml"))]
-    return kept | {"library": built} if built else kept
+def _root(loaded: Loaded, world: World) -> verifier.SourceFile:
+    """The solution with its additions, and the place of each declaration in that text."""
+    unit, text = world.root, world.root.source.text
+    for offset, addition in reversed(additions(world)):
+        text = text[:offset] + addition + text[offset:]
+    if text != unit.source.text:
+        unit = World(Program(File(None, parse_source(text, unit.source)))).root
+    names = [
+        verifier.DeclarationName(symbol.qualified_name, symbol.offset + symbol.declaration.name_start)
+        for declared in unit.symbols.values()
+        for symbol in (declared, *declared.constructors)
+        if symbol.name and symbol.kind not in ("include", "import", "export")
+    ]
+    return evolve(_source(loaded.program.root, text, loaded.folder), declarations=tuple(names))
+
+
+def _project(loaded: Loaded, beside: tuple[verifier.SourceFile, ...]) -> verifier.Project | None:
+    """The project, with only compiled files for libraries.
+
+    Any other is among the program's files already. Dafny would see it twice, and would build a project in its folder.
+    """
+    options = dict(loaded.project.options) if loaded.project else {}
+    options.pop("library", None)
+    if compiled := [library.path for library in loaded.libraries if not library.is_standard]:
+        options["library"] = compiled
+    if not (loaded.project or beside or options):
+        return None
+    return verifier.Project(Path(loaded.project.path if loaded.project else PROJECT_NAME), options, beside)
 
 
 def _source(file: File, text: str, folder: str | None) -> verifier.SourceFile:
@@ -134,10 +155,10 @@ def _insertion_point(symbol: Symbol, world: World) -> int | None:
     return header.offset + header.piece.text.index("{", header.declaration.end) + 1 if opens else None
 
 
-def _standard_units(loaded: Loaded, world: World) -> list[Unit]:
-    """Dafny has its own compiled copy of these, which would clash with one that the program holds or includes."""
+def _standard_units(loaded: Loaded, units: list[Unit], world: World) -> list[Unit]:
+    """The sources of `Std` that give way to Dafny's compiled copy. Those that the program holds or includes do not."""
     own = loaded.project.files if loaded.project else ()
-    standard = [unit for unit in world.units[1:] if _is_standard(unit) and unit.path not in own]
+    standard = [unit for unit in units if _is_standard(unit) and unit.path not in own]
     paths = {Path(unit.path) for unit in standard if unit.path}
     users = [File(unit.path, unit.source) for unit in world.units if paths and unit not in standard]
     includes = [include for file in users for include in _source(file, file.source.text, loaded.folder).includes]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from attrs import Factory, evolve, frozen
 
-from dafny_binding.codes import RANK
+from dafny_binding.codes import HOLLOW, RANK
 from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.engine.component_behaviour import ComponentBehaviour
 from dafny_binding.engine.options import Options, Search
@@ -22,6 +22,7 @@ from dafny_binding.sources.loader import Loaded
 if TYPE_CHECKING:
     from dafny_binding.engine.verification import Verification
     from dafny_binding.testcases.files import Examples
+    from dafny_binding.verifier import Result
 
 TestReader = Callable[[], "Examples | None"]
 """Gives a program's file of tests, if it has one. Raises `InputError`."""
@@ -51,10 +52,25 @@ class Surfaces:
             return evolve(self, bad_tests=str(error))
         return evolve(self, behaviours=found, ran_contracts=True)
 
-    def with_verification(self, loaded: Loaded, options: Options) -> "Surfaces":
-        from dafny_binding.engine.verification import verified
+    def with_verification(self, loaded: Loaded, options: Options, result: "Result | None" = None) -> "Surfaces":
+        """Runs Dafny, unless there is the `result` of a run that was shared with other files."""
+        from dafny_binding.engine.submission import request_for
+        from dafny_binding.engine.toolchain import verifier_for
+        from dafny_binding.engine.verification import verification
 
-        return evolve(self, verification=verified(loaded, self.analysis, options))
+        result = result or verifier_for(options).verify(request_for(loaded, self.analysis, options))
+        return evolve(self, verification=verification(self.analysis, result))
+
+    def with_probes(self, loaded: Loaded, options: Options) -> "Surfaces":
+        """Asks Dafny to prove what running the contracts has shown."""
+        from dafny_binding.engine.probes import probe_run
+        from dafny_binding.engine.toolchain import verifier_for
+
+        known = self.verification
+        run = probe_run(loaded, self.analysis, self.behaviours, known, options) if known else None
+        if known is None or run is None:
+            return self
+        return evolve(self, verification=run.answered(known, verifier_for(options).verify(run.request)))
 
     def findings(self) -> list[Finding]:
         """The findings of every surface, with nothing said twice. Ignore comments and settings play no part."""
@@ -69,6 +85,11 @@ class Surfaces:
         if not (self.verification and self.verification.run):
             unchecked |= registry.codes(registry.DafnyRule)
         return shown(self.analysis.world.root, self.findings(), self.config.severities, unchecked)
+
+    def hollow(self) -> set[str]:
+        """The qualified names of the hollow components, with those that Dafny has shown to be."""
+        by_dafny = self.verification.applied_to([]) if self.verification else []
+        return self.analysis.hollow() | {finding.component or "" for finding in by_dafny if finding.code in HOLLOW}
 
     def crash(self) -> str | None:
         """The first bug of ours that was met. The silence of a rule or a contract that crashed proves nothing."""
@@ -109,17 +130,22 @@ class Surfaces:
 
 def analyse(loaded: Loaded, checker: Checker | None = None) -> Surfaces:
     """Surface B. A `checker` that has seen an earlier version redoes only what has changed."""
-    analysis = (checker or Checker()).update(loaded.program, loaded.spec, RuleOptions(loaded.config.trusted))
-    return Surfaces(analysis, loaded.config)
+    options = RuleOptions(loaded.config.trusted, loaded.proved_files())
+    return Surfaces((checker or Checker()).update(loaded.program, loaded.spec, options), loaded.config)
 
 
-def slower_surfaces(surfaces: Surfaces, loaded: Loaded, read_tests: TestReader, options: Options) -> Iterator[Surfaces]:
-    """What is known after C and then after A, of those that the options ask for. A caller may stop between them."""
+def slower_surfaces(
+    surfaces: Surfaces, loaded: Loaded, read_tests: TestReader, options: Options, shared: "Result | None" = None
+) -> Iterator[Surfaces]:
+    """What is known after C, after A and after the probes, as far as the options ask. A caller may stop after any."""
     if not options.static:
         surfaces = surfaces.with_behaviour(read_tests, options.search(loaded.config))
         yield surfaces
     if options.toolchain:
-        yield surfaces.with_verification(loaded, options)
+        surfaces = surfaces.with_verification(loaded, options, shared)
+        yield surfaces
+        if surfaces.behaviours:
+            yield surfaces.with_probes(loaded, options)
 
 
 def tests_for(program: str | None, named: str | None = None) -> TestReader:

@@ -1,27 +1,34 @@
 """The Dafny and the solver that verdicts come from, and what a caller needs to schedule their runs."""
 
+import atexit
+import os
 import re
 import time
-from functools import lru_cache
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
 from pathlib import Path
 
 from attrs import frozen
 
+from dafny_binding.cores import usable_cores
+from dafny_binding.engine.options import Options, Toolchain
 from dafny_binding.errors import InputError
 from dafny_binding.verifier import (
     Cancelled,
     Dafny,
     DafnyUnavailable,
+    ExtensionSettings,
     Outcome,
     Request,
     Result,
     SourceFile,
+    Verifier,
     find_dafny,
     find_solver,
     stop_all,
     stop_on_signals,
     verify,
-    verify_async,
 )
 from dafny_binding.verifier.processes import CouldNotRun, run
 
@@ -29,16 +36,20 @@ __all__ = [
     "Cancelled",
     "Dafny",
     "DafnyUnavailable",
+    "ExtensionSettings",
     "Request",
     "Result",
     "SelfTest",
     "Toolchain",
+    "Verifier",
     "find_dafny",
     "find_toolchain",
+    "is_warm_allowed",
     "self_test",
     "stop_all",
     "stop_on_signals",
-    "verify_async",
+    "verifier_for",
+    "verify_all",
 ]
 
 _PROBE_SECONDS = 10
@@ -51,21 +62,6 @@ method Wrong(x: int) returns (r: int) ensures r > x { r := x; }
 _SAMPLE_SECONDS = 30
 
 
-@frozen
-class Toolchain:
-    """A Dafny and the version of its solver, which is None where a wrapper script hides it."""
-
-    dafny: Dafny
-    solver: str | None
-
-    @property
-    def version(self) -> str:
-        return ".".join(map(str, self.dafny.version))
-
-    def __str__(self) -> str:
-        return f"{self.dafny} with {self.solver}" if self.solver else str(self.dafny)
-
-
 def find_toolchain(setting: str | None) -> Toolchain:
     """Raises `InputError` if there is no Dafny."""
     try:
@@ -74,6 +70,34 @@ def find_toolchain(setting: str | None) -> Toolchain:
         raise InputError(str(problem)) from None
     solver = find_solver(dafny)
     return Toolchain(dafny, _solver_version(solver, solver.stat().st_mtime_ns) if solver else None)
+
+
+def verifier_for(options: Options) -> Verifier:
+    """This process's verifier, which lasts as long as it does."""
+    assert options.toolchain is not None
+    return _verifier(options.toolchain.dafny, options.warm and is_warm_allowed(), os.getpid())
+
+
+def verify_all(requests: Sequence[Request], options: Options) -> list[Result]:
+    """Verifies on all cores. A request that finds the warm Dafny busy gets the command."""
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        try:
+            return list(threads.map(verifier_for(options).verify, requests))
+        except BaseException:
+            threads.shutdown(wait=False, cancel_futures=True)
+            stop_all()
+            raise
+
+
+def is_warm_allowed() -> bool:
+    return os.environ.get("DAFNY_BINDING_WARM") != "0"
+
+
+@cache
+def _verifier(dafny: Dafny, warm: bool, _process: int) -> Verifier:
+    verifier = Verifier(dafny, warm=warm)
+    atexit.register(verifier.close)
+    return verifier
 
 
 @frozen

@@ -7,18 +7,16 @@ from attrs import frozen
 
 from dafny_binding import verifier
 from dafny_binding.engine.analysis import Analysis
-from dafny_binding.engine.options import Options
-from dafny_binding.engine.submission import additions, original_offset, request_for
+from dafny_binding.engine.submission import additions, original_offset
 from dafny_binding.rules import registry
-from dafny_binding.rules.findings import DafnyError, DafnyRun, Finding, Note, Place, display_name
+from dafny_binding.rules.findings import DafnyMessage, DafnyRun, Finding, Note, Place, display_name
+from dafny_binding.semantics.names.mentions import declared_types, local_types, mentions
 from dafny_binding.semantics.names.resolution import uses
-from dafny_binding.semantics.names.signatures import implementation
+from dafny_binding.semantics.names.signatures import implementation, postconditions
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.trust.assumptions import skipping_attribute
+from dafny_binding.semantics.trust.assumptions import assumptions, skipping_attribute
+from dafny_binding.semantics.trust.attributes import selecting_member, switched_off
 from dafny_binding.semantics.world import World
-from dafny_binding.sources.loader import Loaded
-from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax import walk
 from dafny_binding.verdicts import Verdict
 
 _FAILURES: dict[verifier.Outcome, Verdict] = {verifier.Outcome.FAILED: "rejected", verifier.Outcome.TIMEOUT: "timeout"}
@@ -47,36 +45,41 @@ class Verification:
     run: DafnyRun | None
     notes: tuple[str, ...] = ()
 
+    def proves_one_answer(self, component: str) -> bool:
+        return self.run is not None and component in self.run.one_answer
+
     def applied_to(self, findings: list[Finding]) -> list[Finding]:
-        """The findings as they stand after this run, with Dafny's errors."""
+        """The findings as they stand after this run, with Dafny's own messages."""
         if self.run:
             for rule in registry.rules(registry.DafnyRule):
                 findings = rule.check(self.run, findings)
         return findings
 
 
-def verified(loaded: Loaded, analysis: Analysis, options: Options) -> Verification:
-    """Runs Dafny, and waits for it."""
-    assert options.toolchain is not None
-    return verification(analysis, verifier.verify(options.toolchain.dafny, request_for(loaded, analysis, options)))
+def verification(analysis: Analysis, result: verifier.Result, *, is_final: bool = True) -> Verification:
+    """What a result says of each component. It must be that of `request_for` on this very version of the text.
 
-
-def verification(analysis: Analysis, result: verifier.Result) -> Verification:
-    """`result` must be that of `request_for` on this very version of the text."""
+    Before the final result, and after a time limit, a component that was not decided has the verdict `timeout`.
+    """
     world = analysis.world
-    errors, blamed = _errors(world, result)
+    messages, blamed = _messages(world, result)
+    if is_final and result.verdict in ("rejected", "timeout") and not any(m.is_error for m in messages):
+        messages.append(DafnyMessage(result.reason, Place(world.root, 0, 0)))
     failed = {s: v for s in world.symbols() if (v := _FAILURES.get(result.outcome(s.qualified_name)))}
     if result.finished:
         failed = dict.fromkeys(blamed, "timeout" if result.verdict == "timeout" else "rejected") | failed
+    elif result.proofs:
+        for symbol in _open_claims(world, result):
+            failed.setdefault(symbol, "timeout")
     leaning = _leaning([facts.symbol for facts in analysis.components], failed)
-    selected = {s for s in world.symbols() if s.declaration.attribute("only", "@VerifyOnly")}
+    is_skipping_known = result.skipped and _skips_proofs(world)
     verdicts = {}
     for symbol in (facts.symbol for facts in analysis.components):
-        if symbol in failed:
-            verdict = ComponentVerdict(failed[symbol], f"{display_name(symbol)} {_HOW[failed[symbol]]}")
-        elif not result.finished:
+        if not result.finished and result.outcome(symbol.qualified_name) == verifier.Outcome.NOT_CHECKED:
             verdict = ComponentVerdict("timeout" if result.verdict == "timeout" else "error", result.reason)
-        elif reason := _passed_over(symbol, selected, result):
+        elif symbol in failed:
+            verdict = ComponentVerdict(failed[symbol], f"{display_name(symbol)} {_HOW[failed[symbol]]}")
+        elif reason := _passed_over(symbol, result, is_skipping_known):
             verdict = ComponentVerdict("not-run", reason)
         elif cause := leaning.get(symbol):
             verdict = ComponentVerdict(failed[cause], f"it leans on {display_name(cause)}, which {_HOW[failed[cause]]}")
@@ -84,30 +87,52 @@ def verification(analysis: Analysis, result: verifier.Result) -> Verification:
             verdict = ComponentVerdict("accepted")
         verdicts[symbol.qualified_name] = verdict
     proved = frozenset(name for name, verdict in verdicts.items() if verdict.proved)
-    run = None if result.verdict == "error" else DafnyRun(proved, tuple(errors))
+    run = None if result.verdict == "error" else DafnyRun(proved, tuple(messages))
     return Verification(result.verdict.value, result.reason, verdicts, run, result.ignored_options)
 
 
-def _passed_over(symbol: Symbol, selected: set[Symbol], result: verifier.Result) -> str | None:
-    """Older versions skip proofs without a word, so the text is asked as well as Dafny."""
-    holders = [symbol, *[scope.header for scope in symbol.parent.outwards() if scope.header]]
-    for holder in holders:
-        attribute = holder.declaration.attribute("verify", "@Verify")
-        if attribute and [holder.text(argument) for argument in attribute.arguments] == ["false"]:
-            return f"`{holder.text(attribute)}` turns its proof off"
-    if (attribute := skipping_attribute(symbol)) and result.outcome(symbol.qualified_name) != verifier.Outcome.PROVED:
+def _open_claims(world: World, result: verifier.Result) -> list[Symbol]:
+    """What an unfinished run has not decided, of the declarations that other proofs would take at their word."""
+    return [
+        symbol
+        for symbol in world.root.symbols.values()
+        if result.outcome(symbol.qualified_name) == verifier.Outcome.NOT_CHECKED and _makes_claim(symbol)
+    ]
+
+
+def _makes_claim(symbol: Symbol) -> bool:
+    """Whether it has a postcondition, claims to terminate, or claims that a value exists."""
+    if not symbol.is_routine:
+        return getattr(symbol.declaration, "constraint", None) is not None
+    is_recursive = any(use.symbol is symbol for use in uses(symbol))
+    return implementation(symbol) is not None and (is_recursive or bool(postconditions(symbol)))
+
+
+def _passed_over(symbol: Symbol, result: verifier.Result, is_skipping_known: bool) -> str | None:
+    """Why Dafny did not prove all of it. Older versions skip proofs without a word, so the text is asked too."""
+    outcome = result.outcome(symbol.qualified_name)
+    if off := switched_off(symbol, "verify"):
+        return f"`{off.holder.text(off.attribute)}` turns its proof off"
+    if (attribute := skipping_attribute(symbol)) and outcome != verifier.Outcome.PROVED:
         return f"`{symbol.text(attribute)}` turns its proof off"
-    if selected and selected.isdisjoint(holders):
-        return f"`{{:only}}` on `{min(s.qualified_name for s in selected)}` turns its proof off"
+    if only := selecting_member(symbol):
+        return f"`{{:only}}` on `{only.holder.qualified_name}` turns its proof off"
     if implementation(symbol) is None:
         return "it has no body to verify"
-    if not symbol.piece.words.isdisjoint(("only", "selective_checking")):
-        inner = [a for claim in walk(symbol.declaration) if isinstance(claim, n.Claim) for a in claim.attributes]
-        if symbol.declaration.attribute("selective_checking") or any(a.name == "only" for a in inner):
-            return "only a part of its body is verified"
-    if result.outcome(symbol.qualified_name) == verifier.Outcome.NOT_CHECKED:
+    if any(assumption.kind in ("selective-checking", "only-assertion") for assumption in assumptions(symbol)):
+        return "only a part of its body is verified"
+    if outcome == verifier.Outcome.NOT_CHECKED and not is_skipping_known:
         return "Dafny reported no proof of it"
     return None
+
+
+def _skips_proofs(world: World) -> bool:
+    """Whether the text explains a warning that proofs are off. What it does not turn off then had nothing to prove."""
+    return any(
+        switched_off(symbol, "verify") or symbol.declaration.attribute("only", "@VerifyOnly")
+        for symbol in world.symbols()
+        if symbol.declaration.attributes
+    )
 
 
 def _leaning(components: list[Symbol], failed: Mapping[Symbol, Verdict]) -> dict[Symbol, Symbol]:
@@ -116,10 +141,10 @@ def _leaning(components: list[Symbol], failed: Mapping[Symbol, Verdict]) -> dict
     users: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in components if failed}
     reached = list(users)
     for symbol in reached:
-        for use in uses(symbol):
-            if use.symbol not in users:
-                reached.append(use.symbol)
-            users.setdefault(use.symbol, []).append(symbol)
+        for edge in (*mentions(symbol), *declared_types(symbol), *local_types(symbol)):
+            if edge.target not in users:
+                reached.append(edge.target)
+            users.setdefault(edge.target, []).append(symbol)
     causes = {symbol: symbol for symbol in failed}
     pending = list(failed)
     for symbol in pending:
@@ -130,29 +155,30 @@ def _leaning(components: list[Symbol], failed: Mapping[Symbol, Verdict]) -> dict
     return causes
 
 
-def _errors(world: World, result: verifier.Result) -> tuple[list[DafnyError], list[Symbol]]:
-    """Dafny's errors, and the routines in which they stand."""
+def _messages(world: World, result: verifier.Result) -> tuple[list[DafnyMessage], list[Symbol]]:
+    """Dafny's errors and warnings in the user's text, and the declarations in which the errors stand."""
     inserted = additions(world)
-    routines = [symbol for symbol in world.root.symbols.values() if symbol.is_routine]
-    starts = [symbol.offset + symbol.declaration.start for symbol in routines]
-    errors, blamed = [], []
-    for message in (message for message in result.messages if message.severity == "error"):
-        place = _place(world, message.place, inserted)
+    symbols = list(world.root.symbols.values())
+    starts = [symbol.offset + symbol.declaration.start for symbol in symbols]
+    messages, blamed = [], []
+    for message in result.messages:
+        is_error, place = message.severity == "error", _place(world, message.place, inserted)
         notes = [Note(at, r.text) for r in message.related if (at := _place(world, r.place, inserted))]
-        text, routine = message.text, None
+        text, holder = message.text, None
         if place is None or place.anchor is not world.root:
+            if not is_error:
+                continue
             notes = [Note(place, text), *notes] if place else notes
             where = message.place and ("the spec" if message.place.in_root else message.place.path)
             text, place = f"in {where}: {text}" if where else text, Place(world.root, 0, 0)
         elif (index := bisect_right(starts, place.start) - 1) >= 0:
-            inside = place.start <= routines[index].offset + routines[index].declaration.end
-            routine = routines[index] if inside else None
-        blamed += [routine] if routine else []
-        name = routine.qualified_name if routine else None
-        errors.append(DafnyError(text, place, name, tuple(notes)))
-    if not errors and result.verdict in ("rejected", "timeout"):
-        errors.append(DafnyError(result.reason, Place(world.root, 0, 0)))
-    return errors, blamed
+            is_inside = place.start <= symbols[index].offset + symbols[index].declaration.end
+            holder = symbols[index] if is_inside else None
+        if holder and is_error:
+            blamed.append(holder)
+        name = holder.qualified_name if holder and holder.is_routine else None
+        messages.append(DafnyMessage(text, place, name, tuple(notes), is_error, message.is_vacuous_ensures))
+    return messages, blamed
 
 
 def _place(world: World, place: verifier.Location | None, inserted: list[tuple[int, str]]) -> Place | None:

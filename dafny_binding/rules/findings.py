@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 from dafny_binding.codes import CODES, Severity
 from dafny_binding.phrases import excerpt as excerpt
@@ -63,13 +63,16 @@ class Finding:
 
 
 @frozen
-class DafnyError:
-    """An error that Dafny reported, at its place in the user's text, and the routine that it is in."""
+class DafnyMessage:
+    """An error or a warning of Dafny's, at its place in the user's text, and the routine that it is in."""
 
     text: str
     place: Place
     component: str | None = None
     related: tuple[Note, ...] = ()
+    is_error: bool = True
+    is_vacuous_ensures: bool = False
+    """Whether it warns that the `ensures` here was proved from contradictory assumptions."""
 
 
 @frozen
@@ -77,7 +80,11 @@ class DafnyRun:
     """What a run of Dafny has shown. `proved` has the qualified names of routines."""
 
     proved: frozenset[str]
-    errors: tuple[DafnyError, ...]
+    messages: tuple[DafnyMessage, ...]
+    one_answer: frozenset[str] = frozenset()
+    """The components whose contract it proved to allow one output for each input."""
+    trivial_bodies: Mapping[str, str] = Factory(dict)
+    """The body that does no work, for each component whose contract it proved with one."""
 
 
 @frozen

@@ -18,6 +18,7 @@ from dafny_binding.rules.impossible_requires import impossible_requires
 from dafny_binding.rules.loose_ensures import loose_ensures
 from dafny_binding.rules.narrow_requires import narrow_requires
 from dafny_binding.rules.open_spec import open_spec
+from dafny_binding.rules.proved_weakness import proved_weakness
 from dafny_binding.rules.restated_spec import restated_spec
 from dafny_binding.rules.skipped_proof import skipped_proof
 from dafny_binding.rules.spec_altered import component_gone, spec_altered
@@ -27,7 +28,9 @@ from dafny_binding.rules.trivial_ensures import trivial_ensures
 from dafny_binding.rules.unbound import unbound
 from dafny_binding.rules.unconstrained_output import unconstrained_output
 from dafny_binding.rules.vacuous_clause import vacuous_clause
+from dafny_binding.rules.vacuous_proof import vacuous_proof
 from dafny_binding.rules.verification_error import verification_error
+from dafny_binding.rules.verification_warning import verification_warning
 from dafny_binding.rules.verified_but_unbound import verified_but_unbound
 from dafny_binding.rules.weak_ensures import weak_ensures
 from dafny_binding.rules.wrong_ensures import wrong_ensures
@@ -120,6 +123,9 @@ RULES: tuple[Rule, ...] = (
     BehaviourRule(("loose-ensures",), loose_ensures, repeats=_SAYS_TOO_LITTLE),
     DafnyRule(("verified-but-unbound",), verified_but_unbound),
     DafnyRule(("verification-error",), verification_error),
+    DafnyRule((), proved_weakness),
+    DafnyRule(("impossible-requires",), vacuous_proof),
+    DafnyRule(("verification-warning",), verification_warning),
     CommentRule(("stale-ignore",), stale_ignore),
 )
 
@@ -131,4 +137,6 @@ def rules(kind: type[R]) -> list[R]:
 
 
 def codes(kind: type[Rule]) -> frozenset[str]:
-    return frozenset(code for rule in rules(kind) for code in rule.codes)
+    """The codes that only rules of this kind report."""
+    others = {code for rule in RULES if not isinstance(rule, kind) for code in rule.codes}
+    return frozenset(code for rule in rules(kind) for code in rule.codes) - others

@@ -6,5 +6,7 @@ from dafny_binding.rules.findings import DafnyRun, Finding
 
 
 def verification_error(run: DafnyRun, findings: Sequence[Finding]) -> list[Finding]:
-    errors = [Finding("verification-error", e.text, e.place, e.component, e.related) for e in run.errors]
+    errors = [
+        Finding("verification-error", m.text, m.place, m.component, m.related) for m in run.messages if m.is_error
+    ]
     return [*findings, *errors]

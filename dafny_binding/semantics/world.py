@@ -52,6 +52,8 @@ class World:
         spec_program = spec if isinstance(spec, Program) else None
         names = None if spec is None or isinstance(spec, Program) else frozenset(spec)
         layout = _layout(program, spec_program)
+        if program.options != self.program.options:
+            return World(program, spec)
         if names != self.spec_names or (spec_program is None) != (self.spec is None) or not self._fits(layout):
             return World(program, spec)
         self._invalidator = self._invalidator or Invalidator(self.scope, self.units, self.links)

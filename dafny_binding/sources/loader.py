@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Set
 from pathlib import Path
 from typing import TypeVar, cast
 
-from attrs import field, frozen
+from attrs import evolve, frozen
 from cachetools import LRUCache, TTLCache
 
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns, standard_modules
 from dafny_binding.sources.config import CONFIG_NAME, Config, configured_libraries, read_config
-from dafny_binding.sources.dafny_options import STANDARD_LIBRARIES, DafnyOptions, checked_options, language_options
+from dafny_binding.sources.dafny_options import STANDARD_LIBRARIES, checked_options, language_options
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.gathering import Gathering, included_path
 from dafny_binding.sources.libraries import Library, LibraryModules, read_library
@@ -37,8 +37,8 @@ _FOLDER_SECONDS = 5
 class Loaded:
     """A program with all that goes with it. `watched` has every Dafny file whose change or creation could alter it.
 
-    `libraries` has the `.doo` files that are available, and Dafny's own if it is used. `options` has Dafny's language
-    options: the caller's, else the project's, else the configuration's.
+    `libraries` has the `.doo` files that are available, and Dafny's own if it is used. The program's options are
+    the caller's, else the project's, else the configuration's.
     """
 
     program: Program
@@ -48,12 +48,19 @@ class Loaded:
     watched: Set[str]
     folder: str | None = None
     libraries: tuple[Library, ...] = ()
-    options: DafnyOptions = field(factory=dict)
 
     def library_of(self, path: str | None) -> Library | None:
         """The library that a file of the program or the spec was taken from, if it is not a file on disk."""
         folder = folder_of(path or "")
         return next((library for library in self.libraries if library.path == folder), None)
+
+    def proved_files(self) -> frozenset[str]:
+        """The paths of the files that come from a library which says that it was proved."""
+        proved = {library.path for library in self.libraries if library.is_proved}
+        if not proved:
+            return frozenset()
+        files = (*self.program.others, *(self.spec.others if self.spec else ()))
+        return frozenset(file.path for file in files if file.path and folder_of(file.path) in proved)
 
 
 class Loader:
@@ -61,11 +68,16 @@ class Loader:
 
     What it learns of folders (configuration, a project's files) it keeps for a few seconds, or until `refresh`.
     `standard_library` gives the path of Dafny's own, or None if it is not found. It is called only for a program that
-    uses `Std`. Without it, `Std` is not looked for.
+    uses `Std`. Without it, `Std` is not looked for. `options` are Dafny's language options, for every program.
     """
 
-    def __init__(self, standard_library: Callable[[], str | Path | None] | None = None) -> None:
+    def __init__(
+        self,
+        standard_library: Callable[[], str | Path | None] | None = None,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
         self._standard_library = standard_library
+        self._options = checked_options(options or {})
         self._libraries: LRUCache[tuple[str, bool], tuple[object, LibraryModules | str]] = LRUCache(
             2 * MAX_PROGRAM_CHARACTERS, _library_size
         )
@@ -88,25 +100,17 @@ class Loader:
     def refresh(self) -> None:
         self._folders.clear()
 
-    def load(
-        self,
-        root: str | Path | File,
-        spec: str | Path | None = None,
-        folder: str | None = None,
-        *,
-        options: Mapping[str, object] | None = None,
-    ) -> Loaded:
+    def load(self, root: str | Path | File, spec: str | Path | None = None, folder: str | None = None) -> Loaded:
         """A file with its includes, its project and its paired spec. Raises `InputError`.
 
         Text without a path finds its includes and its configuration from `folder`, if there is one.
-        `options` are Dafny's language options, by their names in `dfyconfig.toml`.
         """
         file = root if isinstance(root, File) else self.file(root)
-        return self._load(file, spec, folder, checked_options(options or {}), is_paired=True)
+        return self._load(file, spec, folder, is_paired=True)
 
     def program(self, root: str | Path) -> Program:
         """A file with its includes, its project and its libraries, but no spec."""
-        return self._load(self.file(root), None, None, {}, is_paired=False).program
+        return self._load(self.file(root), None, None, is_paired=False).program
 
     def file(self, path: str | Path) -> File:
         key = absolute(path)
@@ -124,20 +128,22 @@ class Loader:
             self._files[key] = (stamp, file)
         return file
 
+    def is_in_project(self, path: str | Path) -> bool:
+        """Whether a `dfyconfig.toml` covers the file. Raises `InputError` if one cannot be read."""
+        return self._project(absolute(path)) is not None
+
     def config(self, folder: str) -> Config:
         path = self._nearest(folder, CONFIG_NAME)
         return self._remembered("config", path, read_config) if path else Config()
 
-    def _load(
-        self, root: File, spec: str | Path | None, folder: str | None, given: DafnyOptions, *, is_paired: bool
-    ) -> Loaded:
+    def _load(self, root: File, spec: str | Path | None, folder: str | None, *, is_paired: bool) -> Loaded:
         self._is_editing |= root.path is None
         folder = folder_of(root.path) if root.path else folder
         config = self.config(folder) if folder else Config()
         watched = WatchedPaths()
         own = Gathering(root, folder, self.file, watched)
         project = self._offer_project(own, root.path) if root.path else None
-        options = {**config.dafny, **language_options(project.options if project else {}), **given}
+        options = {**config.dafny, **language_options(project.options if project else {}), **self._options}
         spec_file = self._spec(root.path, spec, config, watched) if is_paired else None
         paired = spec_file and Gathering(spec_file, folder_of(spec_file.path or ""), self.file, watched)
         gatherings = [own, paired] if paired else [own]
@@ -152,7 +158,7 @@ class Loader:
         if any(library.is_standard or library.needs_standard for library in libraries):
             options.setdefault(STANDARD_LIBRARIES, True)
         spec_program = paired.program() if paired else None
-        return Loaded(own.program(), spec_program, config, project, watched, folder, libraries, options)
+        return Loaded(evolve(own.program(), options=options), spec_program, config, project, watched, folder, libraries)
 
     def _offer_project(self, gathering: Gathering, path: str) -> DafnyProject | None:
         project = available = None

@@ -1,8 +1,8 @@
 """A parsed file with the files that it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from dafny_binding.syntax.declarations import Include
 from dafny_binding.syntax.source import Source
@@ -40,6 +40,8 @@ class Program:
     root: File
     others: tuple[File, ...] = ()
     problems: tuple[Problem, ...] = ()
+    options: Mapping[str, bool | int | str] = Factory(dict)
+    """Dafny's language options, by their names in `dfyconfig.toml`."""
 
     @property
     def files(self) -> tuple[File, ...]:

@@ -8,7 +8,7 @@ from dafny_binding.engine.editor import CONFIG_NAME, PROJECT_NAME, TESTS_SUFFIX,
 from dafny_binding.engine.files import stamp_of
 from dafny_binding_server.workspace import Workspace
 
-PATTERNS = ("**/*.{dfy,dfyi}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
+PATTERNS = ("**/*.{dfy,dfyi,doo}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{PROJECT_NAME}}}")
 """For a client that can watch. It is quicker than polling, and it sees a file that joins a project."""
 
 _POLL_SECONDS = 1.0

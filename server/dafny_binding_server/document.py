@@ -43,7 +43,8 @@ class Proofs:
     outdated: Sequence[Finding] = ()
 
     def errors(self) -> Sequence[Finding]:
-        return self.verification.applied_to([]) if self.verification else self.outdated
+        """Dafny's own errors and warnings."""
+        return [*self.outdated, *(self.verification.applied_to([]) if self.verification else ())]
 
 
 @frozen
@@ -97,6 +98,8 @@ class Document:
     behaviours: dict[str, Examined] = Factory(dict)
     was_examined: bool = False
     """Whether a pass of surface C has reached its end. Until then, no ignore comment for its codes is stale."""
+    is_examined: bool = False
+    """Whether a pass over the present text has."""
     advice: dict[str, Advised] = Factory(dict)
     advice_generation: int = 0
     """It grows when the advice is forgotten, so that what was being worked out at the time is not kept either."""
@@ -110,7 +113,7 @@ class Document:
     def advance(self, checked: Checked | None) -> None:
         """Moves on to a new analysis, and takes along what should stay on the screen."""
         before, edits = self.checked, self.edits
-        self.checked, self.edits = checked, []
+        self.checked, self.edits, self.is_examined = checked, [], False
         self.focus = edits[-1].start if edits else self.focus
         if before is None or checked is None:
             self.forget_behaviours()
@@ -153,11 +156,11 @@ class Document:
         names = {facts.symbol.qualified_name for facts in components if facts.binding != "exempt"}
         first, count = not self.was_examined, len(self.behaviours)
         self.behaviours = {name: known for name, known in self.behaviours.items() if name in names}
-        self.was_examined = True
+        self.was_examined = self.is_examined = True
         return first or len(self.behaviours) < count
 
     def forget_behaviours(self) -> None:
-        self.behaviours, self.was_examined = {}, False
+        self.behaviours, self.was_examined, self.is_examined = {}, False, False
         self.forget_advice()
 
     def forget_advice(self) -> None:
@@ -200,5 +203,5 @@ class Document:
         # Dafny's errors in a text that does not parse would repeat ours.
         would_repeat = surfaces.verification and surfaces.analysis.world.root.source.faults and not hidden
         if would_repeat or not settings.show_verification_errors:
-            hidden.add("verification-error")
+            hidden |= {"verification-error", "verification-warning"}
         return [finding for finding in surfaces.shown() if finding.code not in hidden]

@@ -15,6 +15,7 @@ from dafny_binding_server.features.diagnostics import diagnostics
 from dafny_binding_server.features.summary import status
 from dafny_binding_server.protocol.client import Client
 from dafny_binding_server.schedulers.behaviour import BehaviourScheduler
+from dafny_binding_server.schedulers.probes import ProbeScheduler
 from dafny_binding_server.schedulers.suggestions import SuggestionScheduler
 from dafny_binding_server.schedulers.verifier import VerifierScheduler
 from dafny_binding_server.settings import Settings
@@ -30,8 +31,11 @@ class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.workspace = Workspace()
-        self.verifier = VerifierScheduler(client, self._is_current, self.show)
-        self.behaviour = BehaviourScheduler(self.workspace, client, self._is_current, self._examined)
+        self.verifier = VerifierScheduler(client, self._is_current, self._verified)
+        self.probes = ProbeScheduler(self.verifier, self.show)
+        self.behaviour = BehaviourScheduler(
+            self.workspace, client, self._is_current, self._examined, self.probes.attend
+        )
         self.suggestions = SuggestionScheduler(self.workspace, self.verifier, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, object] = {}
@@ -47,6 +51,7 @@ class Session:
             task.cancel()
         for document in self.workspace.documents.values():
             self._drop_work(document)
+        self.verifier.close()
 
     def configure(self, settings: Settings) -> None:
         before, self.workspace.settings = self.workspace.settings, settings
@@ -54,8 +59,12 @@ class Session:
             return
         self.verifier.configure(settings)
         changed = {name for name, value in asdict(settings).items() if value != getattr(before, name)}
+        if "dafny_path" in changed:
+            self.workspace.start_loading()
         for document in self.workspace.documents.values():
-            if changed & {"dafny_path", "trusted"} or ("verify" in changed and settings.verify == "never"):
+            if changed & {"dafny_path", "official_dafny", "warm_dafny", "trusted"} or (
+                "verify" in changed and settings.verify == "never"
+            ):
                 self.verifier.cancel(document)
                 self.suggestions.cancel(document)
                 document.proofs = Proofs()
@@ -119,6 +128,7 @@ class Session:
         if not self.workspace.update(document):
             return False
         self.verifier.changed(document)
+        self.probes.cancel(document)
         self.behaviour.cancel(document)
         self.suggestions.cancel(document)
         self._after(_PAUSE_SECONDS, document, self._paused)
@@ -172,6 +182,10 @@ class Session:
         self.show(document)
         self.suggestions.wake()
 
+    def _verified(self, document: Document) -> None:
+        self.show(document)
+        self.probes.attend(document)
+
     def _settle(self, document: Document) -> None:
         was_half_typed = document.is_half_typed
         if document.settle():
@@ -214,6 +228,7 @@ class Session:
         self._timers[key] = loop.call_later(seconds, action, document) if seconds else loop.call_soon(action, document)
 
     def _drop_work(self, document: Document) -> None:
+        self.probes.cancel(document)
         self.verifier.cancel(document)
         self.behaviour.cancel(document)
         self.suggestions.cancel(document)

@@ -16,6 +16,9 @@ class Settings:
 
     verify: Literal["onChange", "onSave", "never"] = "onChange"
     dafny_path: str = ""
+    official_dafny: tuple[str, str] | None = None
+    """`dafny.version` and `dafny.cliPath` of the official extension, where it is installed."""
+    warm_dafny: bool = True
     trusted: bool = False
     show_syntax_errors: bool = False
     show_verification_errors: bool = False
@@ -46,7 +49,7 @@ def read_settings(*layers: object) -> tuple[Settings, list[str]]:
                 if isinstance(section, dict):
                     complaints.append(f"There is no setting `{name}`. The settings are {', '.join(_KEYS)}.")
             elif key.accepts(value):
-                values[key.attribute] = value
+                values[key.attribute] = tuple(value) if isinstance(value, list) else value
             elif value is not None:
                 complaints.append(f"The setting `{name}` is ignored: it must be {key.expected}, not {value!r}.")
     return Settings(**values), complaints
@@ -62,9 +65,15 @@ def _switch(attribute: str) -> _Key:
     return _Key(attribute, "true or false", lambda value: isinstance(value, bool))
 
 
+def _is_pair(value: object) -> bool:
+    return isinstance(value, list) and [type(item) for item in value] == [str, str]
+
+
 _KEYS = {
     "verify": _Key("verify", "onChange, onSave or never", lambda value: value in ("onChange", "onSave", "never")),
     "dafnyPath": _Key("dafny_path", "a string", lambda value: isinstance(value, str)),
+    "officialDafny": _Key("official_dafny", "a list of a version and a path", _is_pair),
+    "warmDafny": _switch("warm_dafny"),
     "trusted": _switch("trusted"),
     "showSyntaxErrors": _switch("show_syntax_errors"),
     "showVerificationErrors": _switch("show_verification_errors"),

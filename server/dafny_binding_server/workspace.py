@@ -8,7 +8,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from dafny_binding.engine.editor import File, parse_source
 from dafny_binding.engine.editor.held_findings import count_faults
 from dafny_binding.engine.editor.mirror import Snapshot
-from dafny_binding.engine.files import Loaded, Loader, absolute
+from dafny_binding.engine.files import Loaded, Loading, absolute
 from dafny_binding.engine.surfaces import analyse
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding_server.buffer import Buffer
@@ -24,7 +24,7 @@ class Workspace:
         self.folder: str | None = None
         self.encoding = "utf-16"
         self.settings = Settings()
-        self._loader = Loader()
+        self._loader = Loading().loader()
         self._generation = 0
 
     def open(self, uri: str, version: int, text: str) -> Document:
@@ -53,6 +53,16 @@ class Workspace:
         self._loader.refresh()
         self._generation += 1
 
+    def start_loading(self) -> None:
+        """Reads everything afresh, since another Dafny has another standard library."""
+        self._loader = self._loading.loader()
+        for document in self.documents.values():
+            document.file, document.stale = None, True
+
+    @property
+    def _loading(self) -> Loading:
+        return Loading(self.settings.dafny_path or None)
+
     def snapshot(self, document: Document) -> Snapshot:
         """Of a document that is up to date."""
         assert document.checked is not None
@@ -61,7 +71,7 @@ class Workspace:
         files = [*loaded.program.others, *(loaded.spec.files if loaded.spec else ())]
         buffers = {file.path: file.source.text for file in files if file.path and file.path in opened}
         text, uris = loaded.program.root.source.text, frozenset(self.documents)
-        return Snapshot(document.uri, document.path, self.folder, text, buffers, uris, self._generation)
+        return Snapshot(document.uri, document.path, self.folder, text, buffers, uris, self._generation, self._loading)
 
     def update(self, document: Document) -> bool:
         """Brings the analysis up to date, and returns whether it is a new one."""
@@ -111,4 +121,10 @@ def _inputs(loaded: Loaded) -> object:
     """Sources compare by identity, and the loader keeps one while its text stays the same."""
     programs = [program for program in (loaded.program, loaded.spec) if program]
     files = [([(file.path, file.source) for file in program.files], program.problems) for program in programs]
-    return files, loaded.config, loaded.project and (loaded.project.path, loaded.project.options)
+    return (
+        files,
+        loaded.config,
+        loaded.program.options,
+        loaded.libraries,
+        loaded.project and (loaded.project.path, loaded.project.options),
+    )

@@ -8,6 +8,7 @@ from dafny_binding.engine.submission import request_for
 from dafny_binding.engine.verification import verification
 from dafny_binding.sources.loader import Loader
 from dafny_binding.verifier import Outcome, Proof, Result, RunVerdict
+from tests.dafny import DATA
 
 TEXT = """
 lemma L(x: int) ensures x > 0 { }
@@ -90,7 +91,8 @@ def test_dafnys_standard_library_stands_in_for_a_copy_unless_that_is_included(pr
 @pytest.mark.parametrize("value", ['"lib.doo"', '["lib.doo", "vendor", "vendor/v.dfy"]'])
 def test_only_built_libraries_are_left_to_dafny(project, value):
     files = {"a.dfy": "", "vendor/v.dfy": "", "dfyconfig.toml": f"[options]\nlibrary = {value}"}
-    assert request_for(*analysed(project, files), Options()).project.options == {"library": ["lib.doo"]}
+    folder = project({"lib.doo": (DATA / "cases/dafny4/doo_in_includes/S.doo").read_bytes()})
+    assert request_for(*analysed(project, files), Options()).project.options == {"library": [str(folder / "lib.doo")]}
 
 
 SPEC = "module A { predicate P(r: int) { r > 0 } method M() returns (r: int) ensures P(r) } module B { class C { } }"

@@ -9,7 +9,6 @@ from dafny_binding.syntax import parse_source
 from dafny_binding_server.buffer import Buffer
 from dafny_binding_server.protocol.positions import to_offset, to_range
 
-
 texts = st.text(st.sampled_from("ab \r\n\f\u2028é😀\ud800"), max_size=12)
 encodings = st.sampled_from(["utf-8", "utf-16", "utf-32"])
 

@@ -36,6 +36,6 @@ def test_the_extension_and_the_manual_know_every_setting():
     names = set(complaint.partition("The settings are ")[2].rstrip(".").split(", "))
     manifest = json.loads((ROOT / "editors/vscode/package.json").read_text(encoding="utf-8"))
     offered = {name.removeprefix("dafnyBinding.") for name in manifest["contributes"]["configuration"]["properties"]}
-    assert offered ^ names == {"serverPath", "trusted"}
+    assert offered ^ names == {"serverPath", "trusted", "officialDafny"}
     manual = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
     assert [name for name in offered | names if f"`{name}`" not in manual] == []

@@ -84,9 +84,9 @@ def test_a_library_is_proved_only_if_its_manifest_says_so(project, manifest):
 
 
 def test_a_library_that_was_built_with_the_standard_one_turns_that_on(project):
-    assert loaded_with(project, doo()).options == {}
+    assert loaded_with(project, doo()).program.options == {}
     loaded = loaded_with(project, doo(manifest=MANIFEST + "standard-libraries = true"))
-    assert loaded.options == {"standard-libraries": True}
+    assert loaded.program.options == {"standard-libraries": True}
 
 
 def test_a_module_stays_parsed_until_its_library_changes(project):
@@ -158,7 +158,7 @@ def test_the_standard_library_needs_no_setting(project, text):
     project({"a.dfy": text, "dafny/std.doo": doo(STANDARD)})
     loaded = Loader(lambda: "dafny/std.doo").load("a.dfy")
     assert (binding(loaded), modules(loaded.program)) == ("bound", ["Std.Core", "Std.Math"])
-    assert (loaded.options, loaded.libraries[0].is_standard) == ({"standard-libraries": True}, True)
+    assert (loaded.program.options, loaded.libraries[0].is_standard) == ({"standard-libraries": True}, True)
     assert len(Loader(lambda: None).load("a.dfy").program.problems) == 1
 
 
@@ -185,7 +185,7 @@ def test_the_standard_library_has_a_second_part_and_serves_a_spec(project):
 def test_the_standard_library_is_not_looked_for_unless_it_is_needed(project, files):
     project(files)
     loaded = Loader(lambda: pytest.fail("looked for it")).load("a.dfy")
-    assert not loaded.options.get("standard-libraries")
+    assert not loaded.program.options.get("standard-libraries")
 
 
 def test_a_missing_standard_library_is_said_once_with_the_remedy(project):

@@ -84,7 +84,7 @@ def test_a_library_that_is_a_project_is_read_as_sources_with_its_own_libraries(p
         }
     )
     loaded = Loader().load("app/a.dfy")
-    assert (binding(loaded), loaded.libraries, loaded.options, loaded.program.problems) == ("bound", (), {}, ())
+    assert (binding(loaded), loaded.libraries, loaded.program.options, loaded.program.problems) == ("bound", (), {}, ())
 
 
 @pytest.mark.parametrize("name", ["gone.dfy", "gone", "gone.toml", "gone.doo"])
@@ -107,12 +107,12 @@ def test_the_callers_options_come_before_the_projects_and_those_before_the_confi
     configuration = 'version = 1\n[dafny]\nfunction-syntax = 3\nunicode-char = false\ngeneral-traits = "Full"'
     project({"a.dfy": "", "dafny-binding.toml": configuration})
     options = {"function-syntax": "3", "unicode-char": False, "general-traits": "full"}
-    assert Loader().load("a.dfy").options == options
+    assert Loader().load("a.dfy").program.options == options
     settings = '[options]\nunicode-char = true\nresource-limit = 10e6\nreferrers = true\nsolver-path = "x"'
     project({"dfyconfig.toml": settings + '\nerror-limit = "many"'})
-    loaded = Loader().load("a.dfy", options={"referrers": "false"})
-    assert loaded.options == options | {"unicode-char": True, "resource-limit": 10_000_000, "referrers": False}
-    assert str(loaded.options["resource-limit"]) == "10000000"
+    loaded = Loader(options={"referrers": "false"}).load("a.dfy")
+    assert loaded.program.options == options | {"unicode-char": True, "resource-limit": 10_000_000, "referrers": False}
+    assert str(loaded.program.options["resource-limit"]) == "10000000"
 
 
 @pytest.mark.parametrize(
@@ -137,4 +137,4 @@ def test_a_wrong_option_is_refused(project, entry, cause):
 def test_a_wrong_option_from_the_caller_is_refused(project):
     project({"a.dfy": ""})
     with pytest.raises(InputError, match="unknown Dafny option `plugin`"):
-        Loader().load("a.dfy", options={"plugin": "x.dll"})
+        Loader(options={"plugin": "x.dll"}).load("a.dfy")

@@ -6,7 +6,7 @@ The work is Python that computes without a break, so in a thread of the editor's
 import time
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import evolve, frozen
@@ -14,12 +14,12 @@ from attrs import evolve, frozen
 from dafny_binding.codes import Severity
 from dafny_binding.engine.analysis import Checker
 from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.files import Loading
 from dafny_binding.engine.options import Search
 from dafny_binding.engine.surfaces import Surfaces, analyse, tests_for
 from dafny_binding.errors import InputError
 from dafny_binding.rules.findings import Finding, Note, Place
 from dafny_binding.semantics.world import World
-from dafny_binding.sources.loader import Loader
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.workers.pool import JobFailed, Pool
 
@@ -47,6 +47,7 @@ class Snapshot:
     open: frozenset[str]
     generation: int
     """It grows when the server forgets what it knew of folders, so that the mirror does too."""
+    loading: Loading
 
 
 class _Span(NamedTuple):
@@ -103,8 +104,8 @@ class Mirror:
 
 
 class _Documents:
-    def __init__(self) -> None:
-        self._loader = Loader()
+    def __init__(self, loading: Loading) -> None:
+        self._loader = loading.loader()
         self._generation = 0
         self._buffers: set[str] = set()
         self._known: dict[str, tuple[Checker, File]] = {}
@@ -126,16 +127,16 @@ class _Documents:
         return analyse(loader.load(file, folder=snapshot.folder), checker)
 
 
-@cache
-def _documents() -> _Documents:
-    return _Documents()
+@lru_cache(maxsize=1)
+def _documents(loading: Loading) -> _Documents:
+    return _Documents(loading)
 
 
 def _run_contracts(snapshot: Snapshot, names: Sequence[str], search: Search) -> list[ContractRun]:
     from dafny_binding.engine.behaviour import each_behaviour
 
     try:
-        analysis = _documents().analyse(snapshot).analysis
+        analysis = _documents(snapshot.loading).analyse(snapshot).analysis
     except InputError as error:
         # A file has changed since the server read it, and the server is about to notice.
         return [ContractRun(ComponentBehaviour("unknown", str(error)))] * len(names)
@@ -157,7 +158,7 @@ def _advise(snapshot: Snapshot, name: str, search: Search) -> "Advice | None":
     from dafny_binding.engine.advice import advise_component
 
     try:
-        surfaces = _documents().analyse(snapshot)
+        surfaces = _documents(snapshot.loading).analyse(snapshot)
         facts = surfaces.analysis.component(name)
         return advise_component(surfaces, facts.symbol, tests_for(snapshot.path)(), search) if facts else None
     except InputError:

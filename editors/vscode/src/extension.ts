@@ -10,7 +10,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { locateServer } from "./locate";
-import { SECTION, serverPath, serverSettings } from "./settings";
+import { OFFICIAL_SECTION, SECTION, serverPath, serverSettings } from "./settings";
 import { StatusBar, type FileStatus } from "./status";
 
 const NAME = "Dafny Binding";
@@ -148,7 +148,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration(`${SECTION}.serverPath`)) {
         await server.restart();
-      } else if (change.affectsConfiguration(SECTION)) {
+      } else if (change.affectsConfiguration(SECTION) || change.affectsConfiguration(OFFICIAL_SECTION)) {
         await server.sendSettings();
       }
     }),

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 
 export const SECTION = "dafnyBinding";
+export const OFFICIAL_SECTION = "dafny";
 
 const OFFICIAL_EXTENSION = "dafny-lang.ide-vscode";
 
@@ -17,6 +18,8 @@ export function serverSettings(): Record<string, unknown> {
   return {
     verify: settings.get("verify"),
     dafnyPath: settings.get("dafnyPath"),
+    officialDafny: alone ? null : officialDafny(),
+    warmDafny: settings.get("warmDafny"),
     trusted: vscode.workspace.isTrusted,
     showSyntaxErrors: shows("showSyntaxErrors"),
     showVerificationErrors: shows("showVerificationErrors"),
@@ -24,6 +27,13 @@ export function serverSettings(): Record<string, unknown> {
     seed: settings.get("seed"),
     budget: settings.get("budget"),
   };
+}
+
+/** The Dafny that the official extension runs. Its path names a program, so it counts only in a trusted workspace. */
+function officialDafny(): [string, string] {
+  const settings = vscode.workspace.getConfiguration(OFFICIAL_SECTION);
+  const path = vscode.workspace.isTrusted ? settings.get("cliPath") : settings.inspect("cliPath")?.globalValue;
+  return [String(settings.get("version") ?? "latest stable release"), String(path ?? "")];
 }
 
 export function serverPath(): string {

@@ -52,6 +52,12 @@ def page_uri(code: str) -> str | None:
 
 def _related(workspace: Workspace, document: Document, note: Note) -> dict[str, Any]:
     unit, start, end = note.place.locate()
+    if document.checked and document.checked.loaded.library_of(unit.path):
+        # There is no file to open.
+        return {
+            "location": {"uri": document.uri, "range": _TOP},
+            "message": f"In {Path(unit.path or '').stem}: {note.message}",
+        }
     uri = workspace.uri_of(unit.path) if unit.path and not unit.is_root else document.uri
     location = {"uri": uri, "range": plain_range(unit.source, start, end, workspace.encoding)}
     return {"location": location, "message": note.message}

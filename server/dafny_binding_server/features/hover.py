@@ -81,6 +81,13 @@ def _component(document: Document, facts: ComponentFacts) -> list[Paragraph]:
     blocks: list[Paragraph] = [Prose(f"Verified? {_sentence(proof)}"), Prose(f"Bound? {_sentence(binding)}")]
     known = document.examined(facts)
     behaviour = _BEHAVIOURS[known.behaviour.verdict if known else "not-run"]
+    if (
+        known
+        and known.behaviour.verdict == "tight"
+        and proofs.verification
+        and proofs.verification.proves_one_answer(name)
+    ):
+        behaviour = "the contract is tight, and Dafny proved that it allows one output for each input"
     reason = f": {known.behaviour.reason}" if known and known.behaviour.reason else ""
     blocks.append(Prose(f"Faithful? {_sentence(behaviour + reason)}"))
     if facts.is_helper:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dafny_binding.engine.editor import ComponentFacts
+from dafny_binding.engine.editor import ComponentFacts, Finding
+from dafny_binding.phrases import counted
 from dafny_binding.verdicts import counts
 from dafny_binding_server.document import Document
 from dafny_binding_server.protocol.positions import plain_range
@@ -20,33 +21,48 @@ _PROOFS = {
     "unavailable": "no Dafny",
 }
 _BINDINGS = {"inline": "unbound", "missing": "no ensures", "unknown": "binding unknown"}
+_REMARKS = {
+    "vacuous-clause": "vacuous clause",
+    "constant-predicate": "constant",
+    "impossible-ensures": "impossible ensures",
+    "ignored-input": "ignores its input",
+    "body-breaks-ensures": "body breaks it",
+    "restated-spec": "restates the spec",
+}
 _BEHAVIOURS = {"not-run": "not run", "unknown": "behaviour unknown"}
 
 
 def lenses(document: Document, settings: Settings, encoding: str) -> list[dict[str, Any]]:
     """As JSON: an editor asks after every edit, and a long file has hundreds."""
-    if document.checked is None:
+    surfaces = document.surfaces()
+    if surfaces is None:
         return []
-    analysis = document.checked.analysis
-    source, hollow = analysis.world.root.source, analysis.hollow()
+    analysis, hollow = surfaces.analysis, surfaces.hollow()
+    remarks = _remarks(document.findings(settings))
     earlier, document.bindings = document.bindings, {}
     found = []
     for facts in analysis.components:
-        if facts.binding == "exempt":
-            continue
         symbol, name = facts.symbol, facts.symbol.qualified_name
+        said = list(remarks.get(name, ()))
+        if count := analysis.assumption_count(name):
+            said.append(f"rests on {counted(count, 'assumption')}")
         # A lens that came and went with each half-typed word would make the lines below it jump.
-        binding = earlier.get(name) if symbol.declaration.damage == "header" else _binding(facts, name in hollow)
+        if symbol.declaration.damage == "header":
+            binding = earlier.get(name)
+        elif facts.binding == "exempt":
+            # A lemma or a function owes no binding, so it has a lens only while there is something to say.
+            binding = ("hollow" if name in hollow else symbol.kind) if said or name in hollow else None
+        else:
+            binding = _BINDINGS["unknown"] if analysis.crash else _binding(facts, name in hollow)
         if binding is None:
             continue
-        if analysis.crash:
-            binding = _BINDINGS["unknown"]
         document.bindings[name] = binding
+        parts = [_proof(document, name), binding]
+        if settings.run_contracts and (facts.binding != "exempt" or document.examined(facts)):
+            parts.append(_behaviour(document, facts))
         start = symbol.offset + symbol.declaration.start
-        surfaces = [_proof(document, name), binding]
-        title = " · ".join([*surfaces, _behaviour(document, facts)] if settings.run_contracts else surfaces)
-        command = {"title": title, "command": VERIFY_COMMAND, "arguments": [document.uri]}
-        found.append({"range": plain_range(source, start, start, encoding), "command": command})
+        command = {"title": " · ".join([*parts, *said]), "command": VERIFY_COMMAND, "arguments": [document.uri]}
+        found.append({"range": plain_range(analysis.world.root.source, start, start, encoding), "command": command})
     return found
 
 
@@ -62,14 +78,27 @@ def status(document: Document) -> dict[str, Any]:
     return {"components": len(owed), "bound": len(bound), "verifier": proofs.state, "reason": proofs.reason}
 
 
+def _remarks(findings: list[Finding]) -> dict[str | None, dict[str, None]]:
+    """For each declaration, a few words on each kind of finding that its surfaces do not already tell of."""
+    found: dict[str | None, dict[str, None]] = {}
+    for finding in findings:
+        if finding.code in _REMARKS and finding.severity != "hint":
+            found.setdefault(finding.component, {})[_REMARKS[finding.code]] = None
+    return found
+
+
 def _proof(document: Document, name: str) -> str:
     proofs = document.proofs
-    verdict = proofs.verification.components.get(name) if proofs.verification and proofs.state != "running" else None
-    return _PROOFS[verdict.verdict if verdict else proofs.state]
+    found = proofs.verification.components.get(name) if proofs.verification else None
+    is_open = found is None or (found.verdict == "timeout" and proofs.state in ("running", "not-run"))
+    return _PROOFS[found.verdict if found and not is_open else proofs.state]
 
 
 def _behaviour(document: Document, facts: ComponentFacts) -> str:
-    known = document.examined(facts)
+    known, verification = document.examined(facts), document.proofs.verification
+    is_proved = verification and verification.proves_one_answer(facts.symbol.qualified_name)
+    if known and known.behaviour.verdict == "tight" and is_proved:
+        return "proved tight"
     return _BEHAVIOURS.get(known.behaviour.verdict, known.behaviour.verdict) if known else "not run"
 
 

@@ -30,8 +30,10 @@ class BehaviourScheduler:
         client: Client,
         is_current: Callable[[Document, Checked], bool],
         show: Callable[[Document], None],
+        finished: Callable[[Document], None],
     ) -> None:
         self._workspace, self._client, self._is_current, self._show = workspace, client, is_current, show
+        self._finished = finished
         self._mirror = Mirror()
         self._passes: dict[Document, list[ComponentFacts]] = {}
         self._due = asyncio.Event()
@@ -74,6 +76,7 @@ class BehaviourScheduler:
             self.cancel(document)
             if document.finish_examination():
                 self._show(document)
+            self._finished(document)
             return
         runs = await self._ask(document, checked, pending)
         if self._is_current(document, checked) and self._passes.get(document) is pending:

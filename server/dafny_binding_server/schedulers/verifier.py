@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,17 @@ from cachetools import LRUCache
 
 from dafny_binding.cores import usable_cores
 from dafny_binding.engine.submission import request_for
-from dafny_binding.engine.toolchain import Cancelled, Dafny, DafnyUnavailable, Request, Result, find_dafny, verify_async
+from dafny_binding.engine.toolchain import (
+    Cancelled,
+    Dafny,
+    DafnyUnavailable,
+    ExtensionSettings,
+    Request,
+    Result,
+    Verifier,
+    find_dafny,
+    is_warm_allowed,
+)
 from dafny_binding.engine.verification import verification
 from dafny_binding_server.document import Checked, Document, Proofs, VerifierState
 from dafny_binding_server.protocol.client import Client
@@ -20,7 +31,9 @@ from dafny_binding_server.settings import Settings
 PAUSE_SECONDS = 0.75
 MOST_RUNS = min(max(usable_cores() // 2, 1), 4)
 
-_RECALL_SECONDS = 0.15
+# A warm Dafny has no start to waste, so it need only wait for the gap between two keys.
+_WARM_PAUSE_SECONDS = 0.12
+_RECALL_SECONDS = 0.1
 _CACHED_CHARACTERS = 20_000_000
 
 log = logging.getLogger(__name__)
@@ -41,12 +54,23 @@ class VerifierScheduler:
         )
         self._dafny: Dafny | None = None
         self._search: asyncio.Task[Dafny] | None = None
+        self._verifier: Verifier | None = None
+        self._is_warm = False
         self._spare_run: asyncio.Task[Result] | None = None
 
     def configure(self, settings: Settings) -> None:
-        if settings.dafny_path != self.settings.dafny_path:
+        before = self.settings
+        if (settings.dafny_path, settings.official_dafny) != (before.dafny_path, before.official_dafny):
             self._dafny = self._search = None
+        if settings.warm_dafny != before.warm_dafny or settings.verify == "never":
+            self.close()
         self.settings = settings
+
+    def close(self) -> None:
+        """Ends the warm Dafny, without waiting. The next run starts another."""
+        verifier, self._verifier, self._is_warm = self._verifier, None, False
+        if verifier:
+            threading.Thread(target=verifier.close, name="close Dafny").start()
 
     def changed(self, document: Document) -> None:
         """The text, or a file that it reads, is no longer what Dafny was given."""
@@ -115,9 +139,11 @@ class VerifierScheduler:
         request = request_for(checked.loaded, checked.analysis, self.settings.options)
         result = None if asked else self._recall(request)
         if result is None and run:
-            await asyncio.sleep(PAUSE_SECONDS - _RECALL_SECONDS if pause else 0)
+            await asyncio.sleep(
+                (_WARM_PAUSE_SECONDS if self._is_warm else PAUSE_SECONDS) - _RECALL_SECONDS if pause else 0
+            )
             try:
-                result = await self._run(document, request, asked)
+                result = await self._run(document, checked, request, asked)
             except DafnyUnavailable as problem:
                 warn = self._client.warn if asked else self._client.warn_once
                 warn(f"{problem} Until then nothing is verified; every other check works.")
@@ -129,23 +155,39 @@ class VerifierScheduler:
             for note in [*verified.notes, *([verified.reason] if verified.verdict == "error" else [])]:
                 self._client.warn_once(note)
 
-    async def _run(self, document: Document, request: Request, asked: bool) -> Result:
+    async def _run(self, document: Document, checked: Checked, request: Request, asked: bool) -> Result:
         dafny = await self._find()
         if not asked and (known := self._recall(request)):
             return known
         task, name = self._tasks[document], Path(document.path).name if document.path else document.uri
-        self._set(document, "running", "")
+        document.proofs = Proofs("running", outdated=document.proofs.errors())
+        self._show(document)
         if self._spare_run:
             self._spare_run.cancel()
         async with self._slots:
             with self._client.progress("Verifying", name, task.cancel):
-                return await self._run_and_cache(dafny, request)
+                nearest = tuple(facts.symbol.qualified_name for facts in document.nearest_first()[:1])
+                so_far = partial(self._show_progress, document, checked)
+                return await self._run_and_cache(dafny, evolve(request, first=nearest), so_far)
+
+    def _show_progress(self, document: Document, checked: Checked, result: Result) -> None:
+        """Shows what has been decided. The errors of an earlier text stay on the declarations that have not."""
+        if not self._is_current(document, checked):
+            return
+        so_far = verification(checked.analysis, result, is_final=False)
+        decided = {name for name, found in so_far.components.items() if found.verdict != "timeout"}
+        outdated = [finding for finding in document.proofs.outdated if finding.component not in decided]
+        document.proofs = Proofs("running", "", so_far, outdated)
+        self._show(document)
 
     async def _find(self) -> Dafny:
         # The search is made at every run, since the official extension may have downloaded a Dafny meanwhile.
         # Runs share it, or a Dafny that does not answer would hold every thread that the other work needs.
         if self._search is None or self._search.done():
-            self._search = asyncio.create_task(asyncio.to_thread(find_dafny, self.settings.dafny_path or None))
+            official = self.settings.official_dafny and ExtensionSettings(*self.settings.official_dafny)
+            self._search = asyncio.create_task(
+                asyncio.to_thread(find_dafny, self.settings.dafny_path or None, official)
+            )
             self._search.add_done_callback(lambda search: search.cancelled() or search.exception())
         dafny = self._dafny = await asyncio.shield(self._search)
         return dafny
@@ -154,8 +196,14 @@ class VerifierScheduler:
         async with self._slots:
             return await self._run_and_cache(dafny, request)
 
-    async def _run_and_cache(self, dafny: Dafny, request: Request) -> Result:
-        result = await verify_async(dafny, request)
+    async def _run_and_cache(
+        self, dafny: Dafny, request: Request, on_progress: Callable[[Result], None] | None = None
+    ) -> Result:
+        if self._verifier is None or self._verifier.dafny != dafny:
+            self.close()
+            self._verifier = Verifier(dafny, warm=self.settings.warm_dafny and is_warm_allowed())
+        result = await self._verifier.verify_async(request, on_progress=on_progress)
+        self._is_warm = result.warm
         size = 10_000 + sum(len(source.text) for source in (request.root, *request.files))
         # A crash or a missing solver says nothing about the text.
         if result.verdict != "error" and size <= _CACHED_CHARACTERS:
