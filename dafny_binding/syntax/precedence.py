@@ -5,12 +5,12 @@ from typing import NamedTuple
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.builders import Verbatim
 from dafny_binding.syntax.fragments import parse_expression
-from dafny_binding.syntax.grammar.expressions import _LEVELS, _SHIFT
+from dafny_binding.syntax.grammar.expressions import LEVELS, SHIFT
 from dafny_binding.syntax.grammar.operands import ANYTHING, BITWISE, LAMBDAS, LEMMAS, PLAIN
 
 WHOLE = 0
 """Looser than any operator."""
-PREFIX = max(_LEVELS.values()) + 1
+PREFIX = max(LEVELS.values()) + 1
 PRIMARY = PREFIX + 1
 
 BEFORE_GREATER = ", >"
@@ -35,12 +35,12 @@ class Position(NamedTuple):
 
 BRACKETED = Position()
 CLAUSE = Position(allowed=PLAIN)
-CONJUNCT = Position(_LEVELS["&&"] + 1, "&&", PLAIN, "&&")
+CONJUNCT = Position(LEVELS["&&"] + 1, "&&", PLAIN, "&&")
 """Between one `&&` and the next."""
 
 
 def level(operator: str) -> int:
-    return _SHIFT if operator in ("<<", ">>") else _LEVELS[operator]
+    return SHIFT if operator in ("<<", ">>") else LEVELS[operator]
 
 
 def operand_positions(operator: str, whole: Position) -> tuple[Position, Position]:

@@ -6,8 +6,8 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.grammar.operands import ANYTHING, BITWISE, DECREASES, LAMBDAS, LEMMAS, PLAIN, OperandGrammar
 from dafny_binding.syntax.limits import MAX_TREE_DEPTH
 
-_EQUIVALENCE, _IMPLICATION, _LOGIC, _COMPARISON, _SHIFT, _SUM, _PRODUCT, _BITS, _CAST = range(1, 10)
-_LEVELS = {
+_EQUIVALENCE, _IMPLICATION, _LOGIC, _COMPARISON, SHIFT, _SUM, _PRODUCT, _BITS, _CAST = range(1, 10)
+LEVELS = {
     "<==>": _EQUIVALENCE,
     **dict.fromkeys(("==>", "<=="), _IMPLICATION),
     **dict.fromkeys(("&&", "||"), _LOGIC),
@@ -85,7 +85,7 @@ class ExpressionGrammar(OperandGrammar):
         """An expression whose operators are all of level `floor` or tighter."""
         kinds, at = self.kinds, self.at
         start, kind = self.starts[at], kinds[at]
-        if kind == "name" and kinds[at + 1] in _LEVELS and kinds[at + 1] != "*":
+        if kind == "name" and kinds[at + 1] in LEVELS and kinds[at + 1] != "*":
             left = self.primary()
         elif kind in ("&&", "||") and floor <= _LOGIC:
             left = self._logical(start, [], allowed)
@@ -93,9 +93,9 @@ class ExpressionGrammar(OperandGrammar):
             left = self._operand(allowed)
         while True:
             kind = kinds[self.at]
-            level = _LEVELS.get(kind, 0)
+            level = LEVELS.get(kind, 0)
             if level == _COMPARISON and kinds[self.at + 1] == kind and kind in "<>" and self.touches_next():
-                level, kind = _SHIFT, kind * 2
+                level, kind = SHIFT, kind * 2
             if level < floor or (level == _BITS and not allowed & BITWISE):
                 return left
             if level == _COMPARISON:
@@ -109,10 +109,10 @@ class ExpressionGrammar(OperandGrammar):
                 target = self.type(in_expression=True)
                 left = n.Cast(start, self.end, kind, left, target)
             else:
-                self.at += 2 if level == _SHIFT else 1
+                self.at += 2 if level == SHIFT else 1
                 right = self._operation(level + 1, allowed)
                 left = n.Binary(start, self.ends[self.at - 1], kind, left, right)
-                if level == _BITS and self.kind != kind and _LEVELS.get(self.kind) == _BITS:
+                if level == _BITS and self.kind != kind and LEVELS.get(self.kind) == _BITS:
                     self.complain(f"mixing `{kind}` and `{self.kind}` needs parentheses", start)
 
     def _logical(self, start: int, operands: list[n.Expr], allowed: int) -> n.Expr:
@@ -142,7 +142,7 @@ class ExpressionGrammar(OperandGrammar):
 
     def _comparison(self, start: int, first: n.Expr, allowed: int) -> n.Expr:
         operands, operators, depths = [first], [], []
-        while _LEVELS.get(operator := self.kinds[self.at]) == _COMPARISON:
+        while LEVELS.get(operator := self.kinds[self.at]) == _COMPARISON:
             if operator == "!":
                 if self.peek() != "!" or not self.touches_next():
                     raise self.expected("an operator")
@@ -153,7 +153,7 @@ class ExpressionGrammar(OperandGrammar):
                 operator += self.advance()
                 depths.append(self.prefix_depth())
             operators.append(operator)
-            operands.append(self._operation(_SHIFT, allowed))
+            operands.append(self._operation(SHIFT, allowed))
         if len(operators) > 1 and not _chains(operators):
             self.complain("these comparisons do not chain; join them with `&&`", start)
         return n.Comparison(start, self.ends[self.at - 1], tuple(operands), tuple(operators), tuple(depths))
