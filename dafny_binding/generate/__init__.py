@@ -1,0 +1,1 @@
+"""From a task in words to verified, bound and tested code."""
