@@ -1,0 +1,60 @@
+"""A stand-in for Dafny 4.11 that replays the recorded runs of `dafny translate`.
+
+A program is known by its first line. The runtimes were not recorded: Python's is copied from DafnyRuntimePython, and
+Rust's from the folder that DAFNY_BINDING_RUST_RUNTIME names. REPLAY_FILES may name a folder whose files are written
+over the recorded ones, and REPLAY_SEEN a file that gets the program.
+"""
+
+import json
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+RECORDINGS = Path(__file__).parents[1] / "data" / "translate"
+# These change what is written beside the program, or nothing in the recorded ones.
+UNRECORDED = {"--include-runtime", "--optimize-erasable-datatype-wrapper", "false"}
+
+
+def main(arguments):
+    if arguments[0] != "translate":
+        print("4.11.0+fcb2042" if arguments == ["--version"] else "  --allow-warnings  Allow warnings")
+        return 0
+    _, target, source, *flags, _, output = arguments
+    text = Path(source).read_text("utf-8")
+    if seen := os.environ.get("REPLAY_SEEN"):
+        Path(f"{seen}.{target}").write_text(text, "utf-8")
+    programs = {path.read_text("utf-8").splitlines()[0]: path.stem for path in RECORDINGS.glob("inputs/*.dfy")}
+    name = programs[text.splitlines()[0]]
+    wanted = ["translate", target, f"{name}.dfy", *[f for f in flags if f not in UNRECORDED], "--output", "prog"]
+    runs = map(json.loads, (RECORDINGS / "runs.jsonl").read_text("utf-8").splitlines())
+    [run] = [run for run in runs if run["args"] == wanted]
+    print(run["stdout"].replace(f"{name}.dfy", source))
+    if run["exit"] == 0:
+        suffix = "rust" if target == "rs" else "py"
+        folder = Path(f"{output}-{suffix}")
+        shutil.copytree(RECORDINGS / target / name / f"prog-{suffix}", folder)
+        if "--include-runtime" in flags:
+            write_runtime(target, folder)
+        if (extra := os.environ.get("REPLAY_FILES")) and Path(extra, target).exists():
+            shutil.copytree(Path(extra, target), folder, dirs_exist_ok=True)
+    return run["exit"]
+
+
+def write_runtime(target, folder):
+    if target == "py":
+        for package in filter(None, map(find_spec, ("_dafny", "System_"))):
+            (folder / package.name).mkdir()
+            shutil.copy(package.origin, folder / package.name)
+    elif runtime := os.environ.get("DAFNY_BINDING_RUST_RUNTIME"):
+        shutil.copytree(runtime, folder / "runtime", ignore=shutil.ignore_patterns("target", ".*"))
+    else:
+        # This is enough for the tests that build nothing.
+        (folder / "runtime" / "src").mkdir(parents=True)
+        (folder / "runtime" / "src" / "lib.rs").touch()
+        (folder / "runtime" / "Cargo.toml").touch()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
