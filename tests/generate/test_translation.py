@@ -275,3 +275,37 @@ def test_an_old_or_absent_dafny_does_not_translate(translate, replaying_dafny, t
 def test_the_installed_dafny_translates_or_says_why_not(translate, dafny):
     result = translate("max_seq", "Max", "python", dafny=dafny)
     assert result.passed if dafny.version >= (4, 0) else "cannot translate to Python" in result.reason
+
+
+# No recording has a recursive datatype, so these are written after the recorded `Option`.
+TREE_IN_RUST = """
+    #[derive(Clone)]
+    pub enum Tree { Leaf {}, Node { left: Rc<Tree>, r#ref: DafnyInt, right: Rc<Tree> } }
+    impl _default {
+        pub fn Grow(t: &Rc<Tree>) -> Rc<Tree> {
+            Rc::new(Tree::Node { left: t.clone(), r#ref: ::dafny_runtime::int!(0), right: Rc::new(Tree::Leaf {}) })
+        }
+    }
+    pub struct _default {}
+"""
+TREE_IN_PYTHON = """
+class Tree: pass
+class Tree_Leaf(Tree, NamedTuple('Leaf', [])): pass
+class Tree_Node(Tree, NamedTuple('Node', [('left', Any), ('ref', Any), ('right', Any)])): pass
+class default__:
+    @staticmethod
+    def Grow(t):
+        return Tree_Node(t, 0, Tree_Leaf())
+"""
+
+
+def test_a_recursive_datatype_is_passed_and_compared(translate, target, replace_output):
+    replace_output("rs/option/prog-rust/src/prog.rs", "pub struct _default {}", TREE_IN_RUST)
+    replace_output("py/option/prog-py/module_.py", "class default__:", TREE_IN_PYTHON)
+    text = source("option") + "datatype Tree = Leaf | Node(left: Tree, ref: int, right: Tree)\n"
+    text += "function Grow(t: Tree): Tree { Node(t, 0, Leaf) }\n"
+    tree = {"Node": {"left": "Leaf", "ref": 5, "right": "Leaf"}}
+    tests = lines(({"t": tree}, {"Node": [tree, 0, "Leaf"]}), ({"t": "Leaf"}, "Leaf"))
+    result = translate("option", "Grow", target, tests, text)
+    assert statuses(result) == ["passed", "wrong"]
+    assert result.tests[1].detail == "`result` is Node(Leaf, 0, Leaf), and should be Leaf"

@@ -33,7 +33,7 @@ def row_reader(row: Row) -> Callable[[Row], Draft] | None:
     """None if the row is of no benchmark that is known. The reader raises `Unusable`."""
     if "question_content" in row:
         return _live_code_bench
-    if "problem_description" in row:
+    if "problem_description" in row or "starter_code" in row:
         return _leetcode
     if "prompt" in row and "language" in row:
         return _multipl_e
@@ -49,7 +49,7 @@ def _human_eval(row: Row) -> Draft:
 
 
 def _multipl_e(row: Row) -> Draft:
-    if row["language"] not in ("rs", "rust"):
+    if _text(row, "language").strip().lower() not in ("rs", "rust"):
         raise Unusable(f"of MultiPL-E's languages only Rust is read, and this is `{row['language']}`")
     prompt = _text(row, "prompt")
     signature = rust_signature(prompt)

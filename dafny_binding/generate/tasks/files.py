@@ -123,6 +123,8 @@ def _rows(path: Path) -> Iterator[Task | UnusableTask]:
             continue
         if isinstance(row, dict):
             task = UnusableTask(row_id(row) or f"line {number}", f"its fields are not those of {_FORMATS}")
+        elif line.lstrip().startswith("["):
+            task = UnusableTask(f"line {number}", "it is a JSON array; write each task on a line of its own")
         else:
             task = UnusableTask(f"line {number}", "it is not a JSON object on a line of its own")
         if count == 0:
@@ -141,7 +143,7 @@ def _decoded(line: str) -> object:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. They are streamed, since LiveCodeBench's files have gigabytes."""
+    """The lines that are neither blank nor comments. They are streamed, since LiveCodeBench's files have gigabytes."""
     name = shown_path(path)
     if path.suffix.lower() == ".parquet":
         raise InputError(f"{name}: Parquet is not read; save the rows as JSON Lines")
@@ -153,7 +155,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             for number, line in enumerate(iter(partial(stream.readline, MAX_ROW_BYTES + 1), ""), 1):
                 if len(line) > MAX_ROW_BYTES:
                     raise InputError(f"{name}:{number}: the line is longer than the limit of {MAX_ROW_BYTES >> 20} MB")
-                if line.strip().strip("\x1a"):
+                if line.strip().strip("\x1a") and not line.lstrip().startswith(("//", "#", "```")):
                     yield number, line
     except UnicodeDecodeError:
         raise InputError(f"{name}: this is not UTF-8 text; save it as UTF-8") from None

@@ -7,7 +7,7 @@ from dafny_binding.generate.tasks import values
 from dafny_binding.generate.tasks.draft import Draft, DraftParameter, DraftSignature, DraftTest, Found, Unusable
 from dafny_binding.generate.tasks.python_source import python_signature
 from dafny_binding.generate.tasks.rust_source import rust_signature
-from dafny_binding.generate.tasks.statements import called_function, examples_in, literal, undecorated
+from dafny_binding.generate.tasks.statements import arguments_in, called_function, examples_in, literal, undecorated
 from dafny_binding.semantics.types.model import BOOL, CHAR, INT, NAT, REAL, STRING, Type
 from dafny_binding.syntax import nodes, parse_source
 from dafny_binding.syntax.declarations import Routine
@@ -17,7 +17,8 @@ _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*")
 _HIDDEN_TITLE = re.compile(
-    r"[#*_\s]*(?:hidden|private|held[- ]out)(?: (?:tests?|test cases|examples?))?[#*_:\s]*", re.I
+    r"[#*_\s\d.]*(?:hidden|private|held[- ]out)(?: (?:tests?|test cases?|cases?|examples?))?(?: \(.*\))?[#*_:\s]*",
+    re.IGNORECASE,
 )
 _TABLE_RULE = re.compile(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?)?[ \t]*")
 _CELL = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|[^|])++""")
@@ -135,7 +136,7 @@ def _implied_signature(name: str, found: Found) -> DraftSignature:
 
 
 def _tables(text: str) -> Found:
-    """Tables with a column for each parameter, and then one for the answer. Later columns are remarks."""
+    """A table has a column for each parameter or one for them all, and then the answer. The rest are remarks."""
     tests, unread = [], []
     for number, titles, cells in _table_rows(undecorated(text).split("\n")):
         last = next((index for index, title in enumerate(titles) if title.lower() in _ANSWER_TITLES), None)
@@ -145,8 +146,11 @@ def _tables(text: str) -> Found:
         try:
             if len(cells) <= last:
                 raise NotConstant("the row has too few cells")
-            *given, answer = map(literal, cells[: last + 1])
-            tests.append(DraftTest(place, (), dict(zip(titles, given, strict=False)), answer))
+            if last == 1 and titles[0].lower() in ("input", "inputs", "arguments"):
+                arguments, keywords = arguments_in(cells[0])
+            else:
+                arguments, keywords = (), dict(zip(titles, map(literal, cells[:last]), strict=False))
+            tests.append(DraftTest(place, arguments, keywords, literal(cells[last])))
         except NotConstant as error:
             unread.append(f"{place}: {error}")
     return Found(tuple(tests), tuple(unread))

@@ -23,7 +23,9 @@ _CURLY_STRING = re.compile(rf'({_STRING})|\u201c([^"\u201d\n]*)\u201d')
 _BRACKET = re.compile(rf"{_STRING}|[][(){{}}]|\n[ \t]*\n")
 _ATOM = re.compile(rf"{_STRING}|[-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?(?!\w)|[A-Za-z]+")
 # After a value, these show that it was only the start of one: `10^9`, `1,000`, `2 * n`, `1 0 1`.
-_CARRIES_ON = re.compile(r"[ \t]*(?:[-+/%^]|\*(?![*\s]*$))[ \t]*[\w(]|[.,][0-9]|[ \t]+[-0-9]|\w")
+_CARRIES_ON = re.compile(r"[ \t]*(?:[-+*/%^][ \t]*|\*\*)[\w(]|[.,][0-9]|[ \t]+[-0-9]|\w")
+_OPERATOR = re.compile(r"[ \t]*(?:\*\*|[-+*/%^])[ \t]*[\w(]")
+_THOUSANDS = re.compile(r",[0-9]{3}")
 _NAME = re.compile(r"([^\W\d]\w*)[ \t]*(?:=(?![=>])|:)\s*")
 _GAP = re.compile(r"(?:[\s,;]|\band\b|^[ \t]*[-*][ \t])*", re.MULTILINE)
 
@@ -42,6 +44,9 @@ _CALL = re.compile(r"(?<![\w.])([^\W\d]\w*)\(")
 _LEAD_IN = re.compile(r"(?:[-*+\d.\s]|>>>|assert\b)*")
 # LeetCode's longest examples have a few thousand characters.
 _MAX_EXAMPLE_CHARACTERS = 100_000
+
+# The arguments, the named arguments and the answer.
+_Example = tuple[tuple[object, ...], dict[str, object], object]
 
 
 def examples_in(words: str, function: str) -> Found:
@@ -72,16 +77,35 @@ def undecorated(words: str) -> str:
     return re.sub(rf"({_STRING})|(\u2212)|\u00a0", lambda match: match[1] or ("-" if match[2] else " "), text)
 
 
+def arguments_in(text: str) -> tuple[tuple[object, ...], dict[str, object]]:
+    """Of `1, [2]` or `n = 1, items = [2]`, on one line or several. Raises `NotConstant`."""
+    arguments: list[object] = []
+    keywords: dict[str, object] = {}
+    position = _after_gap(text, 0)
+    while position < len(text):
+        name = _NAME.match(text, position)
+        start = name.end() if name else position
+        end = _end_of_value(text, start)
+        if _OPERATOR.match(text, end) or (name and _THOUSANDS.match(text, end)):
+            end = _end_of_arithmetic(text, end)
+        value = literal(text[start:end])
+        if name and name[1] not in keywords:
+            keywords[name[1]] = value
+        elif keywords:
+            raise NotConstant("its input repeats a name, or has a value without one")
+        else:
+            arguments.append(value)
+        position = _after_gap(text, end)
+    return tuple(arguments), keywords
+
+
 def literal(text: str) -> object:
     """A value in JSON or in Python. Raises `NotConstant`."""
-    if re.fullmatch(r"\s*-?[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?\s*", text):
-        raise NotConstant(f"`{text.strip()}` may be one number or several; write it without commas, or in brackets")
+    if re.fullmatch(r"\s*-?[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?\s*", text):
+        raise NotConstant(f"`{text.strip()}` may be one number or several; use no comma, or else brackets")
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     return read_constant(text, _WORDS)
-
-
-_Example = tuple[tuple[object, ...], dict[str, object], object]
 
 
 def _labelled(text: str) -> Iterator[tuple[int, _Example | str]]:
@@ -91,7 +115,7 @@ def _labelled(text: str) -> Iterator[tuple[int, _Example | str]]:
         try:
             if output is None:
                 raise NotConstant("it has no `Output:`")
-            arguments, keywords = _arguments(text[start.end() : output.start()])
+            arguments, keywords = arguments_in(text[start.end() : output.start()])
             yield start.end(), (arguments, keywords, _answer(text, output.end(), end))
         except NotConstant as error:
             yield start.end(), str(error)
@@ -101,7 +125,7 @@ def _sentences(text: str) -> Iterator[tuple[int, _Example | str]]:
     for match in _SENTENCE.finditer(text):
         try:
             # A remark may stand between the input and the answer: "For n = 15, the sum is 6 the output should be".
-            arguments, keywords = _arguments(re.sub(r", the [^\"']*$", "", match[1]))
+            arguments, keywords = arguments_in(re.sub(r", the [^\"']*$", "", match[1]))
             yield match.end(), (arguments, keywords, _answer(text, match.end(), len(text)))
         except NotConstant as error:
             yield match.end(), str(error)
@@ -122,33 +146,11 @@ def _call_at(text: str, call: re.Match[str]) -> _Example | str | None:
         if arrow is None and not before.rstrip().endswith(">>>"):
             return None
         if arrow is None and re.match(r"[ \t]*(?:#.*)?\n\s*(?:>>>|\"\"\"|''')", text[end : end + 200]):
-            return *_arguments(text[call.end() : end - 1]), None  # A doctest shows None as nothing.
+            return *arguments_in(text[call.end() : end - 1]), None  # A doctest shows None as nothing.
         start = arrow.end() if arrow else text.find("\n", end) + 1 or len(text)
-        return *_arguments(text[call.end() : end - 1]), _answer(text, start, len(text))
+        return *arguments_in(text[call.end() : end - 1]), _answer(text, start, len(text))
     except NotConstant as error:
         return str(error) if _LEAD_IN.fullmatch(before) else None
-
-
-def _arguments(text: str) -> tuple[tuple[object, ...], dict[str, object]]:
-    """Of `1, [2]` or `n = 1, items = [2]`, on one line or several."""
-    arguments: list[object] = []
-    keywords: dict[str, object] = {}
-    position = _after_gap(text, 0)
-    while position < len(text):
-        name = _NAME.match(text, position)
-        start = name.end() if name else position
-        end = _end_of_value(text, start)
-        if re.match(r"[ \t]*[-+*/%^][ \t]*[\w(]", text[end : end + 20]) or (name and text[end : end + 4][1:].isdigit()):
-            end = _end_of_arithmetic(text, end)
-        value = literal(text[start:end])
-        if name and name[1] not in keywords:
-            keywords[name[1]] = value
-        elif keywords:
-            raise NotConstant("its input repeats a name, or has a value without one")
-        else:
-            arguments.append(value)
-        position = _after_gap(text, end)
-    return tuple(arguments), keywords
 
 
 def _end_of_arithmetic(text: str, position: int) -> int:

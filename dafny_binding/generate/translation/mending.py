@@ -85,13 +85,11 @@ def _shadows(symbol: Symbol, text: str) -> Iterator[_Mend]:
         return [v for v in namesakes[name] if v.start < place < scopes[v].end]
 
     for name, variables in namesakes.items():
-        fresh_names = _fresh_names(name.replace("'", "").replace("?", "") or "x", text)
+        fresh_names = _fresh_names(name, text)
         for variable in variables:
             if not visible(name, variable.start):
                 continue
             fresh = next(fresh_names)
-            while fresh in namesakes:
-                fresh = next(fresh_names)
             mentions: list[nodes.Node] = [variable]
             for mention in names:
                 if mention.name == name:

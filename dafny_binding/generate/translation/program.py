@@ -44,6 +44,8 @@ def parsed(text: str) -> World:
         raise Obstacle(f"line {source.position(fault.start)[0] + 1} does not parse: {fault.message}")
     for run in runs(text):
         for index, word in enumerate(run.texts):
+            if word not in ("extern", "Extern", "include"):
+                continue
             line = source.position(run.starts[index])[0] + 1
             before = "".join(run.texts[max(0, index - 2) : index])
             if (word == "extern" and before.endswith("{:")) or (word == "Extern" and before.endswith("@")):
