@@ -1,7 +1,7 @@
 """A stand-in for Dafny 4.11 that replays the recorded runs of `dafny translate`.
 
-A program is known by its first line. The runtimes were not recorded: Python's is copied from DafnyRuntimePython, and
-Rust's from the folder that DAFNY_BINDING_RUST_RUNTIME names. REPLAY_FILES may name a folder whose files are written
+A program is known by its first two lines. The runtimes were not recorded: Python's is copied from DafnyRuntimePython,
+and Rust's from the folder that DAFNY_BINDING_RUST_RUNTIME names. REPLAY_FILES may name a folder whose files are written
 over the recorded ones, and REPLAY_SEEN a file that gets the program.
 """
 
@@ -25,8 +25,8 @@ def main(arguments):
     text = Path(source).read_text("utf-8")
     if seen := os.environ.get("REPLAY_SEEN"):
         Path(f"{seen}.{target}").write_text(text, "utf-8")
-    programs = {path.read_text("utf-8").splitlines()[0]: path.stem for path in RECORDINGS.glob("inputs/*.dfy")}
-    name = programs[text.splitlines()[0]]
+    programs = {opening(path.read_text("utf-8")): path.stem for path in RECORDINGS.glob("inputs/*.dfy")}
+    name = programs[opening(text)]
     wanted = ["translate", target, f"{name}.dfy", *[f for f in flags if f not in UNRECORDED], "--output", "prog"]
     runs = map(json.loads, (RECORDINGS / "runs.jsonl").read_text("utf-8").splitlines())
     [run] = [run for run in runs if run["args"] == wanted]
@@ -40,6 +40,10 @@ def main(arguments):
         if (extra := os.environ.get("REPLAY_FILES")) and Path(extra, target).exists():
             shutil.copytree(Path(extra, target), folder, dirs_exist_ok=True)
     return run["exit"]
+
+
+def opening(text):
+    return tuple(text.splitlines()[:2])
 
 
 def write_runtime(target, folder):

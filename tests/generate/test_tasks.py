@@ -322,3 +322,12 @@ def test_a_file_without_tasks_is_an_error(project, name, content, message):
         read_tasks(name.split("/")[0])
     with pytest.raises(InputError, match="no such file"):
         read_tasks("absent.md")
+
+
+def test_a_remark_on_another_function_is_no_example(markdown):
+    task = markdown("Recall that gcd(4, 6) = 2.\n\nInput: a = 4, b = 6\nOutput: 12")
+    assert (task.entry, pairs(task.public_tests)) == ("my_task", [([4, 6], 12)])
+
+
+def test_a_statement_has_a_limit_on_calls(markdown):
+    assert "limit of 1,000 calls" in markdown("f(" * 30_000).reason

@@ -125,7 +125,7 @@ def test_a_run_can_be_cancelled(translate):
 def test_a_failure_in_rust_alone_is_a_fault_of_translation(translate, rust_runtime, replace_output):
     """It also shows that a shared build folder does not keep the executable of a program of the same name."""
     assert translate("max_seq", "Max", "rust").passed
-    replace_output("rs/max_seq/prog-rust/src/prog.rs", " > m.clone()", " < m.clone()")
+    replace_output("rs/max_seq/prog-rust/src/prog.rs", "m.clone() < ", "m.clone() > ")
     result = translate("max_seq", "Max", "rust")
     assert [(test.status, test.translation_fault) for test in result.tests] == [
         ("wrong", True),

@@ -13,11 +13,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from dafny_binding.generate.tasks.draft import DraftTest, Found
+from dafny_binding.generate.tasks.draft import DraftTest, Found, Unusable
 from dafny_binding.testcases.python_asserts import NotConstant, Vocabulary, read_constant
 
 _WORDS = Vocabulary({"true": True, "false": False, "null": None})
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
+_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w\\])'(?:[^'\\\n]|\\.)*+'"""
 _DECORATION = re.compile(rf"({_STRING})|^[ \t]*(?:>(?!>> )[ \t]?)+|^[ \t]*(?:```|~~~).*|`|\\(?=[][_*]|$)", re.MULTILINE)
 _CURLY_STRING = re.compile(rf'({_STRING})|\u201c([^"\u201d\n]*)\u201d')
 _BRACKET = re.compile(rf"{_STRING}|[][(){{}}]|\n[ \t]*\n")
@@ -29,7 +29,7 @@ _THOUSANDS = re.compile(r",[0-9]{3}")
 _NAME = re.compile(r"([^\W\d]\w*)[ \t]*(?:=(?![=>])|:)\s*")
 _GAP = re.compile(r"(?:[\s,;]|\band\b|^[ \t]*[-*][ \t])*", re.MULTILINE)
 
-_LABEL = r"[*_]*(?:{})[*_]*[ \t]*:[*_]*"
+_LABEL = r"[*_]{{0,3}}(?:{})[*_]{{0,3}}[ \t]*:[*_]*"
 _INPUT = re.compile(r"^[-*+\d. \t]*" + _LABEL.format("inputs?"), re.MULTILINE | re.IGNORECASE)
 _OUTPUT = re.compile(
     r"(?:^[-*+ \t]*|(?<=[ \t]))" + _LABEL.format("(?:expected )?output|expected|result|returns?"),
@@ -43,7 +43,9 @@ _SENTENCE = re.compile(r"^[ \t]*For (.*?),? the (?:output|result) should be", re
 _CALL = re.compile(r"(?<![\w.])([^\W\d]\w*)\(")
 _LEAD_IN = re.compile(r"(?:[-*+\d.\s]|>>>|assert\b)*")
 # LeetCode's longest examples have a few thousand characters.
-_MAX_EXAMPLE_CHARACTERS = 100_000
+_MAX_EXAMPLE_CHARACTERS = 20_000
+# A statement has a few dozen, and each is read to its closing bracket.
+_MAX_CALLS = 1_000
 
 # The arguments, the named arguments and the answer.
 _Example = tuple[tuple[object, ...], dict[str, object], object]
@@ -64,9 +66,15 @@ def examples_in(words: str, function: str) -> Found:
 
 
 def called_function(words: str) -> str | None:
-    """The function of which the words give the most examples."""
+    """The function of which the words give the most examples.
+
+    Beside `Input:` and `Output:`, a call within a sentence is taken for a remark on some other function.
+    """
     text = undecorated(words)
-    names = [match[1] for match in _CALL.finditer(text) if isinstance(_call_at(text, match), tuple)]
+    calls = _all_calls(text)
+    if _INPUT.search(text):
+        calls = [call for call in calls if _LEAD_IN.fullmatch(_line_before(text, call))]
+    names = [call[1] for call in calls if isinstance(_call_at(text, call), tuple)]
     return max(dict.fromkeys(names), key=names.count, default=None)
 
 
@@ -132,14 +140,25 @@ def _sentences(text: str) -> Iterator[tuple[int, _Example | str]]:
 
 
 def _calls(text: str, function: str) -> Iterator[tuple[int, _Example | str]]:
-    for match in _CALL.finditer(text):
+    for match in _all_calls(text):
         if match[1] == function and (example := _call_at(text, match)) is not None:
             yield match.start(), example
 
 
+def _all_calls(text: str) -> list[re.Match[str]]:
+    calls = list(_CALL.finditer(text))
+    if len(calls) > _MAX_CALLS:
+        raise Unusable(f"its words have more than the limit of {_MAX_CALLS:,} calls; put tests in a .tests.jsonl file")
+    return calls
+
+
+def _line_before(text: str, call: re.Match[str]) -> str:
+    return text[max(0, call.start() - 80) : call.start()].rpartition("\n")[2]
+
+
 def _call_at(text: str, call: re.Match[str]) -> _Example | str | None:
     """None if the call is part of a sentence, and no example."""
-    before = text[max(0, call.start() - 80) : call.start()].rpartition("\n")[2]
+    before = _line_before(text, call)
     try:
         end = _end_of_value(text, call.end() - 1)
         arrow = _ARROW.match(text, end)
@@ -189,4 +208,4 @@ def _end_of_value(text: str, start: int) -> int:
         depth += (token[0] in ("[", "(", "{")) - (token[0] in ("]", ")", "}"))
         if depth == 0:
             return token.end()
-    raise NotConstant("a bracket is not closed")
+    raise NotConstant(f"a bracket is not closed within {_MAX_EXAMPLE_CHARACTERS:,} characters")
