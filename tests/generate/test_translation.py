@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import threading
 import tomllib
 from pathlib import Path
 
@@ -116,10 +115,8 @@ def test_the_code_does_not_see_the_environment(translate, python_runtime, replac
 
 
 def test_a_run_can_be_cancelled(translate):
-    cancel = threading.Event()
-    cancel.set()
     with pytest.raises(Cancelled):
-        translate("max_seq", "Max", "python", cancel=cancel)
+        translate("max_seq", "Max", "python", is_cancelled=lambda: True)
 
 
 def test_a_failure_in_rust_alone_is_a_fault_of_translation(translate, rust_runtime, replace_output):

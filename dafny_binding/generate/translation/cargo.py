@@ -5,13 +5,12 @@ import json
 import os
 import re
 import shutil
-import threading
 from pathlib import Path
 
 from dafny_binding.generate.translation.results import MissingTool, Obstacle
 from dafny_binding.generate.translation.rust_target import LIBRARY, MANIFEST
 from dafny_binding.generate.translation.translator import Files, write_files
-from dafny_binding.verifier.processes import CouldNotRun, run
+from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
 
 CRATES = ("itertools", "num", "once_cell")
 """What Dafny's runtime depends on."""
@@ -48,7 +47,7 @@ def has_downloaded_crates() -> bool:
     return all(any(_cargo_home().glob(f"registry/cache/*/{name}-[0-9]*.crate")) for name in CRATES)
 
 
-def built_driver(crate: Files, driver: str, workspace: Path, scratch: Path, cancel: threading.Event | None) -> Path:
+def built_driver(crate: Files, driver: str, workspace: Path, scratch: Path, is_cancelled: IsCancelled | None) -> Path:
     """The executable, in `scratch`. Builds in one `workspace` take turns. Raises `Obstacle`."""
     from filelock import FileLock
 
@@ -67,7 +66,7 @@ def built_driver(crate: Files, driver: str, workspace: Path, scratch: Path, canc
                 stale.unlink()
         write_files(workspace, sources)
         try:
-            completed = run(command, {}, seconds=_SECONDS, cancel=cancel, background=True)
+            completed = run(command, {}, seconds=_SECONDS, is_cancelled=is_cancelled, background=True)
         except CouldNotRun as error:
             raise MissingTool(f"cargo could not be run: {error}") from None
         if completed.status is None:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import threading
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from importlib.resources import as_file, files
@@ -14,7 +13,7 @@ from dafny_binding.generate.translation.results import MissingTool, Obstacle, Ru
 from dafny_binding.generate.translation.wire import MAX_TUPLE_PARTS, Value, Wire, WrongType
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.testcases.files import JsonTest
-from dafny_binding.verifier.processes import CouldNotRun, run
+from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
 
 HALTED = 3
 """The status with which a driver ends after a failed `expect`."""
@@ -71,7 +70,7 @@ def run_tests(
     tests: Sequence[PreparedTest],
     limits: RunLimits,
     tolerance: float,
-    cancel: threading.Event | None,
+    is_cancelled: IsCancelled | None,
 ) -> list[RunResult]:
     """Runs `command INPUT OUTPUT` once for each test. Raises `MissingTool` if the runner itself fails."""
     job = {"command": list(command), "inputs": [test.given for test in tests]}
@@ -83,7 +82,7 @@ def run_tests(
                 {"job.json": json.dumps(job | settings)},
                 seconds=limits.total_seconds + limits.seconds + _SPARE_SECONDS,
                 log="runs.jsonl",
-                cancel=cancel,
+                is_cancelled=is_cancelled,
             )
         except CouldNotRun as error:
             raise MissingTool(f"the tests could not be started: {error}") from None

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +27,7 @@ from dafny_binding.generate.translation.rust_target import rust_crate, rust_driv
 from dafny_binding.generate.translation.translator import SOURCE_NAME, Files, translated, write_files
 from dafny_binding.sources.decoding import shown_path
 from dafny_binding.testcases.files import Examples, JsonTest
+from dafny_binding.verifier.processes import IsCancelled
 
 # It shows that a folder's files may be replaced.
 _MARKER = ".dafny-binding-translation"
@@ -42,7 +42,7 @@ class _Job:
     build_folder: Path | None
     limits: RunLimits
     tolerance: float
-    cancel: threading.Event | None
+    is_cancelled: IsCancelled | None
 
 
 def translate_and_test(
@@ -56,7 +56,7 @@ def translate_and_test(
     build_folder: str | os.PathLike[str] | None = None,
     limits: RunLimits | None = None,
     tolerance: float = 0.0,
-    cancel: threading.Event | None = None,
+    is_cancelled: IsCancelled | None = None,
 ) -> TranslationResult:
     """Translates a program, which is not verified here, and runs `entry` on each test that is not negative.
 
@@ -64,12 +64,14 @@ def translate_and_test(
     once; threads and processes may share it. Reals agree within `tolerance`.
 
     A program or a tool that fails gives a result. Raises `InputError` for fixtures in place of JSON tests, or a folder
-    that cannot be used, and `Cancelled` once `cancel` is set.
+    that cannot be used, and `Cancelled` once `is_cancelled` says so.
     """
     if tests.fixtures is not None:
         raise InputError(f"{tests.origin}: translated code is tested on lines of JSON, and not on fixtures")
     out, workspace = (None if path is None else Path(path).absolute() for path in (folder, build_folder))
-    job = _Job(text.removeprefix("\ufeff"), entry, dafny, out, workspace, limits or RunLimits(), tolerance, cancel)
+    job = _Job(
+        text.removeprefix("\ufeff"), entry, dafny, out, workspace, limits or RunLimits(), tolerance, is_cancelled
+    )
     cases = [case for case in tests.cases if case.valid and _is_for(case, entry)]
     try:
         if out and out.exists() and any(out.iterdir()) and not (out / _MARKER).exists():
@@ -129,7 +131,7 @@ def _translation(job: _Job, target: Target, notes: list[str]) -> tuple[Harness, 
             notes += mended.notes
     except RecursionError:
         raise Obstacle("the program nests too deeply") from None
-    written = translated(dafny, text, target, job.cancel)
+    written = translated(dafny, text, target, job.is_cancelled)
     files = rust_crate(written) if target == "rust" else python_package(written)
     return harness, {**files, SOURCE_NAME: text.encode(errors="replace")}
 
@@ -137,7 +139,9 @@ def _translation(job: _Job, target: Target, notes: list[str]) -> tuple[Harness, 
 def _driver(job: _Job, target: Target, harness: Harness, files: Files, scratch: Path) -> list[str]:
     if target == "python":
         return python_driver(files, harness, scratch)
-    return [str(built_driver(files, rust_driver(harness), job.build_folder or scratch / "build", scratch, job.cancel))]
+    return [
+        str(built_driver(files, rust_driver(harness), job.build_folder or scratch / "build", scratch, job.is_cancelled))
+    ]
 
 
 def _deliver(job: _Job, files: Files) -> Path | None:
@@ -149,7 +153,7 @@ def _deliver(job: _Job, files: Files) -> Path | None:
 def _results(job: _Job, harness: Harness, command: list[str], cases: Sequence[JsonTest]) -> tuple[RunResult, ...]:
     tests = [prepared(harness, case) for case in cases]
     ready = [test for test in tests if isinstance(test, PreparedTest)]
-    ran = iter(run_tests(harness, command, ready, job.limits, job.tolerance, job.cancel))
+    ran = iter(run_tests(harness, command, ready, job.limits, job.tolerance, job.is_cancelled))
     return tuple([next(ran) if isinstance(test, PreparedTest) else test for test in tests])
 
 

@@ -2,13 +2,12 @@
 
 import re
 import tempfile
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 
 from dafny_binding.generate.translation.results import MissingTool, Obstacle, Target
 from dafny_binding.verifier.installation import HOW_TO_INSTALL, Dafny
-from dafny_binding.verifier.processes import CouldNotRun, run
+from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
 
 Files = Mapping[str, bytes]
 """By their paths within a folder, with `/`."""
@@ -43,7 +42,7 @@ def check_version(dafny: Dafny, target: Target) -> None:
         )
 
 
-def translated(dafny: Dafny, text: str, target: Target, cancel: threading.Event | None) -> Files:
+def translated(dafny: Dafny, text: str, target: Target, is_cancelled: IsCancelled | None) -> Files:
     """What Dafny writes, with its runtime. Nothing is verified. Raises `Obstacle`."""
     check_version(dafny, target)
     command = [*dafny.command, "translate", "rs" if target == "rust" else "py", SOURCE_NAME, "--no-verify"]
@@ -56,7 +55,7 @@ def translated(dafny: Dafny, text: str, target: Target, cancel: threading.Event 
     with tempfile.TemporaryDirectory(prefix="dafny-binding-") as scratch:
         command += ["--include-runtime", "--output", str(Path(scratch, "prog"))]
         try:
-            completed = run(command, {SOURCE_NAME: text}, seconds=_SECONDS, cancel=cancel)
+            completed = run(command, {SOURCE_NAME: text}, seconds=_SECONDS, is_cancelled=is_cancelled)
         except CouldNotRun as error:
             raise MissingTool(f"{dafny} could not be run: {error}") from None
         if completed.status != 0:
