@@ -29,6 +29,8 @@ class World:
         """Facts about modules, imports and exports, cached until one of those changes."""
         self.memo: dict[object, Any] = {}
         """Facts cached until any change."""
+        self.homes: dict[str, dict[Scope, int]] = {}
+        """For each name, the scopes that have a member, a constructor or a child of that name, and how many."""
         self.units = [Unit(self, file.path, file.source, *role) for file, role in _layout(program, self.spec)]
         self._invalidator: Invalidator | None = None
         for unit in self.units:
@@ -131,6 +133,7 @@ def _home(scope: Scope, declaration: d.Declaration) -> Scope:
 def _child(scope: Scope, name: str) -> Scope:
     if name not in scope.children:
         scope.children[name] = Scope(scope.world, scope, name)
+        _house(scope, name)
     return scope.children[name]
 
 
@@ -146,10 +149,12 @@ def _enter(symbol: Symbol) -> None:
             )
     for constructor in symbol.constructors:
         parent.constructors.setdefault(constructor.name, []).append(constructor)
+        _house(parent, constructor.name)
     if isinstance(declaration, d.Import | d.Export):
         parent.links.append(symbol)
     if _is_member(declaration):
         parent.members.setdefault(symbol.name, []).append(symbol)
+        _house(parent, symbol.name)
 
 
 def _withdraw(symbol: Symbol) -> None:
@@ -159,10 +164,12 @@ def _withdraw(symbol: Symbol) -> None:
         symbol.scope.headers.remove(symbol)
     for constructor in symbol.constructors:
         _unlist(parent.constructors, constructor)
+        _evict(parent, constructor.name)
     if isinstance(symbol.declaration, d.Import | d.Export):
         parent.links.remove(symbol)
     if _is_member(symbol.declaration):
         _unlist(parent.members, symbol)
+        _evict(parent, symbol.name)
 
 
 def _is_member(declaration: d.Declaration) -> bool:
@@ -175,7 +182,23 @@ def _unlist(table: dict[str, list[Symbol]], symbol: Symbol) -> None:
         del table[symbol.name]
 
 
+def _house(scope: Scope, name: str) -> None:
+    homes = scope.world.homes.setdefault(name, {})
+    homes[scope] = homes.get(scope, 0) + 1
+
+
+def _evict(scope: Scope, name: str) -> None:
+    homes = scope.world.homes[name]
+    homes[scope] -= 1
+    if not homes[scope]:
+        del homes[scope]
+    if not homes:
+        del scope.world.homes[name]
+
+
 def _prune(scope: Scope) -> None:
     while scope.parent is not None and not (scope.headers or scope.members or scope.links or scope.children):
-        scope.parent.children.pop(scope.name.rpartition(".")[2], None)
+        name = scope.name.rpartition(".")[2]
+        if scope.parent.children.pop(name, None):
+            _evict(scope.parent, name)
         scope = scope.parent

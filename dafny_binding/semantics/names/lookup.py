@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from dafny_binding.semantics.names.modules import ModuleView, imported, lineage, opened, submodule
+from dafny_binding.semantics.names.modules import ModuleView, imported, lineage, opened, opened_positions, submodule
 from dafny_binding.semantics.symbols import Scope, Symbol, precedence, until_edit
 
 _TYPE_KINDS = frozenset({"class", "trait", "datatype", "codatatype", "newtype", "type", "iterator"})
-# Asking so few modules one by one costs less than indexing the program again after each edit.
-_FEW_OPENED = 40
 
 _Finder = Callable[[ModuleView, str], Symbol | ModuleView | None]
 
@@ -52,9 +50,6 @@ def lookup_in(view: ModuleView, name: str, *, qualifies: bool = False) -> Symbol
 
 def _first_opened(module: Scope, name: str, find: _Finder) -> Symbol | ModuleView | None:
     """What `find` finds in the first opened module in which it finds anything."""
-    views = opened(module)
-    if len(views) <= _FEW_OPENED:
-        return _first(views, name, find)
     answers = _answers(module)
     if (name, find) not in answers:
         answers[name, find] = _first(_opened_with(module, name), name, find)
@@ -70,41 +65,16 @@ def _first(views: Sequence[ModuleView], name: str, find: _Finder) -> Symbol | Mo
 
 def _opened_with(module: Scope, name: str) -> Sequence[ModuleView]:
     """The opened modules in their order, less some that certainly lack the name."""
-    views = opened(module)
-    if len(views) <= _FEW_OPENED:
-        return views
-    homes = _homes(module.world.scope).get(name, ())
+    views, homes = opened(module), module.world.homes.get(name, ())
     if len(homes) >= len(views):
         return views
-    positions = _opened_positions(module)
+    positions = opened_positions(module)
     return [views[position] for position in sorted({at for home in homes for at in positions.get(home, ())})]
 
 
 @until_edit
 def _answers(module: Scope) -> dict[tuple[str, _Finder], Symbol | ModuleView | None]:
     return {}
-
-
-@until_edit
-def _homes(root: Scope) -> dict[str, list[Scope]]:
-    """For each name, the scopes that declare it."""
-    homes: dict[str, list[Scope]] = {}
-    modules = [root]
-    for module in modules:
-        for name in {*module.members, *module.constructors, *module.children}:
-            homes.setdefault(name, []).append(module)
-        modules += module.children.values()
-    return homes
-
-
-@until_edit
-def _opened_positions(module: Scope) -> dict[Scope, list[int]]:
-    """For each module, the positions of the opened imports that lead to it or to a refinement of it."""
-    positions: dict[Scope, list[int]] = {}
-    for position, view in enumerate(opened(module)):
-        for scope in lineage(view.scope):
-            positions.setdefault(scope, []).append(position)
-    return positions
 
 
 def _value(view: ModuleView, name: str) -> Symbol | None:

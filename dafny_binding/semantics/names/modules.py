@@ -90,6 +90,19 @@ def opened(module: Scope) -> tuple[ModuleView, ...]:
     return _linked(module, ("opened", module), compute, ())
 
 
+def opened_positions(module: Scope) -> dict[Scope, list[int]]:
+    """For each module, the positions in `opened` of the imports that lead to it or to a refinement of it."""
+
+    def compute() -> dict[Scope, list[int]]:
+        positions: dict[Scope, list[int]] = {}
+        for position, view in enumerate(opened(module)):
+            for scope in lineage(view.scope):
+                positions.setdefault(scope, []).append(position)
+        return positions
+
+    return _linked(module, ("positions", module), compute, {})
+
+
 def submodule(module: Scope, name: str, skip: Symbol | None = None) -> ModuleView | None:
     """A module that is declared or imported directly in this one."""
     for scope in lineage(module):
