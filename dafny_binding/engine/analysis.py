@@ -1,5 +1,6 @@
 """Surface B: the static analysis of one file, redone after an edit only where the edit reaches."""
 
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from dafny_binding.rules.findings import Finding, RuleOptions
 from dafny_binding.rules.skipped_proof import Account, account
 from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.trust.reliance import reliance
 from dafny_binding.semantics.world import Spec, World
 from dafny_binding.syntax import Program
 
@@ -32,6 +34,8 @@ class Analysis:
     findings: list[Finding]
     crash: str | None = None
     account: Account = Factory(lambda: Account({}, {}))
+    is_complete: bool = True
+    """False for an editor's `glance` at an edit, in which most is still that of the version before."""
 
     def hollow(self) -> set[str]:
         """The qualified names of the hollow components. Those that rest on an assumption are among them."""
@@ -55,14 +59,44 @@ class Checker:
 
     def update(self, program: Program, spec: Spec = None, options: RuleOptions = _DEFAULTS) -> Analysis:
         with collector_paused():
-            # If an update fails half-way, the next one starts afresh.
-            previous, self._world = self._world, None
-            if previous is None or options != self._options:
-                world = World(program, spec)
-            else:
-                world = previous.updated(program, spec)
-            self._world, self._options = world, options
-            return _analyse(world, options)
+            return _analyse(self.follow(program, spec, options), options)
+
+    def follow(self, program: Program, spec: Spec, options: RuleOptions) -> World:
+        """Takes in a version, and judges nothing yet."""
+        # If an update fails half-way, the next one starts afresh.
+        previous, self._world = self._world, None
+        if previous is None or options != self._options:
+            self._world, self._options = World(program, spec), options
+        else:
+            self._world = previous.updated(program, spec)
+        return self._world
+
+    def work_ahead(self, seconds: float) -> bool:
+        """Does part of the next `update`, a declaration at a time. Returns whether it got through them all."""
+        world, deadline = self._world, time.monotonic() + seconds
+        if world is None:
+            return True
+        with collector_paused():
+            for symbol in world.root.symbols.values():
+                if world.memo.get((Checker, symbol)):
+                    continue
+                world.memo[Checker, symbol] = True
+                try:
+                    judge(symbol, self._options)
+                    reliance(world).rests_on(symbol)
+                except Exception:
+                    # The update starts afresh, and reports the crash if it meets it too.
+                    self._world = None
+                    return True
+                if time.monotonic() > deadline:
+                    return False
+        return True
+
+
+def judge(symbol: Symbol, options: RuleOptions) -> Analysis:
+    """What the rules about single routines say of one declaration."""
+    components, parts = _judge_all([symbol], options)
+    return Analysis(symbol.world, components, *_joined(parts), is_complete=False)
 
 
 def softened(finding: Finding, facts: ComponentFacts) -> Finding:
@@ -81,9 +115,16 @@ class _Judged(NamedTuple):
 
 
 def _analyse(world: World, options: RuleOptions) -> Analysis:
-    components = []
-    parts = [_run([partial(rule.check, world) for rule in registry.rules(registry.FileRule)], None)]
-    for symbol in world.root.symbols.values():
+    of_file = _run([partial(rule.check, world) for rule in registry.rules(registry.FileRule)], None)
+    components, parts = _judge_all(world.root.symbols.values(), options)
+    across = _run([partial(rule.check, world, options) for rule in registry.rules(registry.ProgramRule)], None)
+    findings, crash = _joined([of_file, *parts, across])
+    return Analysis(world, components, findings, crash, Account({}, {}) if across.crash else account(world, options))
+
+
+def _judge_all(symbols: Iterable[Symbol], options: RuleOptions) -> tuple[list[ComponentFacts], list[_Found]]:
+    components, parts = [], []
+    for symbol in symbols:
         judged: _Judged | None = symbol.memo.get(_Judged)
         if judged is None:
             if not symbol.is_routine or not symbol.name:
@@ -93,11 +134,12 @@ def _analyse(world: World, options: RuleOptions) -> Analysis:
         if judged.facts.binding in ("missing", "inline"):
             parts.append(_gate_findings(judged.facts))
         parts.append(judged.found)
-    across = _run([partial(rule.check, world, options) for rule in registry.rules(registry.ProgramRule)], None)
-    parts.append(across)
+    return components, parts
+
+
+def _joined(parts: list[_Found]) -> _Found:
     findings = [finding for part in parts for finding in part.findings]
-    crash = next((part.crash for part in parts if part.crash), None)
-    return Analysis(world, components, findings, crash, Account({}, {}) if across.crash else account(world, options))
+    return _Found(findings, next((part.crash for part in parts if part.crash), None))
 
 
 def _judge(symbol: Symbol, options: RuleOptions) -> _Judged:

@@ -84,6 +84,8 @@ class Surfaces:
         unchecked = set() if self.ran_contracts else registry.codes(registry.BehaviourRule)
         if not (self.verification and self.verification.run):
             unchecked |= registry.codes(registry.DafnyRule)
+        if not self.analysis.is_complete:
+            unchecked |= registry.codes(registry.ProgramRule)
         return shown(self.analysis.world.root, self.findings(), self.config.severities, unchecked)
 
     def hollow(self) -> set[str]:
@@ -130,8 +132,11 @@ class Surfaces:
 
 def analyse(loaded: Loaded, checker: Checker | None = None) -> Surfaces:
     """Surface B. A `checker` that has seen an earlier version redoes only what has changed."""
-    options = RuleOptions(loaded.config.trusted, loaded.proved_files())
-    return Surfaces((checker or Checker()).update(loaded.program, loaded.spec, options), loaded.config)
+    return Surfaces((checker or Checker()).update(loaded.program, loaded.spec, rule_options(loaded)), loaded.config)
+
+
+def rule_options(loaded: Loaded) -> RuleOptions:
+    return RuleOptions(loaded.config.trusted, loaded.proved_files())
 
 
 def slower_surfaces(

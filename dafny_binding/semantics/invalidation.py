@@ -19,7 +19,10 @@ _IMPLICIT_MEMBERS = frozenset({"IsFailure", "PropagateFailure", "Extract", "Vali
 
 
 class Invalidator:
-    """An index of who mentions what, over a world's default module, its files and its cache of `links`."""
+    """An index of who mentions what, over a world's default module, its files and its cache of `links`.
+
+    A file is indexed when an edit first reaches one of its modules, which most included files never are.
+    """
 
     def __init__(self, root: Scope, units: list[Unit], links: dict[object, Any]) -> None:
         self._root = root
@@ -28,11 +31,14 @@ class Invalidator:
         self._mentioning: defaultdict[str, set[Symbol]] = defaultdict(set)
         self._viewers: dict[str, set[str]] = {}
         self._importers: defaultdict[str, set[str]] | None = None
-        self._index(self._symbols())
+        self._holders: defaultdict[str, set[Unit]] = defaultdict(set)
+        """For each top-level module, the files that have part of it."""
+        self._indexed: set[Unit] = set()
 
     def forget(self, added: list[Symbol], removed: list[Symbol]) -> None:
-        self._index(added)
-        self._unindex(removed)
+        self._index([symbol for symbol in added if symbol.unit in self._indexed])
+        self._unindex([symbol for symbol in removed if symbol.unit in self._indexed])
+        self._index_units({symbol.unit for symbol in added + removed})
         changed = [symbol for symbol in added + removed if symbol.kind not in _STRUCTURAL]
         if _marked_only(added) != _marked_only(removed):
             changed += self._symbols()
@@ -43,6 +49,11 @@ class Invalidator:
     def _symbols(self) -> Iterator[Symbol]:
         for unit in self._units:
             yield from unit.symbols.values()
+
+    def _index_units(self, units: set[Unit]) -> None:
+        for unit in units - self._indexed:
+            self._index(unit.symbols.values())
+        self._indexed |= units
 
     def _index(self, symbols: Iterable[Symbol]) -> None:
         for symbol in symbols:
@@ -107,19 +118,31 @@ class Invalidator:
     def _viewers_of(self, top: str) -> set[str]:
         """The top-level modules that can reach this one. The default module, `""`, reaches them all."""
         if top not in self._viewers:
-            if self._importers is None:
-                self._importers = defaultdict(set)
-                for symbol in self._symbols():
-                    for name in _modules_named(symbol):
-                        # An import in the default module is a name under which others can reach its target.
-                        self._importers[name].add(_top(symbol) or symbol.name)
+            importers = self._survey()
             viewers, pending = {""}, [top]
             while pending:
                 if (name := pending.pop()) not in viewers:
                     viewers.add(name)
-                    pending += self._importers.get(name, ())
+                    pending += importers.get(name, ())
             self._viewers[top] = viewers
+            self._index_units({unit for viewer in viewers for unit in self._holders[viewer]})
         return self._viewers[top]
+
+    def _survey(self) -> defaultdict[str, set[str]]:
+        """For each name of a module, the top-level modules that import or refine it."""
+        if self._importers is None:
+            self._importers = defaultdict(set)
+            for unit in self._units:
+                for entry in unit.source.entries:
+                    self._holders[_top(unit.symbols[entry.declaration])].add(unit)
+            pending = [self._root]
+            for scope in pending:
+                pending += scope.children.values()
+                for symbol in scope.headers + scope.links:
+                    for name in _modules_named(symbol):
+                        # An import in the default module is a name under which others can reach its target.
+                        self._importers[name].add(_top(symbol) or symbol.name)
+        return self._importers
 
 
 def _top(symbol: Symbol) -> str:

@@ -11,7 +11,7 @@ from dafny_binding.engine.editor import tests_path
 from dafny_binding.host import collector_paused
 from dafny_binding_server import disk_changes
 from dafny_binding_server.document import Checked, Document, Proofs
-from dafny_binding_server.features.diagnostics import diagnostics
+from dafny_binding_server.features.diagnostics import Published, diagnostics
 from dafny_binding_server.features.summary import status
 from dafny_binding_server.protocol.client import Client
 from dafny_binding_server.schedulers.behaviour import BehaviourScheduler
@@ -21,6 +21,12 @@ from dafny_binding_server.schedulers.verifier import VerifierScheduler
 from dafny_binding_server.settings import Settings
 from dafny_binding_server.workspace import Workspace
 
+# Shorter than the gap between most keys, and than a delay that can be seen.
+_CATCH_UP_SECONDS = 0.05
+# The longest that a key waits for the catching up, but for the declaration in hand.
+_SLICE_SECONDS = 0.002
+# Between slices, so that the thread that reads the messages gets its turn.
+_YIELD_SECONDS = 0.001
 _DEPENDENTS_SECONDS = 0.2
 _PAUSE_SECONDS = 0.3
 _SETTLE_SECONDS = 2.0
@@ -38,7 +44,7 @@ class Session:
         )
         self.suggestions = SuggestionScheduler(self.workspace, self.verifier, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
-        self._published: dict[Document, object] = {}
+        self._published: dict[Document, Published] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._collection: asyncio.Handle | None = None
 
@@ -90,8 +96,9 @@ class Session:
 
     def edit(self, document: Document, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
         self.workspace.edit(document, version, changes)
+        self._cancel(document, self._reread, self._catch_up)
         # There is no delay, but changes that have arrived already are applied first, and share one analysis.
-        self._after(0, document, self._publish)
+        self._after(0, document, self._answer_key)
         self._refresh_dependents(document)
         if self._collection:
             self._collect_at_rest()
@@ -141,24 +148,52 @@ class Session:
         self._publish(document)
         self.client.refresh_lenses()
 
+    def _answer_key(self, document: Document) -> None:
+        last = document.checked
+        with collector_paused():
+            if self.workspace.glance(document):
+                self._drop_work(document)
+                self._send(document, after_key=True)
+                self._after(_CATCH_UP_SECONDS, document, self._reread)
+            else:
+                self._publish(document)
+            del last
+
+    def _reread(self, document: Document) -> None:
+        """Takes in what has changed in the files that a document reads, and starts to catch up with all changes."""
+        with collector_paused():
+            if self.workspace.glance(document, reload=True):
+                self._drop_work(document)
+        self._after(_YIELD_SECONDS, document, self._catch_up)
+
+    def _catch_up(self, document: Document) -> None:
+        """In slices, so that it holds up no key."""
+        is_behind = document.checked is not None and not document.checked.analysis.is_complete
+        if is_behind and not document.checker.work_ahead(_SLICE_SECONDS):
+            self._after(_YIELD_SECONDS, document, self._catch_up)
+        else:
+            self.show(document)
+
     def _publish(self, document: Document) -> None:
         # Freeing the last analysis and collecting garbage take a tenth of a keystroke, and can wait until it is sent.
         last = document.checked
         with collector_paused():
             self.update(document)
-            if timer := self._timers.pop((document, self._publish.__name__), None):
-                timer.cancel()
-            found = diagnostics(self.workspace, document)
-            if self._published.get(document) != (document.version, found):
-                self._published[document] = document.version, found
-                self.client.publish(document.uri, document.version, found)
+            self._cancel(document, self._publish)
+            self._send(document)
             del last
         if self.client.wants_status:
             self.client.show_status(document.uri, status(document))
 
+    def _send(self, document: Document, *, after_key: bool = False) -> None:
+        last = self._published.get(document)
+        now = self._published[document] = diagnostics(self.workspace, document, last if after_key else None)
+        if last is None or (last.version, last.diagnostics) != (now.version, now.diagnostics):
+            self.client.publish(document.uri, document.version, now.diagnostics)
+
     def _reload(self, document: Document) -> None:
         """For a change on disk, which is as good as a save."""
-        edited = document.file is None
+        edited = document.file is None or (document.checked is not None and not document.checked.analysis.is_complete)
         if self.update(document) and not edited:
             self.show(document)
             self.verifier.saved(document)
@@ -218,7 +253,7 @@ class Session:
         """They wait for a pause: a change to a spec redoes every verdict, which would slow the typing in it."""
         for dependent in self._dependents(document):
             dependent.stale = True
-            self._after(_DEPENDENTS_SECONDS, dependent, self.show)
+            self._after(_DEPENDENTS_SECONDS, dependent, self._reread)
 
     def _after(self, seconds: float, document: Document, action: Callable[[Document], None]) -> None:
         """In place of the same action, if that is still waiting."""
@@ -226,6 +261,11 @@ class Session:
         if timer := self._timers.get(key):
             timer.cancel()
         self._timers[key] = loop.call_later(seconds, action, document) if seconds else loop.call_soon(action, document)
+
+    def _cancel(self, document: Document, *actions: Callable[[Document], None]) -> None:
+        for action in actions:
+            if timer := self._timers.pop((document, action.__name__), None):
+                timer.cancel()
 
     def _drop_work(self, document: Document) -> None:
         self.probes.cancel(document)

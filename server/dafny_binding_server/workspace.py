@@ -1,11 +1,14 @@
 """The open documents, and which of them an edit or a change on disk reaches."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache, partial
 
+from attrs import evolve
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
 from dafny_binding.engine.editor import File, parse_source
+from dafny_binding.engine.editor.glance import glance, is_worth_a_glance
 from dafny_binding.engine.editor.held_findings import count_faults
 from dafny_binding.engine.editor.mirror import Snapshot
 from dafny_binding.engine.files import Loaded, Loading, absolute
@@ -77,9 +80,28 @@ class Workspace:
         """Brings the analysis up to date, and returns whether it is a new one."""
         if not document.stale:
             return False
-        before, document.stale, document.problem = document.checked, False, None
+        document.stale = False
+        return self._advance(document, self._check)
+
+    def glance(self, document: Document, *, reload: bool = False) -> bool:
+        """Takes in a change to a large program, and leaves the document stale. Returns False if it did nothing.
+
+        Only the document's own text is read, unless its other files are to be read again too.
+        """
+        checked = document.checked
+        if not document.stale or checked is None or not is_worth_a_glance(checked.loaded):
+            return False
+        return self._advance(document, partial(self._glance, checked, reload))
+
+    def uri_of(self, path: str) -> str:
+        """In the client's own spelling, if the file is open."""
+        opened = (document.uri for document in self.documents.values() if document.path == path)
+        return next(opened, None) or _uri(path)
+
+    def _advance(self, document: Document, check: Callable[[Document], Checked | None]) -> bool:
+        before, document.problem = document.checked, None
         try:
-            checked = self._check(document)
+            checked = check(document)
         except InputError as error:
             checked, document.problem = None, f"This file is not checked: {error}"
         except Exception as error:
@@ -90,31 +112,52 @@ class Workspace:
         document.advance(checked)
         return True
 
-    def uri_of(self, path: str) -> str:
-        """In the client's own spelling, if the file is open."""
-        opened = (document.uri for document in self.documents.values() if document.path == path)
-        return next(opened, None) or from_fs_path(path) or path
-
     def _check(self, document: Document) -> Checked | None:
+        loaded = self._loader.load(self._parsed(document), folder=self.folder)
+        if document.path and loaded.config.excludes(document.path):
+            return None
+        inputs = _inputs(loaded)
+        if document.checked and _is_unchanged(document.checked, loaded, inputs):
+            return document.checked
+        analysis = analyse(loaded, document.checker).analysis
+        return Checked(loaded, analysis, inputs, count_faults(analysis))
+
+    def _glance(self, before: Checked, reload: bool, document: Document) -> Checked:
+        root = self._parsed(document)
+        if reload:
+            loaded = self._loader.load(root, folder=self.folder)
+            if _is_unchanged(before, loaded, _inputs(loaded)):
+                return before
+        elif root.source is before.loaded.program.root.source:
+            return before
+        else:
+            loaded = evolve(before.loaded, program=evolve(before.loaded.program, root=root))
+        analysis = glance(document.checker, before.analysis, loaded, document.edits)
+        return Checked(loaded, analysis, None, count_faults(analysis))
+
+    def _parsed(self, document: Document) -> File:
+        """Every edited buffer is parsed first, since the document may read it."""
         for other in self.documents.values():
             if other.file is None and other.path:
                 other.file = self._loader.set_buffer(other.path, other.buffer.text)
         if document.file is None:
             earlier = document.checked.loaded.program.root.source if document.checked else None
             document.file = File(None, parse_source(document.buffer.text, earlier))
-        loaded = self._loader.load(document.file, folder=self.folder)
-        if document.path and loaded.config.excludes(document.path):
-            return None
-        inputs = _inputs(loaded)
-        if document.checked and document.checked.inputs == inputs and document.checked.loaded.watched == loaded.watched:
-            return document.checked
-        analysis = analyse(loaded, document.checker).analysis
-        return Checked(loaded, analysis, inputs, count_faults(analysis))
+        return document.file
+
+
+@lru_cache(maxsize=4_096)
+def _uri(path: str) -> str:
+    return from_fs_path(path) or path
 
 
 def path_of(uri: str) -> str | None:
     path = to_fs_path(uri)
     return absolute(path) if path else None
+
+
+def _is_unchanged(checked: Checked, loaded: Loaded, inputs: object) -> bool:
+    return checked.inputs == inputs and checked.loaded.watched == loaded.watched
 
 
 def _inputs(loaded: Loaded) -> object:

@@ -11,6 +11,8 @@ from dafny_binding.rules.findings import Finding, Note, Place
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol, Unit
 
+__all__ = ["OUTDATED", "Held", "Step", "Symbol", "TextChange", "count_faults", "hold", "own_anchors"]
+
 OUTDATED = "Outdated: "
 
 
@@ -34,6 +36,8 @@ class Step:
 
     def carry(self, finding: Finding) -> Finding | None:
         """The finding in the new text, or None if what it pointed at is gone."""
+        if self._lasts(finding.place) and all(self._lasts(note.place) for note in finding.related):
+            return finding
         place = self._place(finding.place)
         notes = [Note(moved, note.message) for note in finding.related if (moved := self._place(note.place))]
         return evolve(finding, place=place, related=tuple(notes)) if place else None
@@ -43,14 +47,17 @@ class Step:
         carried = [moved for finding in findings if (moved := self.carry(finding))]
         return [evolve(finding, message=OUTDATED + finding.message.removeprefix(OUTDATED)) for finding in carried]
 
-    def _place(self, place: Place) -> Place | None:
-        unit, start, end = place.locate()
-        if not unit.is_root:
-            return place
+    def _lasts(self, place: Place) -> bool:
+        """Whether it is in another file, or in a symbol that has moved with the text already."""
         anchor = place.anchor
-        # A symbol that lasted has moved with the text already.
-        if isinstance(anchor, Symbol) and self.keeps(anchor):
+        if isinstance(anchor, Unit):
+            return not anchor.is_root
+        return not anchor.unit.is_root or self.keeps(anchor)
+
+    def _place(self, place: Place) -> Place | None:
+        if self._lasts(place):
             return place
+        _, start, end = place.locate()
         for edit in self.edits:
             growth = edit.length - (edit.end - edit.start)
             if edit.end <= start:
@@ -70,6 +77,12 @@ class Held(NamedTuple):
 
     finding: Finding
     firm: bool
+
+
+def own_anchors(finding: Finding) -> set[Symbol]:
+    """The declarations of the root file with which a finding and its notes move."""
+    anchors = [finding.place.anchor, *[note.place.anchor for note in finding.related]]
+    return {anchor for anchor in anchors if isinstance(anchor, Symbol) and anchor.unit.is_root}
 
 
 def count_faults(analysis: Analysis) -> int:

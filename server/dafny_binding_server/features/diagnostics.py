@@ -2,14 +2,16 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from attrs import frozen
 from lsprotocol.types import DiagnosticSeverity
 
 from dafny_binding.engine.editor import Finding, Note
+from dafny_binding.engine.editor.held_findings import Symbol, own_anchors
 from dafny_binding.engine.manual import page_file
 from dafny_binding_server.document import Document
-from dafny_binding_server.protocol.positions import plain_range
+from dafny_binding_server.protocol.positions import PlainPosition, plain_range
 from dafny_binding_server.workspace import Workspace
 
 SOURCE = "dafny-binding"
@@ -18,13 +20,42 @@ _SEVERITIES = {severity.name.lower(): severity.value for severity in DiagnosticS
 _TOP = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}}
 
 
-def diagnostics(workspace: Workspace, document: Document) -> list[dict[str, Any]]:
-    found = [diagnostic(workspace, document, finding) for finding in document.findings(workspace.settings)]
+class _Converted(NamedTuple):
+    """A diagnostic, with where each of its anchors in the document began. It holds while they begin there."""
+
+    diagnostic: dict[str, Any]
+    starts: list[tuple[Symbol, PlainPosition]]
+
+
+@frozen
+class Published:
+    """The diagnostics of one version of a document."""
+
+    version: int
+    diagnostics: list[dict[str, Any]]
+    converted: dict[Finding, _Converted]
+
+
+def diagnostics(workspace: Workspace, document: Document, earlier: Published | None = None) -> Published:
+    """Those that have not moved are taken from `earlier`, since which no other file may have changed."""
+
+    @cache
+    def start_of(anchor: Symbol) -> PlainPosition:
+        return plain_range(anchor.unit.source, anchor.offset, anchor.offset, workspace.encoding)["start"]
+
+    converted: dict[Finding, _Converted] = {}
+    for finding in document.findings(workspace.settings):
+        known = earlier.converted.get(finding) if earlier else None
+        if known is None or any(start_of(anchor) != start for anchor, start in known.starts):
+            starts = [(anchor, start_of(anchor)) for anchor in own_anchors(finding)]
+            known = _Converted(diagnostic(workspace, document, finding), starts)
+        converted[finding] = known
+    found = [known.diagnostic for known in converted.values()]
     surfaces = document.surfaces()
     crash = surfaces and surfaces.crash()
     if problem := document.problem or (crash and f"This text is not checked in full: {crash}"):
         found.append({"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": problem})
-    return found
+    return Published(document.version, found, converted)
 
 
 def diagnostic(workspace: Workspace, document: Document, finding: Finding) -> dict[str, Any]:
