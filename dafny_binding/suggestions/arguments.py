@@ -1,12 +1,12 @@
 """The ways to call one function on some terms, likeliest first."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import frozen
 
+from dafny_binding.semantics.names.naming import name_words
 from dafny_binding.semantics.names.signatures import self_type, signature, type_parameters
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import Instances, may_hold_references, meets_characteristics, passed
@@ -17,7 +17,6 @@ from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _SYNONYMS = {
     **dict.fromkeys(("r", "res", "ret", "out", "output", "ans", "answer", "results"), "result"),
     **dict.fromkeys(("len", "size", "hi", "high", "end"), "length"),
@@ -93,7 +92,7 @@ def calls(callee: Callee, terms: Sequence[Phrase], caller: Symbol, width: int) -
 @lru_cache(maxsize=4_096)
 def words(name: str) -> frozenset[str]:
     """The parts of `isSorted` or `is_sorted`, with one spelling for those that mean the same."""
-    return frozenset(_SYNONYMS.get(word.lower(), word.lower()) for word in _WORD.findall(name))
+    return frozenset(_SYNONYMS.get(word, word) for word in name_words(name))
 
 
 def _existed(term: Phrase, caller: Symbol) -> bool:

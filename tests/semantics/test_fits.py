@@ -20,5 +20,30 @@ from tests.dafny import symbol
     ],
 )
 def test_a_function_fits_only_if_the_values_can_be_passed_to_it(function, method, fits):
-    found = fitting_functions(symbol(f"{function}\nmethod {method}", "M"))
-    assert [each.name for each in found] == (["F"] if fits else [])
+    found = fitting_functions(symbol(f"{function.replace(' F', ' MSpec')}\nmethod {method}", "M"))
+    assert [each.name for each in found] == (["MSpec"] if fits else [])
+
+
+FUNCTIONS = """
+    predicate IsSorted(s: seq<int>, r: seq<int>)
+    predicate Overflows(s: seq<int>, r: seq<int>)
+    function reverse_spec(s: seq<int>): seq<int>
+    predicate Short(r: seq<int>)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "is_paired", "fitting"),
+    [
+        ("Sort", False, ["IsSorted"]),
+        ("ComputeReverse", False, ["reverse_spec"]),
+        ("Shuffle", False, []),
+        ("Get", False, []),
+        ("Sort", True, ["IsSorted"]),
+        ("Shuffle", True, ["IsSorted", "Overflows", "reverse_spec"]),
+    ],
+)
+def test_types_alone_are_a_fit_only_in_a_paired_spec(name, is_paired, fitting):
+    method = f"    method {name}(s: seq<int>) returns (r: seq<int>)"
+    found = fitting_functions(symbol(FUNCTIONS + method, name, FUNCTIONS if is_paired else None))
+    assert [each.name for each in found] == fitting

@@ -1,18 +1,19 @@
-"""The spec functions whose signature suits a component, found fast enough to name in a message on every keystroke.
+"""The spec functions that a message can say would fit a component, found fast enough for every keystroke.
 
-An index by rough shape finds a few functions among many. `assignability` then judges each, as it does for a quick fix.
+Types alone say little: any function of an `int` would fit any method that has one. So a function must also be named
+after the routine, or else be a paired spec's and take exactly its values. `assignability` then judges the types, as it
+does for a quick fix.
 """
 
-from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 
 from dafny_binding.semantics.names.members import expand
 from dafny_binding.semantics.names.modules import ModuleView, imported, imports, lineage
+from dafny_binding.semantics.names.naming import topic
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import clauses, signature
+from dafny_binding.semantics.names.signatures import clauses, signature, versions
 from dafny_binding.semantics.pairing.spec import is_spec_function
-from dafny_binding.semantics.symbols import Scope, Symbol, per_scope, per_symbol
+from dafny_binding.semantics.symbols import Scope, Symbol, per_scope
 from dafny_binding.semantics.types.assignability import Instances, comparable, passed
 from dafny_binding.semantics.types.model import BOOL, Type
 
@@ -21,9 +22,9 @@ _Shape = tuple[tuple[str, ...], str]
 
 _Types = tuple[Type, ...]
 
-# These bound the work in a huge module. A message names three functions at most.
-_MAX_SHAPES = 200
-_PER_SHAPE = 8
+# These bound the work in a huge program. A message names three functions at most.
+_MAX_MODULES = 64
+_PER_KEY = 8
 
 
 def fitting_functions(symbol: Symbol, most: int = 3) -> list[Symbol]:
@@ -32,58 +33,63 @@ def fitting_functions(symbol: Symbol, most: int = 3) -> list[Symbol]:
     inputs = declared.parameter_types
     outputs = (declared.result,) if symbol.is_function and not declared.results else declared.result_types
     changes = bool(clauses(symbol, "modifies")) or symbol.kind == "constructor"
-    table = _answers(symbol.parent)
-    if (inputs, outputs, changes) not in table:
-        table[inputs, outputs, changes] = _search(symbol.parent, inputs, outputs, changes)
-    candidates = table[inputs, outputs, changes]
+    candidates = _named_after(symbol) or _of_same_shape(symbol, inputs, outputs, changes)
     if not candidates:
         return []
+    given, results = _with_contents(inputs), _with_contents(outputs)
     required = {u.symbol for placed in clauses(symbol, "requires") for u in resolution(symbol).part(placed.clause).uses}
-    return [c for c in candidates if c is not symbol and (c not in required or not c.is_static)][:most]
+    others = [c for c in dict.fromkeys(candidates) if c not in versions(symbol) and c not in required]
+    return [f for f in others if _describes(f, given, results, changes) or _computes(f, given, results)][:most]
+
+
+def _named_after(symbol: Symbol) -> list[Symbol]:
+    wanted = topic(symbol.name)
+    if not wanted:
+        return []
+    views = _views(symbol.parent)
+    return [f for view in views for f in _by_topic(view.scope).get(wanted, ()) if view.provides(f.name)]
+
+
+def _of_same_shape(symbol: Symbol, inputs: _Types, outputs: _Types, changes: bool) -> list[Symbol]:
+    if not symbol.world.is_paired or not (inputs or outputs):
+        return []
+    shapes = [(_keys(inputs + outputs), "bool")] if outputs or changes else []
+    if len(outputs) == 1 and inputs:
+        shapes.append((_keys(inputs), _key(outputs[0])))
+    views = _views(symbol.parent)
+    return [f for key in shapes for view in views for f in _by_shape(view.scope).get(key, ()) if view.provides(f.name)]
 
 
 @per_scope
-def visible_spec_functions(scope: Scope) -> list[Symbol]:
-    """The spec's functions that are declared in this scope, in its module, or in a module that it can name."""
-    return [function for function in _visible_functions(scope) if is_spec_function(function)]
-
-
-def _visible_functions(scope: Scope) -> Iterator[Symbol]:
+def _views(scope: Scope) -> list[ModuleView]:
+    """This scope, its module, and the modules that it can name."""
     module = scope.module
     views = [ModuleView(scope)] if scope.is_type else []
     views += map(ModuleView, lineage(module))
-    views += filter(None, map(imported, imports(module)))
-    views += [ModuleView(child) for child in module.children.values() if not child.is_type]
-    for view in {view.scope: view for view in views}.values():
-        yield from (function for function in _functions(view.scope) if view.provides(function.name))
+    views += filter(None, map(imported, imports(module)[:_MAX_MODULES]))
+    views += [ModuleView(child) for child in islice(module.children.values(), _MAX_MODULES) if not child.is_type]
+    return list({view.scope: view for view in views}.values())
 
 
 @per_scope
-def _functions(scope: Scope) -> list[Symbol]:
-    return [member for member in scope.symbols() if member.is_function]
-
-
-@per_scope
-def _answers(scope: Scope) -> dict[tuple[_Types, _Types, bool], list[Symbol]]:
-    return {}
+def _by_topic(scope: Scope) -> dict[tuple[str, ...], list[Symbol]]:
+    found: dict[tuple[str, ...], list[Symbol]] = {}
+    for function in _functions(scope):
+        found.setdefault(topic(function.name), []).append(function)
+    return {key: functions[:_PER_KEY] for key, functions in found.items()}
 
 
 @per_scope
 def _by_shape(scope: Scope) -> dict[_Shape, list[Symbol]]:
-    shapes: dict[_Shape, list[Symbol]] = {}
-    functions = visible_spec_functions(scope) if not scope.is_type else filter(is_spec_function, _functions(scope))
-    for function in functions:
-        shapes.setdefault(_shape(function), []).append(function)
-    return shapes
+    found: dict[_Shape, list[Symbol]] = {}
+    for function in _functions(scope):
+        declared = signature(function)
+        found.setdefault((_keys(declared.parameter_types), _key(declared.result)), []).append(function)
+    return {key: functions[:_PER_KEY] for key, functions in found.items()}
 
 
-def _search(scope: Scope, inputs: _Types, outputs: _Types, changes: bool) -> list[Symbol]:
-    candidates = _indexed(scope, _keys(inputs), _keys(outputs), changes)
-    if not candidates:
-        return []
-    given, results = _with_contents(inputs), _with_contents(outputs)
-    fitting = (f for f in candidates if _describes(f, given, results, changes) or _computes(f, given, results))
-    return list(islice(fitting, _PER_SHAPE))
+def _functions(scope: Scope) -> list[Symbol]:
+    return [member for member in scope.symbols() if member.is_function and is_spec_function(member)]
 
 
 def _describes(function: Symbol, inputs: set[Type], outputs: set[Type], changes: bool) -> bool:
@@ -113,30 +119,6 @@ def _accepts(function: Symbol, wanted: Type, values: set[Type]) -> bool:
 def _with_contents(types: _Types) -> set[Type]:
     """An array can also be passed as `a[..]`."""
     return {*types, *[Type("seq", shape.arguments) for shape in map(expand, types) if shape.rank == 1]}
-
-
-def _indexed(scope: Scope, inputs: tuple[str, ...], outputs: tuple[str, ...], changes: bool) -> list[Symbol]:
-    """The functions whose shape suits these keys. Those that use most of them come first, and predicates in a tie."""
-    given, available = Counter(inputs), Counter(inputs + outputs)
-    ranked: list[tuple[int, Symbol]] = []
-    for holder in {scope: None, scope.module: None}:
-        for (parameters, result), functions in islice(_by_shape(holder).items(), _MAX_SHAPES):
-            needed = Counter(parameters)
-            describes = result == "bool" and (changes or any(output in needed for output in outputs))
-            if describes and needed <= available and (parameters or holder.is_type):
-                covered = len(parameters)
-            elif result in outputs and needed <= given and (parameters or holder.is_type):
-                covered = len(parameters) + 1
-            else:
-                continue
-            ranked += [(-2 * covered - describes, function) for function in functions[:_PER_SHAPE]]
-    return [function for _, function in sorted(ranked, key=lambda pair: pair[0])]
-
-
-@per_symbol
-def _shape(function: Symbol) -> _Shape:
-    declared = signature(function)
-    return _keys(declared.parameter_types), _key(declared.result)
 
 
 def _keys(types: tuple[Type, ...]) -> tuple[str, ...]:
