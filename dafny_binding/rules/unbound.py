@@ -10,25 +10,34 @@ from dafny_binding.semantics.names.signatures import clauses, signature
 from dafny_binding.semantics.pairing.spec import counterpart
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.fits import fitting_functions
+from dafny_binding.semantics.vacuity.silence import reason_for_silence
 
 
 def unbound(component: ComponentFacts) -> Iterator[Finding]:
     """For a component that is `missing` or `inline`. The advice depends on every function in scope."""
     symbol = component.symbol
-    fitting = [function.name for function in fitting_functions(symbol)]
+    # The spec's functions were not written for a helper that the solution adds.
+    fitting = [] if component.is_helper else [function.name for function in fitting_functions(symbol)]
     advice = f"Going by its signature, {listed(fitting, 'or')} would fit." if fitting else None
     if component.binding == "missing":
-        fact = f"{display_name(symbol)} has no postcondition, so Dafny proves nothing about {_outputs(symbol)}."
-        message = (
-            f"{fact} Add an `ensures`. {advice}" if advice else f"{fact} Add an `ensures` that says what is right."
-        )
-        yield Finding("missing-ensures", message, Place.name_of(symbol), symbol.qualified_name)
+        yield _missing(symbol, advice)
         return
     own = [p.placed for p in component.postconditions if p.placed.owner is symbol]
     place = clause_place(symbol, *own[0]) if own else Place.name_of(symbol)
     message = f"postcondition references no spec predicate: {_what_it_uses(component)}. {advice or _fallback(symbol)}"
     severity: Severity = "warning" if symbol.world.is_paired else "information"
     yield Finding("unbound-ensures", message, place, symbol.qualified_name, severity=severity)
+
+
+def _missing(symbol: Symbol, advice: str | None) -> Finding:
+    """A paired spec asks for a contract whatever the author's reasons, so only without one is it ever a hint."""
+    place = Place.name_of(symbol)
+    if reason := None if symbol.world.is_paired else reason_for_silence(symbol):
+        message = f"{display_name(symbol)} has no postcondition. That may be right, since {reason}."
+        return Finding("missing-ensures", message, place, symbol.qualified_name, severity="hint")
+    fact = f"{display_name(symbol)} has no postcondition, so Dafny proves nothing about {_outputs(symbol)}."
+    message = f"{fact} Add an `ensures`. {advice}" if advice else f"{fact} Add an `ensures` that says what is right."
+    return Finding("missing-ensures", message, place, symbol.qualified_name)
 
 
 def _outputs(symbol: Symbol) -> str:

@@ -71,6 +71,14 @@ def component(symbol: Symbol) -> ComponentFacts:
     return ComponentFacts(symbol, binding, references, ensures, is_helper)
 
 
+def is_answerable(facts: ComponentFacts) -> bool:
+    """Whether a routine has postconditions and all of its contract could be read, so that what it omits is certain."""
+    symbol = facts.symbol
+    if not facts.postconditions or symbol.kind == "iterator" or is_entry_point(symbol) or _header_is_uncertain(symbol):
+        return False
+    return not any(resolution(symbol).part(found.placed.clause).unresolved for found in facts.postconditions)
+
+
 def is_entry_point(symbol: Symbol) -> bool:
     """`Main` and tests, which are run and not called."""
     marked = symbol.declaration.attribute("main", "test", "@Test", "@Main")

@@ -76,6 +76,13 @@ ROWS = """
     (c: Cell) modifies c ensures c.Value() == 1                                         ->
     (c: Cell) modifies c ensures Grew(c)                                                ->
     (c: Cell, d: Cell) modifies c, d ensures c.v == old(d.v)                            -> d
+    (c: Cell, d: Cell) modifies d ensures c.v == old(c.v)                               ->
+    (c: Cell, d: Cell) modifies d ensures unchanged(c)                                  ->
+    (c: Cell, d: Cell) modifies d ensures Grew(c)                                       ->
+    (c: Cell, d: Cell) requires c.v > 0 modifies d ensures c.v > 0                      ->
+    (c: Cell, d: Cell) requires c != d modifies d ensures c.v == old(c.v) + 1           -> d
+    (a: array<int>, b: array<int>) modifies b ensures a[..] == old(a[..])               ->
+    (a: array<bool>, b: array<int>) modifies b ensures a[..] == old(a[..]) + [true]     -> b
     (c: Cell) modifies c`v, c`w ensures c.v == 1                                        -> c`w
     (c: Cell) modifies c, c.data ensures c.v == 1                                       -> c.data
     (c: Cell) modifies c, c.data ensures Zeroed(c.data)                                 ->
@@ -90,13 +97,18 @@ ROWS = """
 """
 
 
+def is_of_whole(diagnostic):
+    """A finding about single fields of an object is the subject of `test_free_fields.py`."""
+    return diagnostic.code == "unconstrained-output" and "Callers lose" not in diagnostic.message
+
+
 @pytest.mark.parametrize("row", [" ".join(row.split()) for row in ROWS.strip().split("\n")])
 def test_the_outputs_that_no_clause_depends_on(row):
     header, _, free = row.rpartition("->")
     line = f"method M{header} {{ }}"
     found = check(PRELUDE + "\n    " + line).diagnostics
     assert not [d.message for d in found if d.code == "syntax-error"]
-    assert [line[d.column - 1 : d.end_column - 1] for d in found if d.code == "unconstrained-output"] == free.split()
+    assert [line[d.column - 1 : d.end_column - 1] for d in found if is_of_whole(d)] == free.split()
 
 
 def test_the_message_says_why_a_mention_does_not_count():
@@ -109,9 +121,35 @@ def test_the_message_says_why_a_mention_does_not_count():
         //                        ^ unconstrained-output: another variable, which hides it
         method C(a: int) returns (g: nat, h: int) ensures h == a && g >= 0
         //                        ^ unconstrained-output: `g >= 0` says of it holds whatever the body does
+        method D(a: array<int>, b: array<int>) returns (g: int) modifies b ensures a.Length > 0 && g == a[0]
+        //                                                               ^ unconstrained-output: the same as `a`
         """,
         only={"unconstrained-output"},
     )
+
+
+def test_a_lemmas_results_are_judged_too():
+    assert_findings(
+        """
+        lemma Split(x: nat) returns (half: nat, rest: nat) ensures 2 * half <= x
+        //                                      ^ unconstrained-output warning: depends on `rest`
+        lemma Both(x: nat) returns (half: nat, rest: nat) ensures 2 * half + rest == x
+        """,
+        only={"unconstrained-output"},
+    )
+
+
+PASSED_ON = """
+    method {:extern} Commit(n: nat) returns (count: nat, ok: bool) ensures count == n
+    //                                                   ^ unconstrained-output SEVERITY
+    method Save(n: nat) returns (count: nat, ok: bool) ensures count == n { count, ok := Commit(n); }
+    //                                       ^ unconstrained-output SEVERITY
+"""
+
+
+def test_where_no_more_could_be_proved_it_is_a_hint_unless_a_spec_is_paired():
+    assert_findings(PASSED_ON.replace("SEVERITY", "hint"), only={"unconstrained-output"})
+    assert_findings(PASSED_ON.replace("SEVERITY", "warning"), PASSED_ON, only={"unconstrained-output"})
 
 
 def test_a_functions_result_is_its_output():
@@ -133,7 +171,7 @@ def test_members_are_read_through_this():
         class Counter {
           var count: int
           var log: array<int>
-          method Step() modifies this ensures count == old(count) + 1
+          method Step() modifies `count ensures count == old(count) + 1
           method Record() modifies log ensures log[0] == count
           method Peek() returns (r: int) modifies this ensures r == old(count)
           //                                      ^ unconstrained-output: the final state of `this`

@@ -5,18 +5,22 @@ from typing import NamedTuple
 
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.members import fields, representation
-from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.resolution import field_type, resolution
 from dafny_binding.semantics.names.signatures import (
     clauses,
     constructors,
     implementation,
+    postconditions,
     self_type,
     signature,
     versions,
 )
+from dafny_binding.semantics.pairing.fingerprint import conjuncts
+from dafny_binding.semantics.pairing.fingerprint import shape as fingerprint
 from dafny_binding.semantics.symbols import Symbol, per_symbol
+from dafny_binding.semantics.types.assignability import passed
 from dafny_binding.semantics.types.model import Type
-from dafny_binding.semantics.vacuity.flow import ANYTHING, ELEMENTS, RESULT, Path, Read, Source, path_of
+from dafny_binding.semantics.vacuity.flow import ANYTHING, ELEMENTS, RESULT, THIS, Path, Read, Source, path_of, sources
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
@@ -45,8 +49,8 @@ def outputs(symbol: Symbol) -> list[DeclaredOutput]:
     """The first few of which there is something to say: not a `()`, nor an object with no mutable field."""
     shape, found = signature(symbol), resolution(symbol)
     pairs = zip(shape.results, shape.result_types, strict=True)
-    listed = [DeclaredOutput(symbol, result) for result, declared in pairs if not _is_unit(declared)]
-    if symbol.is_function and not shape.results and not _is_unit(shape.result):
+    listed = [DeclaredOutput(symbol, result) for result, declared in pairs if not is_unit(declared)]
+    if symbol.is_function and not shape.results and not is_unit(shape.result):
         listed.append(DeclaredOutput(symbol, None))
     if automatic_invariant(symbol):
         return listed[:MAX_OUTPUTS]
@@ -73,11 +77,80 @@ def depends_on(symbol: Symbol, found: Collection[Source], output: DeclaredOutput
         history = (
             output.node.name + "s" if symbol.kind == "iterator" and isinstance(output.node, n.Variable) else RESULT
         )
-        return output.node in found or history in found or (symbol.is_function and _is_applied_indirectly(symbol))
+        return output.node in found or history in found or (symbol.is_function and is_applied_indirectly(symbol))
     reads = [source for source in found if isinstance(source, Read) and _may_be_part(source.field, output)]
     if any(read.path is None or output.path is None or read.path == output.path for read in reads):
         return True
+    if any(read.path in _preserved(symbol) and _may_be_same(symbol, read.path, output) for read in reads):
+        return True
     return bool(reads) and _relates_references(symbol)
+
+
+@per_symbol
+def promised_sources(symbol: Symbol) -> set[Source]:
+    """What a routine's resolved postconditions depend on."""
+    return {source for _, clause in postconditions(symbol) for source in sources(symbol, clause.expressions[0])}
+
+
+def unmentioned_results(symbol: Symbol) -> list[DeclaredOutput]:
+    """Those on which no resolved postcondition depends, where another result is spoken of. It takes no reasoning."""
+    results = [output for output in outputs(symbol) if output.shape is None]
+    if len(results) < 2:
+        return []
+    free = [output for output in results if not depends_on(symbol, promised_sources(symbol), output)]
+    return free if len(free) < len(results) else []
+
+
+def possible_aliases(symbol: Symbol, output: DeclaredOutput) -> list[Path]:
+    """The objects outside the frame of which the postconditions speak, and that a caller may make the modified one."""
+    reads = [
+        found for found in promised_sources(symbol) if isinstance(found, Read) and _may_be_part(found.field, output)
+    ]
+    return [read.path for read in reads if read.path and _may_be_same(symbol, read.path, output)]
+
+
+@per_symbol
+def _preserved(symbol: Symbol) -> set[Path | None]:
+    """The objects that a postcondition compares with their earlier selves, or of which it repeats a precondition.
+
+    Outside the frame, such a claim has a point only where the object is the modified one under another name.
+    """
+    required = {fingerprint(part) for _, c in clauses(symbol, "requires") for part in conjuncts(c.expressions[0])}
+    found: set[Path | None] = set()
+    for _, clause in postconditions(symbol):
+        for claim in conjuncts(clause.expressions[0]):
+            earlier = [node for node in walk(claim) if _has_two_states(symbol, node)]
+            for part in [claim] if fingerprint(claim) in required else earlier:
+                found.update([path_of(symbol, node) for node in walk(part) if isinstance(node, n.Expr)])
+                found.update([(THIS,)] if THIS in sources(symbol, claim) else [])
+    return found
+
+
+def _has_two_states(symbol: Symbol, node: n.Node) -> bool:
+    callee = resolution(symbol).target(node.callee) if isinstance(node, n.Call) else None
+    if isinstance(callee, Symbol):
+        return "twostate" in callee.declaration.modifiers
+    return isinstance(node, n.Builtin) and node.name in ("old", "unchanged")
+
+
+def _may_be_same(symbol: Symbol, path: Path | None, output: DeclaredOutput) -> bool:
+    """Whether an object that the frame does not name may be this entry of it."""
+    if path is None or output.shape is None or any(path == other.path for other in outputs(symbol)):
+        return False
+    last = path[-1]
+    if isinstance(last, str):
+        held = self_type(symbol.owner or symbol)
+    else:
+        held = representation(field_type(last) if isinstance(last, Symbol) else resolution(symbol).type_of(last))
+    if passed(held, output.shape, {}) is None and passed(output.shape, held, {}) is None:
+        return False
+    for _, clause in clauses(symbol, "requires"):
+        resolution(symbol).part(clause)
+        for claim in conjuncts(clause.expressions[0]):
+            apart = claim.operands if isinstance(claim, n.Comparison) and claim.operators == ("!=",) else ()
+            if {path_of(symbol, operand) for operand in apart} == {path, output.path}:
+                return False
+    return True
 
 
 def _may_be_part(field: Symbol | str | None, output: DeclaredOutput) -> bool:
@@ -103,14 +176,14 @@ def _is_mutable(objects: Type) -> bool:
     return objects.symbol.kind in ("class", "trait") and bool(_variables(objects.symbol))
 
 
-def _is_unit(declared: Type) -> bool:
+def is_unit(declared: Type) -> bool:
     shape = representation(declared)
     cases = constructors(shape.symbol) if shape.symbol else ()
     return (shape.name == "tuple" and not shape.arguments) or (len(cases) == 1 and not signature(cases[0]).parameters)
 
 
 @per_symbol
-def _is_applied_indirectly(function: Symbol) -> bool:
+def is_applied_indirectly(function: Symbol) -> bool:
     """Whether a function's postconditions may speak of it through another function."""
     unfolded = _unfolded(function, "ensures")
     if unfolded is None:
