@@ -156,6 +156,10 @@ def _why_left(entry: ComponentAdvice) -> str:
         return f"the body breaks the spec's `ensures {broken.ensures}`: {broken.counterexample}"
     if entry.advice.refuted:
         return f"the body breaks `ensures {entry.advice.refuted.ensures}`: {entry.advice.refuted.counterexample}"
+    if entry.advice.is_in_doubt:
+        return f"`{suggestions[0].instead_of}` looked likelier and does not hold, so the choice is yours"
+    if suggestions and suggestions[0].unproved and not entry.optional:
+        return f"Dafny did not prove `ensures {suggestions[0].ensures}`, which may need an invariant or a lemma"
     if entry.optional:
         return "its contract allows several outputs, which may be intended"
     return "its best clauses are neither tested nor verified" if suggestions else entry.obstacle or "no clause fits"

@@ -9,7 +9,7 @@ from dafny_binding.engine.options import Options, Search
 from dafny_binding.engine.report import line_of
 from dafny_binding.engine.surfaces import Surfaces, analyse
 from dafny_binding.errors import InputError, crash_report
-from dafny_binding.fixes.actions import addition, subject
+from dafny_binding.fixes.actions import addition, subject, takes_clauses
 from dafny_binding.fixes.layout import change
 from dafny_binding.rules.findings import Finding
 from dafny_binding.semantics.symbols import Symbol
@@ -98,7 +98,7 @@ def advise_on(
     for finding in findings:
         # A hint about a clause that binds is a remark on a redundant one, or on a helper.
         is_wanted = finding.code in WANTS_CLAUSES and (finding.severity != "hint" or finding.code in UNBOUND)
-        if is_wanted and (symbol := subject(analysis.world, finding)):
+        if is_wanted and (symbol := subject(analysis.world, finding)) and takes_clauses(symbol):
             codes.setdefault(symbol, set()).add(finding.code)
     entries, errors = [], list(filter(None, [surfaces.crash()]))
     for symbol in [facts.symbol for facts in analysis.components if facts.symbol in codes][:most]:

@@ -9,12 +9,12 @@ from dafny_binding.engine.options import Options
 from dafny_binding.engine.submission import request_for
 from dafny_binding.engine.toolchain import verify_all
 from dafny_binding.engine.verification import verification
-from dafny_binding.fixes.layout import add_postconditions
+from dafny_binding.fixes.actions import addition
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.sources.loader import Loaded
-from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts
+from dafny_binding.suggestions.advice import Advice, Suggestion
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.syntax.edits import edited
 from dafny_binding.verifier import Request, Result
@@ -49,7 +49,7 @@ def trials(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options,
     for suggestion in dict.fromkeys([*advice.suggestions[:most], *advice.together]):
         if suggestion.counterexample is None:
             root = loaded.program.root
-            text = edited(root.source.text, [add_postconditions(symbol, clause_texts((suggestion,)))])
+            text = edited(root.source.text, addition(symbol, (suggestion,)).edits)
             program = evolve(loaded.program, root=File(root.path, parse_source(text, root.source)))
             world = World(program, loaded.spec)
             after = Analysis(world, [component(s) for s in filter(None, [_routine(world, advice.component)])], [])

@@ -7,7 +7,9 @@ from dafny_binding.fixes import layout
 from dafny_binding.fixes.add_ignore import ignore_fix
 from dafny_binding.fixes.extract_predicate import extract_fix
 from dafny_binding.fixes.restore_spec import restore_fixes
+from dafny_binding.fixes.reveals import reveals
 from dafny_binding.rules.findings import Finding, excerpt
+from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.suggestions.advice import Advice, Suggestion, clause_texts, joint_support
@@ -32,7 +34,7 @@ def fixes_for(
     `read` gives the text of a tests file by its path, or None if there is none, for a caller that has unsaved buffers.
     """
     symbol, fixes = subject(world, finding), list[Fix]()
-    if symbol is not None and finding.code in WANTS_CLAUSES:
+    if symbol is not None and finding.code in WANTS_CLAUSES and takes_clauses(symbol):
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
@@ -55,9 +57,15 @@ def subject(world: World, finding: Finding) -> Symbol | None:
     return next((symbol for symbol in routines if symbol.qualified_name == finding.component), None)
 
 
+def takes_clauses(symbol: Symbol) -> bool:
+    """Whether a clause can be proposed for it. A lemma's claim and a definition cannot be read off what a body does."""
+    return component(symbol).binding != "exempt"
+
+
 def addition(symbol: Symbol, suggestions: tuple[Suggestion, ...]) -> Change:
-    """The change that gives a routine these clauses."""
-    return layout.change(symbol.unit, layout.add_postconditions(symbol, clause_texts(suggestions)))
+    """The change that gives a routine these clauses, and reveals the opaque functions in them."""
+    texts = clause_texts(suggestions)
+    return layout.change(symbol.unit, layout.add_postconditions(symbol, texts), *reveals(symbol, texts))
 
 
 def _quick_advice(symbol: Symbol) -> Advice:
@@ -70,8 +78,8 @@ def _quick_advice(symbol: Symbol) -> Advice:
 
 
 def _clause_fixes(symbol: Symbol, advice: Advice) -> Iterator[Fix]:
-    """Nothing is preferred where the body breaks the likeliest clause, since an editor may apply that unseen."""
-    is_sure = advice.refuted is None
+    """Nothing is preferred where the likeliest clause does not hold, since an editor may apply that unseen."""
+    is_sure = not advice.is_in_doubt
     if advice.refuted:
         title = f"Add {_quoted((advice.refuted,))} ({advice.refuted.support})"
         yield Fix(title, "ensures", (addition(symbol, (advice.refuted,)),))

@@ -47,6 +47,17 @@ def add_clauses(symbol: Symbol, clauses: Sequence[str]) -> Edit:
     return Edit(end, end, lines)
 
 
+def add_first_statement(symbol: Symbol, statement: str) -> Edit:
+    """Puts a statement at the start of a body, on a line of its own if the body's first one has that."""
+    assert symbol.routine.body_start is not None
+    text, brace = symbol.unit.source.text, symbol.offset + symbol.routine.body_start
+    rest = end_of_line(text, brace + 1)
+    if rest is None:
+        return Edit(brace + 1, brace + 1, f" {statement}")
+    indent = indentation(text, symbol.offset + symbol.declaration.start) + indent_step(symbol)
+    return Edit(rest, rest, line_end(text, brace) + indent + statement)
+
+
 def remove(symbol: Symbol, node: n.Node) -> Edit:
     """A clause or a declaration takes its lines with it, unless something else, such as a comment, is on them."""
     text = symbol.unit.source.text

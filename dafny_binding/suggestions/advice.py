@@ -18,7 +18,7 @@ class Suggestion:
     `ensures` is the expression, without the keyword. `needs` has clauses of the paired spec that go before it.
     A `tested` clause held for what the body did on `inputs` inputs, and `rejected` that many of the `wrong` outputs.
     `counterexample` is set where the body breaks the clause. Only the paired spec's own is then offered: that is a bug.
-    `instead_of` is a likelier clause that the body breaks. This one may then describe a bug, and is not added unseen.
+    `instead_of` is a likelier clause that does not hold. This one may then describe a bug, and is not added unseen.
     `unproved` says why, if Dafny was asked and gave no proof.
     """
 
@@ -52,7 +52,7 @@ class Suggestion:
         if self.unproved:
             sentences.append("Dafny did not prove it")
         if self.instead_of:
-            sentences.append(f"but the body breaks `{self.instead_of}`")
+            sentences.append(f"in place of `{self.instead_of}`, which does not hold")
         return "; ".join(sentences)
 
 
@@ -61,8 +61,8 @@ class Advice:
     """All the suggestions for one component.
 
     `suggestions` are best first. `together` has a few that say more together than any does alone, or none.
-    `refuted` is the clause that would have come first, had the body not broken it. The body may then be wrong, so the
-    suggestions are all in doubt.
+    `refuted` is a clause that the body breaks, and that there is evidence the author meant. A mere guess that fails is
+    only named in the `instead_of` of the suggestions.
     """
 
     component: str
@@ -71,14 +71,20 @@ class Advice:
     refuted: Suggestion | None = None
 
     @property
+    def is_in_doubt(self) -> bool:
+        """Whether the suggestions may describe a bug, since a likelier clause does not hold."""
+        return bool(self.refuted) or any(suggestion.instead_of for suggestion in self.suggestions)
+
+    @property
     def safe(self) -> tuple[Suggestion, ...]:
         """What may be added unseen: the best clause or set, if it has evidence. A proof goes before a test."""
-        if self.refuted or any(suggestion.counterexample for suggestion in self.suggestions):
+        if self.is_in_doubt or any(suggestion.counterexample for suggestion in self.suggestions):
             return ()
         # That a lesser clause was easier to run is no reason to add it in place of the best.
         leading = takewhile(lambda s: s.evidence != "types-only", self.suggestions[:3])
         backed = [s for s in leading if s.rejected or not s.wrong]
-        best = next((s for s in backed if not s.unproved), backed[0] if backed else None)
+        # One that Dafny was asked about and did not prove would break a file that verifies.
+        best = next((s for s in backed if not s.unproved), None)
         if best in self.together:
             return tuple(s for s in self.together if s == best or not (s.unproved or s.evidence == "types-only"))
         return (best,) if best else ()

@@ -18,6 +18,7 @@ from dafny_binding.suggestions.effort import QUICK, THOROUGH, Effort
 from dafny_binding.suggestions.expressions import canonical, resolved
 from dafny_binding.suggestions.functions import MOST_VARIABLES, is_invariant, is_too_wide
 from dafny_binding.suggestions.guards import Guards
+from dafny_binding.suggestions.intent import was_meant
 from dafny_binding.suggestions.spellings import variable_names
 from dafny_binding.suggestions.templates import Candidate
 from dafny_binding.suggestions.vocabulary import vocabulary
@@ -103,9 +104,9 @@ class _Ranking:
             # The spec says what is wanted, and a guess beside that could only lead away from it.
             ranked = own
         if body and (likelier := self._likelier(_together(ranked, body) or ranked[:1], body)):
-            refuted = likelier.suggestion
+            refuted = likelier.suggestion if was_meant(self._symbol, likelier.candidate) else None
             ranked = [
-                entry._replace(suggestion=evolve(entry.suggestion, instead_of=refuted.ensures))
+                entry._replace(suggestion=evolve(entry.suggestion, instead_of=likelier.suggestion.ensures))
                 for entry in ranked
                 if not _is_far_fetched(entry, likelier.candidate, body)
             ]
@@ -119,6 +120,9 @@ class _Ranking:
     def _likelier(self, chosen: list[_Ranked], body: BodyRuns) -> _Ranked | None:
         """A clause that the body breaks, and that its author may well have meant in place of the chosen ones."""
         doubts = [entry for entry in self._broken if _casts_doubt(entry[0], chosen, body)]
+        # A contract that the author's own proof states in full is not doubted for a guess.
+        if chosen and _is_complete(chosen, body) and all(entry.suggestion.origin != "signature" for entry in chosen):
+            doubts = [entry for entry in doubts if was_meant(self._symbol, entry[0])]
         for candidate, counterexample in doubts[:_MOST_DOUBTS]:
             if guarded := self._guards.guarded(candidate):
                 return _Ranked(

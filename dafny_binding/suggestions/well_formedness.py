@@ -193,6 +193,10 @@ class _Walk:
             if shape.nullable:
                 yield b.binary(target, "!=", "null")
             yield from self._selection(node, shape, target)
+        elif isinstance(node, n.Name):
+            # In a member of a datatype, a bare destructor selects from `this`.
+            if cases := _some_cases(self.found.target(node)):
+                yield b.disjunction([f"{case.name}?" for case in cases])
         elif isinstance(node, n.Binary) and node.operator in ("/", "%"):
             if not (isinstance(node.right, n.Literal) and node.right.text.strip("0._x")):
                 zero = "0.0" if representation(self.found.type_of(node.right)).name == "real" else "0"
@@ -213,9 +217,7 @@ class _Walk:
     ) -> Iterator[b.Operand | None]:
         length = b.member(target, "Length") if shape.rank else b.cardinality(target)
         if isinstance(node, n.Member):
-            selector = self.found.target(node)
-            cases = selector.constructors if isinstance(selector, Selector) and selector.kind == "destructor" else ()
-            if cases and shape.symbol and len(cases) < len(constructors(shape.symbol)):
+            if cases := _some_cases(self.found.target(node)):
                 yield b.disjunction([b.member(target, f"{case.name}?") for case in cases])
         elif isinstance(node, n.Slice):
             if limits := [self._text(limit) for limit in (node.low, node.high) if limit]:
@@ -229,3 +231,9 @@ class _Walk:
                 yield b.within(self._text(index), b.member(target, f"Length{axis}"))
         elif shape.name not in ("map", "imap") and not (isinstance(node, n.Index) and shape.name == "multiset"):
             yield None
+
+
+def _some_cases(selector: object) -> tuple[Symbol, ...]:
+    """The cases that have a destructor, unless all of its datatype's do."""
+    cases = selector.constructors if isinstance(selector, Selector) and selector.kind == "destructor" else ()
+    return cases if cases and len(cases) < len(constructors(cases[0].owner or cases[0])) else ()

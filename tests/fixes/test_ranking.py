@@ -34,7 +34,7 @@ def test_what_the_body_violates_is_dropped():
     found = advice(text)
     assert found.suggestions[0].ensures == "r == Gap(y, x)"
     assert "r == Gap(x, y)" not in clauses(text)
-    assert (found.refuted.ensures, found.refuted.counterexample[:13]) == ("r == Gap(x, y)", "it gives `r =")
+    assert (found.refuted, found.suggestions[0].instead_of, found.safe) == (None, "r == Gap(x, y)", ())
 
 
 ABS = "predicate IsAbs(x: int, r: int) { r >= 0 && (r == x || r == -x) }  predicate Natural(r: int) { r >= 0 }"
@@ -59,13 +59,48 @@ WRONG_BODIES = {
 def test_where_the_likeliest_clause_fails_no_other_is_added_unseen(case):
     text, meant = WRONG_BODIES[case]
     found, analysis = advice(text), analyse(text)
-    assert (found.refuted.ensures, found.safe) == (meant, ())
-    assert all(s.instead_of == meant and f"but the body breaks `{meant}`" in s.support for s in found.suggestions)
+    assert found.safe == ()
+    assert all(s.instead_of == meant and f"`{meant}`, which does not hold" in s.support for s in found.suggestions)
     assert not any("IsAbs" in s.ensures for s in found.suggestions)
     finding = (analysis.findings or all_findings(analysis))[0]
     menu = fixes_for(analysis.world, finding, found)
-    assert menu[0].title.startswith(f"Add `ensures {meant}` (the body breaks it: it gives")
     assert not any(fix.preferred for fix in menu)
+    if meant == "IsAbs(x, r)":
+        assert found.refuted.ensures == meant
+        assert menu[0].title.startswith(f"Add `ensures {meant}` (the body breaks it: it gives")
+    else:
+        assert found.refuted is None
+        assert not any("breaks" in fix.title for fix in menu)
+
+
+GAP = "function Gap(p: int, q: int): int { p - q }"
+SUM = "(x: int, y: int) returns (r: int) { r := x + y; }"
+
+
+@pytest.mark.parametrize(
+    ("text", "spec", "is_accused"),
+    [
+        (f"{GAP} method M{SUM}", None, False),
+        (f"{GAP} method ComputeGap{SUM}", None, True),
+        (f"{GAP} method ComputeGap(x: int, y: int, z: int) returns (r: int) {{ r := x + y; }}", None, False),
+        (f"{GAP} method M{SUM}", GAP, True),
+        (f"{GAP} method M{SUM}", f"{GAP} method Task(x: int) returns (r: int) ensures r == Gap(x, 1)", False),
+    ],
+)
+def test_a_body_is_accused_only_where_the_function_is_there_for_it(text, spec, is_accused):
+    assert (advice(text, spec).refuted is not None) == is_accused
+
+
+def test_a_guess_that_fails_does_not_hold_back_what_the_proof_states():
+    found = advice("""
+        function Total(n: nat): nat { if n == 0 then 0 else n + Total(n - 1) }
+        function Twice(n: nat): nat { 2 * n }
+        method DoubledTotal(n: nat) returns (r: nat) {
+          r := 0;
+          for i := 0 to n invariant r == Twice(Total(i)) { r := r + 2 * (i + 1); }
+        }
+    """)
+    assert (found.refuted, [s.ensures for s in found.safe]) == (None, ["r == Twice(Total(n))"])
 
 
 def test_a_rival_that_is_no_likelier_casts_no_doubt():
