@@ -107,7 +107,7 @@ USED = {
     "lemma U() { var t: T := *; t.L(); } "
     "trait T { lemma L() } class K extends T { lemma {:verify false} L() }": "warning",
     "lemma U() { Get().L(); } trait T { lemma L() ensures false } function Get(): T": "warning",
-    "lemma U() { Get().L(); } trait T { lemma L() } function Get(): T": None,
+    "lemma U() { Get().L(); } trait T { lemma L() ensures false } function Get(): T?": None,
     # Constants, types and default values.
     f"lemma U() {{ assert K == 0; }} const {{:extern}} K: E {EMPTY}": "warning",
     "lemma U() { assert K == 0; } const {:extern} K: nat": None,

@@ -3,19 +3,24 @@
 from typing import NamedTuple
 
 from dafny_binding.semantics.symbols import Symbol, Unit
+from dafny_binding.semantics.trust.leads import spellings
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
 
 
 class Change(NamedTuple):
-    """`successors` pairs each removed symbol with an added one, if only clauses and bodies differ between them.
+    """The symbols that came and went.
 
-    Every name elsewhere then means what it did, so the users of an edited routine need not be resolved again.
+    `successors` pairs a removed symbol with an added one where only clauses and bodies differ. Every name elsewhere
+    then means what it did, so the users of an edited routine need not be resolved again. `words` has those whose
+    meaning the rest may have changed, or is None if that could be any. `touched` has the symbols that are new, or in
+    which a name may now mean something else.
     """
 
-    added: list[Symbol]
-    removed: list[Symbol]
-    successors: dict[Symbol, Symbol] | None
+    removed: set[Symbol]
+    successors: dict[Symbol, Symbol]
+    words: set[str] | None
+    touched: list[Symbol]
 
 
 class Changes:
@@ -23,38 +28,54 @@ class Changes:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._seen: dict[Unit, dict[d.Declaration, Symbol]] = {}
+        self._seen: dict[Unit, tuple[object, set[Symbol]]] = {}
 
     def take(self) -> Change:
         """The change since the last call."""
-        if not self._seen:
-            self._seen = {unit: unit.symbols for unit in self._world.units}
-            return Change(list(self._world.symbols()), [], None)
-        added: list[Symbol] = []
-        removed: list[Symbol] = []
-        for unit, old in self._seen.items():
-            if old is not unit.symbols:
-                before, after = set(old.values()), set(unit.symbols.values())
-                added += after - before
-                removed += before - after
-                self._seen[unit] = unit.symbols
-        return Change(added, removed, _successors(added, removed))
+        is_first = not self._seen
+        added: set[Symbol] = set()
+        removed: set[Symbol] = set()
+        for unit in self._world.units:
+            table, before = self._seen.get(unit) or (None, set())
+            if table is not unit.symbols:
+                after = set(unit.symbols.values())
+                added |= after - before
+                removed |= before - after
+                self._seen[unit] = (unit.symbols, after)
+        if is_first:
+            return Change(removed, {}, None, _marked(list(added)))
+        successors = _successors(added, removed)
+        others = (added - {*successors.values()}) | (removed - successors.keys())
+        if not others:
+            return Change(removed, successors, set(), list(added))
+        # The world has cleared the memo of all that mentions a changed declaration, however indirectly.
+        spoilt = [s for unit in self._world.units for s in unit.symbols.values() if Changes not in s.memo]
+        words = {word for symbol in others for word in spellings(symbol)}
+        naming = [symbol for symbol in spoilt if not words.isdisjoint(symbol.piece.words)]
+        if all(map(_is_met_by_name_only, others)) and not any(symbol.kind == "const" for symbol in naming):
+            return Change(removed, successors, words, _marked([*added, *naming]))
+        return Change(removed, successors, None, _marked([*added, *spoilt]))
 
-    def touched(self) -> list[Symbol]:
-        """The symbols that are new, or whose cached facts an edit has spoilt, since the last call."""
-        found = [symbol for unit in self._world.units for symbol in unit.symbols.values() if Changes not in symbol.memo]
-        for symbol in found:
-            symbol.memo[Changes] = True
-        return found
+
+def _marked(symbols: list[Symbol]) -> list[Symbol]:
+    for symbol in symbols:
+        symbol.memo[Changes] = True
+    return symbols
 
 
-def _successors(added: list[Symbol], removed: list[Symbol]) -> dict[Symbol, Symbol] | None:
-    if len(added) != len(removed):
-        return None
+def _is_met_by_name_only(symbol: Symbol) -> bool:
+    """Whether it bears only on what names it. A type does on more, and so does a constant whose type is inferred."""
+    return symbol.is_routine and symbol.name != "Valid" and not symbol.declaration.attribute("only", "@VerifyOnly")
+
+
+def _successors(added: set[Symbol], removed: set[Symbol]) -> dict[Symbol, Symbol]:
     new, old = {_face(symbol): symbol for symbol in added}, {_face(symbol): symbol for symbol in removed}
-    if len(new) != len(added) or new.keys() != old.keys():
-        return None
-    return {symbol: new[face] for face, symbol in old.items()}
+    return {symbol: new[face] for face, symbol in old.items() if face in new and _is_only_one(new[face])}
+
+
+def _is_only_one(symbol: Symbol) -> bool:
+    """Of two declarations with one name, their order decides which is meant."""
+    return sum(other.unit is symbol.unit for other in symbol.parent.members.get(symbol.name, ())) < 2
 
 
 def _face(symbol: Symbol) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ symbol for the copy, so a `Reading` stands for it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.members import ancestry
@@ -42,26 +42,38 @@ class Steps(NamedTuple):
     is_open: bool
 
 
-def steps(reading: Reading, is_wanted: Callable[[Symbol], bool], heirs: Callable[[], Sequence[Scope]]) -> Steps:
+class Wanted(Protocol):
+    """The declarations to which a step is worth taking."""
+
+    def __contains__(self, symbol: Symbol, /) -> bool: ...
+
+    def names_a_type(self, symbol: Symbol, /) -> bool:
+        """Whether a declaration may name a type that is wanted."""
+
+
+def steps(reading: Reading, wanted: Wanted, heirs: Callable[[], Sequence[Scope]]) -> Steps:
     """The steps to declarations that are wanted. `heirs` gives the types that extend a trait."""
     symbol, module = reading
     found: dict[Reading, Edge] = {}
-    is_open = module is not symbol.parent.module
-    for edge in _written(symbol):
+    is_open = False
+    refinements = _refinements(symbol.world)
+    for edge in _written(symbol, with_types=wanted.names_a_type(symbol)):
         target = edge.target
-        if isinstance(target.declaration, d.Constructor) and target.owner:
-            target = target.owner
-        if target is symbol or not is_wanted(target):
+        if isinstance(target.declaration, d.Constructor):
+            target = target.owner or target
+        if target is symbol or target not in wanted:
             continue
-        is_dispatched = (
-            target.is_routine and not target.is_static and bool(target.owner and target.owner.kind == "trait")
-        )
-        is_open |= is_dispatched or target.parent.module in _refinements(symbol.world)
-        for callee in (target, *_overrides(target, heirs())) if is_dispatched else (target,):
-            for view in _views(reading, edge, callee.parent.module):
+        callees = [target]
+        if _is_dispatched(target):
+            callees += _overrides(target, heirs())
+            is_open = True
+        for callee in callees:
+            home = callee.parent.module
+            is_open |= home in refinements
+            for view in _views(reading, edge, home) if home in refinements else (home,):
                 # A concrete module that uses an abstract one answers for what that leaves open.
-                context = module if is_abstract(view) and not is_abstract(module) else view
-                found.setdefault(Reading(_as_refined(callee, view), context), edge)
+                context = module if _is_abstract(view) and not _is_abstract(module) else view
+                found.setdefault(Reading(callee if view is home else _as_refined(callee, view), context), edge)
     for version in versions(symbol)[1:]:
         if not version.is_routine or version.routine.body_start is not None:
             found.setdefault(Reading(version, module), _unwritten(symbol, version))
@@ -91,10 +103,11 @@ def sees(module: Scope, other: Scope) -> bool:
     return any(other in lineage(scope) for level in _surroundings(module) for scope in level)
 
 
-def _written(symbol: Symbol) -> Iterator[Edge]:
+def _written(symbol: Symbol, *, with_types: bool) -> Iterator[Edge]:
     yield from mentions(symbol)
-    yield from declared_types(symbol)
-    yield from local_types(symbol)
+    if with_types:
+        yield from declared_types(symbol)
+        yield from local_types(symbol)
     for case in symbol.constructors:
         yield from mentions(case)
     if symbol.owner and not symbol.is_static:
@@ -106,6 +119,19 @@ def _written(symbol: Symbol) -> Iterator[Edge]:
 def _unwritten(symbol: Symbol, target: Symbol) -> Edge:
     """An edge that stands at the declaration's name, for want of a mention."""
     return Edge(symbol, n.Node(symbol.declaration.name_start, symbol.declaration.name_end), target)
+
+
+def _is_dispatched(member: Symbol) -> bool:
+    if not member.is_routine or not member.parent.is_type:
+        return False
+    return member.parent.headers[0].kind == "trait" and not member.is_static
+
+
+def _is_abstract(module: Scope) -> bool:
+    links, key = module.world.links, (is_abstract, module)
+    if key not in links:
+        links[key] = is_abstract(module)
+    return bool(links[key])
 
 
 def _overrides(member: Symbol, heirs: Sequence[Scope]) -> Iterator[Symbol]:
@@ -132,13 +158,10 @@ def _as_refined(symbol: Symbol, module: Scope) -> Symbol:
 def _views(reading: Reading, edge: Edge, home: Scope) -> Sequence[Scope]:
     """The modules through which a declaration of `home` is meant: `home` itself, or refinements of it."""
     symbol, module = reading
-    refinements = _refinements(module.world).get(home)
-    if not refinements:
-        return (home,)
     named = _qualifier(reading, edge.node)
     found = [named] if named and home in lineage(named) else _nearest_views(module, home)
     if found == [home] and home.header and "replaceable" in home.header.declaration.modifiers:
-        return found if symbol.parent.module is home else refinements
+        return found if symbol.parent.module is home else _refinements(module.world)[home]
     return found
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from dafny_binding.semantics.names.members import ancestry, fields, unfolded
+from dafny_binding.semantics.names.members import fields, unfolded
 from dafny_binding.semantics.names.resolution import field_type
 from dafny_binding.semantics.names.signatures import (
     constructors,
     instantiation,
-    postconditions,
-    refined_scopes,
     self_type,
     signature,
     type_parameter,
@@ -75,15 +73,9 @@ class _Search:
         if cases := constructors(symbol):
             contents = ([held.substitute(arguments) for held in signature(case).parameter_types] for case in cases)
             return all(self.any_empty(types, within) for types in contents)
-        if symbol.kind == "trait" and _has_open_promises(found):
+        if symbol.kind == "trait":
+            # It may be that no type can keep its promises.
             return True
-        if symbol.kind in ("class", "trait"):
+        if symbol.kind == "class":
             return self.any_empty([field_type(field).substitute(arguments) for field in fields(symbol)], within)
         return self.any_empty(filter(None, [unfolded(found)]), within)
-
-
-def _has_open_promises(trait: Type) -> bool:
-    """Whether a trait has postconditions that only an implementation proves. It may be that none can."""
-    scopes = [ancestor.symbol.scope for ancestor in ancestry(trait) if ancestor.symbol and ancestor.symbol.scope]
-    members = [member for scope in scopes for version in refined_scopes(scope) for member in version.symbols()]
-    return any(m.is_routine and m.routine.body_start is None and postconditions(m) for m in members)

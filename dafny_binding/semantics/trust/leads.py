@@ -6,6 +6,7 @@ no result.
 
 from collections.abc import Iterable, Iterator
 
+from dafny_binding.semantics.names.signatures import versions
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.trust.assumptions import assumptions, is_left_to_refinement
 from dafny_binding.semantics.world import World
@@ -22,10 +23,15 @@ class Leads:
     def __init__(self, world: World) -> None:
         self._world = world
         self._words: set[str] = set()
+        self._type_words: set[str] = set()
         self._symbols: set[Symbol] = set()
 
     def __contains__(self, symbol: Symbol) -> bool:
         return symbol in self._symbols
+
+    def names_a_type(self, symbol: Symbol) -> bool:
+        """Whether a declaration, or one that it refines, has the name of a type that may lead somewhere."""
+        return any(not self._type_words.isdisjoint(version.piece.words) for version in versions(symbol))
 
     def among(self, symbols: Iterable[Symbol]) -> list[Symbol]:
         return list(filter(self._symbols.__contains__, symbols)) if self._symbols else []
@@ -40,9 +46,12 @@ class Leads:
         found, everything = list(reached), None
         for rounds in range(_MAX_ROUNDS + 1):
             self._symbols.update(reached)
-            fresh = {word for symbol in reached for word in _spellings(symbol)} - self._words
+            fresh = {word for symbol in reached for word in spellings(symbol)} - self._words
+            types = {word for symbol in reached if symbol.scope for word in spellings(symbol)} - self._type_words
+            fresh |= types
             if not fresh:
                 break
+            self._type_words |= types
             self._words |= fresh
             everything = everything or [s for s in self._world.symbols() if s.kind not in _STRUCTURAL]
             reached = everything if rounds == _MAX_ROUNDS - 1 else _naming(everything, fresh)
@@ -64,7 +73,7 @@ def _naming(symbols: list[Symbol], words: set[str]) -> list[Symbol]:
     return [s for s in symbols if not words.isdisjoint(s.piece.words) or s.parent in owners]
 
 
-def _spellings(symbol: Symbol) -> Iterator[str]:
+def spellings(symbol: Symbol) -> Iterator[str]:
     """The words by which other declarations can come to use this one."""
     yield symbol.name
     if symbol.scope is not None:

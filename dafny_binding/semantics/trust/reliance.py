@@ -14,6 +14,7 @@ from typing import Any
 from attrs import frozen
 
 from dafny_binding.semantics.names.reach import Edge
+from dafny_binding.semantics.names.signatures import versions
 from dafny_binding.semantics.symbols import Scope, Symbol, precedence
 from dafny_binding.semantics.trust.assumptions import Assumption, assumptions, gap
 from dafny_binding.semantics.trust.changes import Changes
@@ -118,21 +119,23 @@ class Reliance:
     def update(self) -> None:
         """Follows the edits since the last call."""
         self._lists, self._resting = {}, None
-        added, removed, successors = self._changes.take()
+        removed, successors, words, touched = self._changes.take()
         stale: list[_Node] = []
-        if successors is None:
-            self._heirs, changed = None, list({*added, *self._changes.touched()})
+        if words is None:
+            self._heirs = None
             stale += self._open
-            for node in [node for symbol in removed for node in self._nodes.pop(symbol, {}).values()]:
-                stale += [node, *node.users]
-        else:
-            changed = [*added, *[version for symbol in added for version in refining_versions(symbol)]]
-            for old, new in successors.items():
-                self._nodes[new] = self._nodes.pop(old, {})
-                for node in self._nodes[new].values():
-                    node.symbol = new
+        elif words:
+            stale += [n for n in self._open if any(words & version.piece.words for version in versions(n.symbol))]
+        for old in removed:
+            readings = self._nodes.pop(old, {})
+            if new := successors.get(old):
+                self._nodes[new] = readings
+                touched += refining_versions(new)
+            for node in readings.values():
+                node.symbol = new or old
+                stale += [node] if new else [node, *node.users]
         self._leads.forget(removed)
-        changed += self._leads.consider(changed)
+        changed = {*touched, *self._leads.consider(touched)}
         if self._nodes:
             stale += [node for symbol in changed for node in self._nodes.get(symbol, {}).values()]
             self._forget(stale)
@@ -176,7 +179,7 @@ class Reliance:
 
     def _read(self, node: _Node) -> dict[_Node, Edge]:
         if node.edges is None:
-            found = steps(Reading(node.symbol, node.module), self._leads.__contains__, self._types_with_parents)
+            found = steps(Reading(node.symbol, node.module), self._leads, self._types_with_parents)
             held = _held(node)
             node.edges = {self._node(*reading): edge for reading, edge in found.edges.items()}
             node.own = sum(map(self._bit, held))
