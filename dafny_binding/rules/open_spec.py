@@ -6,15 +6,21 @@ from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, disp
 from dafny_binding.rules.spec_altered import chain
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.pairing.departures import ALTERING, departures
+from dafny_binding.semantics.pairing.spec import fills_hole
+from dafny_binding.semantics.vacuity.contracts import is_lemma
 
 _MAX_NAMED = 3
 
 
 def open_spec(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
-    if component.binding == "exempt" or component.is_helper:
+    is_task_lemma = is_lemma(symbol) and fills_hole(symbol)
+    if (component.binding == "exempt" and not is_task_lemma) or component.is_helper:
         return
     reached = [route for route in departures(symbol) if route.mark.value.kind not in ALTERING]
+    if is_task_lemma:
+        # A lemma about a function that is left to the solution is that function's contract.
+        reached = [route for route in reached if not fills_hole(route.mark.value.symbol)]
     if not reached:
         return
     supplied = [route.mark.value for route in reached]

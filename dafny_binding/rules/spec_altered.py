@@ -8,11 +8,11 @@ from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.names.reach import Route
 from dafny_binding.semantics.pairing.departures import ALTERING, Departure, departures
 from dafny_binding.semantics.pairing.differences import Difference, differences
-from dafny_binding.semantics.pairing.spec import counterpart, is_abstract_member, is_hole, spec_is_incomplete
+from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_hole, is_placeholder, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.trust.attributes import has_automatic_requires
 from dafny_binding.semantics.vacuity.contracts import is_lemma
 from dafny_binding.semantics.world import World
-from dafny_binding.syntax import nodes as n
 
 _MAX_DIFFERENCES = 20
 _MAX_STEPS = 8
@@ -27,6 +27,8 @@ def spec_altered(facts: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     if (own or reached) and (_is_accountable(symbol) or _is_accountable(counterpart(symbol))):
         yield from map(_changed_contract, own[:_MAX_DIFFERENCES])
         yield from (_changed_dependency(symbol, route) for route in reached)
+    if _is_accountable(symbol) or fills_hole(symbol):
+        yield from _automatic_requires(symbol)
 
 
 def component_gone(world: World) -> Iterator[Finding]:
@@ -80,9 +82,27 @@ def _is_implemented(task: Symbol) -> bool:
 
 
 def _is_placeholder(task: Symbol) -> bool:
-    """A method whose empty body leaves the work to the solution."""
-    body = task.routine.body if task.kind == "method" and task.is_routine else None
-    return isinstance(body, n.Block) and not body.statements and not is_abstract_member(task)
+    return task.kind == "method" and is_placeholder(task)
+
+
+def _automatic_requires(symbol: Symbol) -> Iterator[Finding]:
+    """The attribute may stand on the routine, on its type, or on a module around it."""
+    original = counterpart(symbol)
+    if original is not None and original is not symbol and _gains_automatic_requires(symbol, original):
+        message = (
+            f"`{{:autoReq}}` gives {display_name(symbol)} the preconditions of what it calls, which the spec does not, "
+            "so it owes less. Remove the attribute."
+        )
+        note = Note(Place.name_of(original), "This is what the spec says.")
+        yield Finding("spec-altered", message, Place.name_of(symbol), symbol.qualified_name, (note,))
+
+
+def _gains_automatic_requires(symbol: Symbol, original: Symbol) -> bool:
+    """The two share their scope, so the spec's own headers have to be asked."""
+    if not has_automatic_requires(symbol):
+        return False
+    headers = [header for scope in original.parent.outwards() for header in scope.headers if header.unit.is_spec]
+    return not any(holder.declaration.attribute("autoReq", "@AutoRequires") for holder in (original, *headers))
 
 
 def _changed_contract(difference: Difference) -> Finding:
@@ -97,6 +117,8 @@ def _changed_contract(difference: Difference) -> Finding:
         message = f"The signature of {name} is not the spec's. Restore `{header}`."
     elif kind == "definition":
         message = f"{name} is defined otherwise than in the spec. Restore the spec's definition."
+    elif kind == "code":
+        message = f"{name} changes the code that the spec gives. Restore it, and add only invariants and other proof."
     elif kind == "requires":
         message = f"{name} has a precondition that the spec does not, `{ours}`, so it owes less. Remove it."
     elif kind == "ensures":

@@ -3,8 +3,25 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from dafny_binding.semantics.pairing.fingerprint import Shape, conjuncts, shape, signature_shape, type_parameter_tokens
-from dafny_binding.semantics.pairing.spec import counterpart, is_hole, is_same_function, restates, spec_is_incomplete
+from dafny_binding.semantics.names.signatures import postconditions
+from dafny_binding.semantics.pairing.code import gives_code, has_same_code
+from dafny_binding.semantics.pairing.fingerprint import (
+    Shape,
+    claim_shapes,
+    conjuncts,
+    shape,
+    shape_in,
+    type_parameter_tokens,
+)
+from dafny_binding.semantics.pairing.spec import (
+    claims,
+    counterpart,
+    has_same_signature,
+    is_hole,
+    is_same_function,
+    restates,
+    spec_is_incomplete,
+)
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
@@ -18,9 +35,10 @@ class Difference(NamedTuple):
     - `signature` or `definition`: neither is set. The original's header, or all of it, must be restored.
     - `requires`, `modifies` or `reads`: `added` must go.
     - `ensures`: `dropped` must come back. If `added` is set too, it stands where `dropped` did.
+    - `code`: neither is set. The original's body must be restored, to which a proof may be added.
     """
 
-    kind: Literal["signature", "definition", "requires", "modifies", "reads", "ensures"]
+    kind: Literal["signature", "definition", "requires", "modifies", "reads", "ensures", "code"]
     copy: Symbol
     original: Symbol
     added: n.Node | None = None
@@ -37,7 +55,11 @@ def differences(copy: Symbol) -> tuple[Difference, ...]:
     if ours.damage == "header" or ours.__class__ is d.Declaration or copy.text() == original.text():
         return ()
     if isinstance(ours, d.Routine) and isinstance(theirs, d.Routine):
-        return tuple(_routine_differences(copy, original))
+        found = tuple(_header_differences(copy, original))
+        is_comparable = ours.body and not ours.damage and not any(one.kind == "signature" for one in found)
+        if is_comparable and gives_code(original) and not has_same_code(copy, original):
+            return (*found, Difference("code", copy, original))
+        return found
     if ours.damage or (ours.__class__ is theirs.__class__ and _is_same_definition(copy, original)):
         return ()
     return (Difference("signature" if original.is_routine else "definition", copy, original),)
@@ -51,7 +73,25 @@ def changes_meaning(copy: Symbol) -> bool:
     return any(difference.kind != "ensures" for difference in found)
 
 
-def _routine_differences(copy: Symbol, original: Symbol) -> Iterator[Difference]:
+def added_claims(symbol: Symbol) -> list[n.Expr]:
+    """The conjuncts of a routine's own postconditions that the spec does not have."""
+    original = counterpart(symbol)
+    written = [placed.clause.expressions[0] for placed in postconditions(symbol) if placed.owner is symbol]
+    parts = [part for claim in written for part in conjuncts(claim)]
+    if original is None or not original.is_routine:
+        return parts
+    return [part for part in parts if not is_claimed_by(original, "ensures", symbol, part)]
+
+
+def is_claimed_by(routine: Symbol, keyword: str, holder: Symbol, claim: n.Expr) -> bool:
+    """Whether a routine's clauses with this keyword say all that a claim of its other version, `holder`, does.
+
+    This is the one place where a changed clause is judged.
+    """
+    return claim_shapes(holder, claim) <= claims(routine, keyword)
+
+
+def _header_differences(copy: Symbol, original: Symbol) -> Iterator[Difference]:
     ours, theirs = copy.routine, original.routine
     is_open = not original.is_function or is_hole(original)
     if (
@@ -61,16 +101,16 @@ def _routine_differences(copy: Symbol, original: Symbol) -> Iterator[Difference]
         return
     is_renamed = bool(ours.results and theirs.results) and ours.results[0].name != theirs.results[0].name
     is_hidden = is_open and "ghost" in ours.modifiers and "ghost" not in theirs.modifiers
-    if is_renamed or is_hidden or signature_shape(copy) != signature_shape(original):
+    if is_renamed or is_hidden or not has_same_signature(copy, original):
         yield Difference("signature", copy, original)
         return
     if not is_open and not ours.damage and not is_same_function(copy, original):
         yield Difference("definition", copy, original)
         return
     for keyword in ("requires", "yield requires"):
-        yield from (Difference("requires", copy, original, added) for added in _surplus(ours, theirs, keyword))
+        yield from (Difference("requires", copy, original, added) for added in _surplus(copy, original, keyword))
     for keyword in ("ensures", "yield ensures"):
-        dropped, added = _surplus(theirs, ours, keyword), _surplus(ours, theirs, keyword)
+        dropped, added = _surplus(original, copy, keyword), _surplus(copy, original, keyword)
         for index, claim in enumerate(dropped):
             yield Difference("ensures", copy, original, added[index] if len(added) == len(dropped) else None, claim)
     yield from (Difference("modifies", copy, original, entry) for entry in _wider(ours, theirs, "modifies"))
@@ -78,15 +118,13 @@ def _routine_differences(copy: Symbol, original: Symbol) -> Iterator[Difference]
         yield from (Difference("reads", copy, original, entry) for entry in _wider(ours, theirs, "reads"))
 
 
-def _surplus(routine: d.Routine, other: d.Routine, keyword: str) -> list[n.Node]:
+def _surplus(routine: Symbol, other: Symbol, keyword: str) -> list[n.Node]:
     """The clauses that the other routine lacks, or the conjuncts where it has part of a clause."""
-    known = {shape(claim) for c in other.clauses if c.keyword == keyword for claim in conjuncts(c.expressions[0])}
-    known.add(shape(n.Literal(0, 0, "bool", "true")))
     found: list[n.Node] = []
-    for clause in routine.clauses:
-        claims = conjuncts(clause.expressions[0]) if clause.keyword == keyword else []
-        lacking = [claim for claim in claims if shape(claim) not in known]
-        found += [clause] if lacking and len(lacking) == len(claims) else lacking
+    for clause in routine.routine.clauses:
+        parts = conjuncts(clause.expressions[0]) if clause.keyword == keyword else []
+        lacking = [part for part in parts if not is_claimed_by(other, keyword, routine, part)]
+        found += [clause] if lacking and len(lacking) == len(parts) else lacking
     return found
 
 
@@ -124,10 +162,13 @@ def _is_same_definition(copy: Symbol, original: Symbol) -> bool:
         return is_abstract or _type_shape(copy, ours) == _type_shape(original, theirs)
     if isinstance(ours, d.Import) and isinstance(theirs, d.Import):
         return ours.path == theirs.path
+    if isinstance(ours, d.Module) and isinstance(theirs, d.Module):
+        return ours.refines == theirs.refines or not theirs.refines
     return True
 
 
 def _type_shape(symbol: Symbol, declaration: d.TypeDeclaration) -> Shape:
-    definition = shape(declaration.base, declaration.variable, declaration.constraint, *declaration.constructors)
+    base = declaration.variable.type if declaration.variable else None
+    definition = shape_in(symbol, declaration.base, base, declaration.constraint, *declaration.constructors)
     is_automatic = declaration.attribute("autocontracts", "@AutoContracts") is not None
     return declaration.kind, is_automatic, type_parameter_tokens(symbol), shape(*declaration.parents), definition

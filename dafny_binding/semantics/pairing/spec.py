@@ -1,8 +1,10 @@
 """Which declarations are the spec's."""
 
+from collections.abc import Hashable
+
 from dafny_binding.semantics.names.modules import is_abstract
 from dafny_binding.semantics.names.signatures import implementation, versions
-from dafny_binding.semantics.pairing.fingerprint import Shape, conjuncts, shape, signature_shape
+from dafny_binding.semantics.pairing.fingerprint import claim_shapes, shape_in, signature_shape
 from dafny_binding.semantics.symbols import Symbol, per_symbol, preferred
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
@@ -56,20 +58,41 @@ def is_hole(symbol: Symbol) -> bool:
     return "assume" in symbol.piece.words and any(map(assumes_false, walk(body)))
 
 
+def is_placeholder(symbol: Symbol) -> bool:
+    """Whether a method or a lemma, taken as the spec's, has an empty body, which leaves the work to the solution."""
+    body = symbol.routine.body if symbol.kind in ("method", "lemma") and symbol.is_routine else None
+    return isinstance(body, n.Block) and not body.statements and not is_abstract_member(symbol)
+
+
 def fills_hole(symbol: Symbol) -> bool:
     original = counterpart(symbol)
     return original is not None and original is not symbol and is_hole(original)
 
 
 def is_same_function(copy: Symbol, original: Symbol) -> bool:
-    """Whether the tokens that give a function its meaning are equal. Proof annotations and a filled hole are not."""
+    """Whether what gives a function its meaning is the same. Proof annotations and a filled hole play no part."""
     if copy is original or copy.text() == original.text():
         return True
-    if copy.declaration.damage or original.declaration.damage or signature_shape(copy) != signature_shape(original):
+    if copy.declaration.damage or original.declaration.damage or not has_same_signature(copy, original):
         return False
+    ours, theirs = claims(copy, "requires"), claims(original, "requires")
     if is_hole(original):
-        return _domain(copy) <= _domain(original)
-    return _domain(copy) == _domain(original) and shape(copy.routine.body) == shape(original.routine.body)
+        return ours <= theirs
+    return ours == theirs and shape_in(copy, copy.routine.body) == shape_in(original, original.routine.body)
+
+
+def has_same_signature(copy: Symbol, original: Symbol) -> bool:
+    """A definition may rename its parameters, unless an argument that is given by name could go to another one."""
+    ours, theirs = ([parameter.name for parameter in symbol.routine.parameters] for symbol in (copy, original))
+    is_definition = original.is_function and original.routine.body is not None and not is_hole(original)
+    by_position = is_definition and all(new == old or new not in theirs for new, old in zip(ours, theirs, strict=False))
+    return signature_shape(copy, by_position=by_position) == signature_shape(original, by_position=by_position)
+
+
+def claims(symbol: Symbol, keyword: str) -> set[Hashable]:
+    """The shapes of all that a routine's own clauses with this keyword claim."""
+    written = [clause.expressions[0] for clause in symbol.routine.clauses if clause.keyword == keyword]
+    return {found for claim in written for found in claim_shapes(symbol, claim)}
 
 
 def is_declared_assumption(symbol: Symbol) -> bool:
@@ -96,8 +119,3 @@ def assumes_false(node: n.Node) -> bool:
     if not isinstance(node, n.Claim) or node.keyword != "assume":
         return False
     return isinstance(node.condition, n.Literal) and node.condition.text == "false"
-
-
-def _domain(symbol: Symbol) -> set[Shape]:
-    preconditions = [clause.expressions[0] for clause in symbol.routine.clauses if clause.keyword == "requires"]
-    return {shape(claim) for precondition in preconditions for claim in conjuncts(precondition)}
