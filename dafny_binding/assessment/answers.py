@@ -63,7 +63,7 @@ def _extracted(answer: str) -> str | None:
 def _is_program(text: str) -> bool:
     """Fences and tags can stand in the comments of a real program."""
     code = _COMMENT.sub("", text).lstrip()
-    if not code or not (code[0].islower() or code[0] == "@"):
+    if not code or not (code[0].islower() or code[0] in "@#"):
         return False
     source = parse_source(text)
     return bool(source.entries) and not source.faults

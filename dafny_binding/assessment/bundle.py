@@ -11,11 +11,15 @@ from attrs import evolve, field, frozen
 
 from dafny_binding.assessment.answers import dafny_in
 from dafny_binding.assessment.samples import FileOrText, Sample
+from dafny_binding.engine.files import Loading
+from dafny_binding.engine.options import Toolchain
 from dafny_binding.errors import InputError
 from dafny_binding.sources.config import Config
+from dafny_binding.sources.dafny_options import DafnyOptions
 from dafny_binding.sources.decoding import read_text
+from dafny_binding.sources.libraries import Library
 from dafny_binding.sources.loader import Loaded, Loader, included_path
-from dafny_binding.sources.paths import absolute, shown_path
+from dafny_binding.sources.paths import absolute, folder_of, shown_path
 from dafny_binding.sources.patterns import relative
 from dafny_binding.sources.project import DafnyProject
 from dafny_binding.syntax import File, Problem, Program, Source, parse_source
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from dafny_binding.testcases.files import Examples
 
 _INCLUDE = re.compile(r'include\s*+(?:@?"[^"\n]*+"|(?P<comment>/[/*]))')
+_STANDARD = re.compile(r"\bStd\b")
 _NO_INCLUDES = parse_source("")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -46,16 +51,20 @@ class Text:
 
 @frozen
 class Files:
-    """A program's root, what it includes or takes from its project, and what was missing."""
+    """A program's root, what it includes or takes from its project, what was missing, and Dafny's options."""
 
     root: Text
     others: tuple[Text, ...] = ()
     problems: tuple[Problem, ...] = ()
+    options: DafnyOptions = field(factory=dict, hash=False)
 
 
 @frozen(kw_only=True)
 class Bundle:
-    """Paths are reported from `base`. `folder` is where the solution's includes start."""
+    """Paths are reported from `base`. `folder` is where the solution's includes start.
+
+    Of the `libraries`, only Dafny's own is taken for proved, since any other's manifest can be forged.
+    """
 
     solution: Files
     spec: Files | None
@@ -66,18 +75,22 @@ class Bundle:
     project: DafnyProject | None
     folder: str | None
     base: str | None
+    libraries: tuple[Library, ...] = ()
 
     def texts(self) -> Iterator[tuple[str, Text]]:
         """Every text with its role."""
         yield "solution", self.solution.root
-        yield from (("include", text) for text in self.solution.others)
+        yield from ((self._role(text, "include"), text) for text in self.solution.others)
         if self.spec:
             yield "spec", self.spec.root
-            yield from (("spec-include", text) for text in self.spec.others)
+            yield from ((self._role(text, "spec-include"), text) for text in self.spec.others)
         if self.tests:
             yield "tests", self.tests
 
     def name(self, path: str | None) -> str | None:
+        library = self._library_of(path)
+        if path and library and library.is_standard:
+            return f"<standard library>/{Path(path).name}"
         if path is None or self.base is None:
             return path
         below = path.removeprefix(self.base + os.sep)
@@ -93,38 +106,52 @@ class Bundle:
             "extracted": self.extracted,
             "config": (self.config.trusted, self.config.seed, self.config.budget),
             "project": self.project and self.project.options,
+            **({"options": self.solution.options} if self.solution.options else {}),
         }
+
+    def _role(self, text: Text, usual: str) -> str:
+        library = self._library_of(text.path)
+        if library is None:
+            return usual
+        return "standard-library" if library.is_standard else "library"
+
+    def _library_of(self, path: str | None) -> Library | None:
+        return next((library for library in self.libraries if path and library.path == folder_of(path)), None)
 
 
 class Packer:
     """Reads samples. Use it from one thread at a time."""
 
-    def __init__(self, *, with_tests: bool, raw_answers: bool = True) -> None:
+    def __init__(self, *, with_tests: bool, raw_answers: bool = True, toolchain: Toolchain | None = None) -> None:
+        """The standard library is that of the `toolchain`, or else of the Dafny that is found."""
         self._with_tests, self._raw_answers = with_tests, raw_answers
-        self._heads, self._loader = _HeadLoader(), Loader()
+        self._heads, self._loader = _HeadLoader(), Loading(str(toolchain.dafny.path) if toolchain else None).loader()
 
     def pack(self, sample: Sample) -> Bundle:
         """Raises `InputError` if the solution or the spec cannot be used."""
         if sample.solution is None:
             raise InputError(sample.error or "there is no solution")
-        given = _read(sample.solution)
+        given = read_document(sample.solution)
         root = Text(given.path, _dafny(given, "the solution", NoProgram)) if self._raw_answers else given
         spec_path = sample.spec if isinstance(sample.spec, Path) else None
         head = File(root.path, _head(root.text))
         folder = _folder_for(head, sample.folder, spec_path)
         loaded, texts = self._load(head, root.text, spec_path, folder)
         spec = _files(loaded.spec, texts) if loaded.spec else None
+        libraries, solution = loaded.libraries, _files(loaded.program, texts)
         if isinstance(sample.spec, str):
-            text = _dafny(_read(sample.spec), "the spec", InputError)
+            text = _dafny(read_document(sample.spec), "the spec", InputError)
             inline, spec_texts = self._load(File(None, _head(text)), text, None, sample.folder)
             spec = _files(inline.program, spec_texts)
+            libraries += inline.libraries
+            solution = evolve(solution, options={**spec.options, **solution.options})
         tests, tests_error = None, None
         try:
             tests = _tests(sample.tests, root.path) if self._with_tests else None
         except InputError as error:
             tests_error = str(error)
         return Bundle(
-            solution=_files(loaded.program, texts),
+            solution=solution,
             spec=spec,
             tests=tests,
             tests_error=tests_error,
@@ -133,14 +160,16 @@ class Packer:
             project=loaded.project and evolve(loaded.project, files=_used(loaded.project, loaded)),
             folder=loaded.folder,
             base=sample.folder,
+            libraries=tuple(dict.fromkeys(evolve(one, is_proved=one.is_standard) for one in libraries)),
         )
 
     def _load(
         self, head: File, text: str, spec: Path | None, folder: str | None
     ) -> tuple[Loaded, Mapping[str | None, str]]:
-        self._heads.texts = texts = {}
+        texts: dict[str | None, str] = {}
+        self._heads.texts = texts
         loaded = self._heads.load(head, spec, folder)
-        if loaded.project or loaded.config.libraries:
+        if loaded.project or loaded.config.libraries or any(map(_STANDARD.search, [text, *texts.values()])):
             # Which of these files a program needs depends on all of its text.
             loaded = self._loader.load(File(head.path, parse_source(text)), spec, folder)
             files = [*loaded.program.files, *(loaded.spec.files if loaded.spec else ())]
@@ -159,7 +188,7 @@ def unpack(bundle: Bundle) -> Loaded:
             parsed[text] = File(text.path, parse_source(text.text, model))
 
     def program(files: Files, root: File) -> Program:
-        return Program(root, tuple(parsed[text] for text in files.others), files.problems)
+        return Program(root, tuple(parsed[text] for text in files.others), files.problems, files.options)
 
     solution = program(bundle.solution, parsed[bundle.solution.root])
     spec = None
@@ -168,7 +197,7 @@ def unpack(bundle: Bundle) -> Loaded:
         root = bundle.spec.root
         is_echo = root.path is None and root == bundle.solution.root
         spec = program(bundle.spec, File(None, parse_source(root.text)) if is_echo else parsed[root])
-    return Loaded(solution, spec, bundle.config, bundle.project, frozenset(), bundle.folder)
+    return Loaded(solution, spec, bundle.config, bundle.project, frozenset(), bundle.folder, bundle.libraries)
 
 
 def examples_of(bundle: Bundle) -> "Examples | None":
@@ -212,7 +241,7 @@ def _dafny(given: Text, what: str, fault: type[InputError]) -> str:
     return program
 
 
-def _read(document: FileOrText) -> Text:
+def read_document(document: FileOrText) -> Text:
     if isinstance(document, Path):
         return Text(absolute(document), read_text(document))
     # JSON can spell half of a surrogate pair, which no file can hold.
@@ -231,7 +260,7 @@ def _folder_for(head: File, folder: str | None, spec: Path | None) -> str | None
 
 def _files(program: Program, texts: Mapping[str | None, str]) -> Files:
     root, *others = [Text(file.path, texts[file.path]) for file in program.files]
-    return Files(root, tuple(others), program.problems)
+    return Files(root, tuple(others), program.problems, program.options)
 
 
 def _used(project: DafnyProject, loaded: Loaded) -> tuple[str, ...]:
@@ -245,4 +274,4 @@ def _tests(given: FileOrText | None, solution: str | None) -> Text | None:
 
         sibling = sibling_examples(solution)
         given = Path(sibling) if sibling else None
-    return None if given is None else _read(given)
+    return None if given is None else read_document(given)

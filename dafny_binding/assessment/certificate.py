@@ -1,6 +1,6 @@
 """A record that these very files passed a policy, with what that rests on.
 
-It is not signed, so it is no proof of who made it. `differences` therefore measures everything again.
+It is not signed, so it is no proof of who made it. `compare` therefore measures everything again.
 """
 
 import json
@@ -9,12 +9,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from dafny_binding.assessment.bundle import Bundle, Packer
+from dafny_binding.assessment.grading import failures
 from dafny_binding.assessment.jobs import measure_in
 from dafny_binding.assessment.measurement import Job, Measurement, recorded_options, tool_versions
-from dafny_binding.assessment.policy import Policy, failures
+from dafny_binding.assessment.policy import Policy
 from dafny_binding.assessment.samples import Sample
 from dafny_binding.engine.options import Options
 from dafny_binding.errors import InputError
@@ -25,8 +26,8 @@ from dafny_binding.workers.pool import Pool
 SCHEMA = 1
 KIND = "dafny-binding certificate"
 
-_ASSUMED = ("skipped-proof", "broken-spec", "loose-ensures")
-_RESULTS = ("surfaces", "components", "assumptions")
+_RESULTS = ("surfaces", "entries", "components", "assumptions")
+_AS_WRITTEN = "Its contract is its own, and was run as it is written. A new certificate would be refused:"
 
 
 @frozen
@@ -36,6 +37,7 @@ class Submission:
     sample: Sample
     policy: Policy
     options: Options
+    entry: str | None = None
 
 
 @frozen
@@ -47,13 +49,23 @@ class Attempt:
     result: Measurement
 
 
-def certify(claim: Submission) -> Attempt:
+@frozen
+class Comparison:
+    """A certificate holds if there are no `faults`. `notes` are for its reader all the same."""
+
+    faults: list[str]
+    notes: list[str] = Factory(list)
+
+
+def certify(claim: Submission, *, as_written: bool = False) -> Attempt:
     """Raises `InputError` if a file cannot be read."""
     if claim.options.toolchain is None or not claim.policy.verify:
         raise ValueError("a certificate needs a run of Dafny")
     bundle = _pack(claim)
     with closing(Pool(1)) as pool:
-        result = measure_in(pool, Job(bundle, claim.options))
+        result = measure_in(
+            pool, Job(bundle, evolve(claim.options, warm=False), entry=claim.entry, as_written=as_written)
+        )
     if failed := failures(claim.policy, result):
         return Attempt(None, failed, result)
     certificate = {
@@ -62,7 +74,9 @@ def certify(claim: Submission) -> Attempt:
         **_inputs(bundle),
         "tools": tool_versions(claim.options),
         "options": recorded_options(claim.options),
-        "policy": asdict(claim.policy),
+        "policy": {"verify": claim.policy.verify, "behaviour": claim.policy.behaviour},
+        **({"entry": claim.entry} if claim.entry else {}),
+        "entries": result.entries,
         "surfaces": {
             "verifier": result.verifier,
             "binding": result.binding,
@@ -105,13 +119,18 @@ def changed_inputs(stated: Mapping[str, Any], claim: Submission) -> list[str]:
         inputs = json.loads(json.dumps(_inputs(_pack(claim))))
     except InputError as error:
         return [str(error)]
+    if _is_from_first_release(stated):
+        # It did not read compiled libraries, so it says nothing of them.
+        inputs["files"] = [file for file in inputs["files"] if file["role"] != "library"]
     before, now = ({(file["role"], file["path"]): file["sha256"] for file in i["files"]} for i in (stated, inputs))
     found = [
         f"{path} ({role}) {_change(before.get((role, path)), now.get((role, path)))}"
         for role, path in {**before, **now}
         if before.get((role, path)) != now.get((role, path))
     ]
-    return found + ["the configuration has changed"] * (stated["configuration"] != inputs["configuration"])
+    if stated["configuration"] != inputs["configuration"]:
+        found.append("the configuration has changed")
+    return found
 
 
 def changed_tools(stated: Mapping[str, Any], claim: Submission) -> list[str]:
@@ -121,19 +140,56 @@ def changed_tools(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     return [f"{n} was {stated['tools'].get(n)}, and is {tools[n]}" for n in names if stated["tools"].get(n) != tools[n]]
 
 
-def differences(stated: Mapping[str, Any], claim: Submission) -> list[str]:
+def compare(stated: Mapping[str, Any], claim: Submission) -> Comparison:
     """Measures again, and says what fails or differs from the certificate. Raises `InputError` if it cannot tell."""
-    attempt = certify(claim)
+    attempt, notes = _checked(claim), []
+    if attempt.certificate is None and _is_from_first_release(stated) and attempt.result.binding == "bound":
+        notes, attempt = [f"{_AS_WRITTEN} {' '.join(attempt.failures)}"], _checked(claim, as_written=True)
+    if attempt.certificate is None:
+        return Comparison(attempt.failures)
+    found, said = (_without_wording(certificate) for certificate in (attempt.certificate, stated))
+    if _is_from_first_release(stated):
+        found, said = _in_first_terms(found, said), _in_first_terms(said, said)
+        notes += [assumption.message for assumption in attempt.result.assumptions]
+    faults = [f"its {key} differ from what is found now" for key in _RESULTS if found[key] != said[key]]
+    return Comparison(faults, notes)
+
+
+def _checked(claim: Submission, *, as_written: bool = False) -> Attempt:
+    attempt = certify(claim, as_written=as_written)
     if attempt.result.transient:
         raise InputError(f"the certificate could not be checked: {attempt.result.error}")
-    if attempt.certificate is None:
-        return attempt.failures
-    found, said = (_without_wording(certificate) for certificate in (attempt.certificate, stated))
-    return [f"its {key} differ from what is found now" for key in _RESULTS if found[key] != said[key]]
+    return attempt
+
+
+def _is_from_first_release(stated: Mapping[str, Any]) -> bool:
+    """Release 0.1.0 knew no entries."""
+    return "entries" not in stated
+
+
+def _in_first_terms(certificate: Mapping[str, Any], said: Mapping[str, Any]) -> dict[str, Any]:
+    """What a certificate of release 0.1.0 claims, and a later measurement has to bear out.
+
+    That release judged all components, and listed an assumption once for each that rests on it. Later ones also decide
+    contracts that it left `unknown`. So a verdict on C is held only to be no worse than it `said`.
+    """
+    surfaces, claimed = certificate["surfaces"], said["surfaces"].get("behaviour")
+    is_borne_out = surfaces.get("behaviour") in (claimed, "tight") or claimed == "unknown"
+    kept = ("name", "binding", "references", "verifier")
+    codes = {code for code, _ in certificate["assumptions"]}
+    said_codes = {code for code, _ in said["assumptions"]}
+    return {
+        "surfaces": (surfaces.get("verifier"), surfaces.get("binding"), is_borne_out),
+        "entries": None,
+        "components": [[component.get(key) for key in kept] for component in certificate["components"]],
+        "assumptions": (codes - said_codes) & {"skipped-proof", "ignored-option", "spec", "no-spec"},
+    }
 
 
 def _pack(claim: Submission) -> Bundle:
-    return Packer(with_tests=not claim.options.static, raw_answers=False).pack(claim.sample)
+    return Packer(with_tests=not claim.options.static, raw_answers=False, toolchain=claim.options.toolchain).pack(
+        claim.sample
+    )
 
 
 def _inputs(bundle: Bundle) -> dict[str, Any]:
@@ -141,9 +197,12 @@ def _inputs(bundle: Bundle) -> dict[str, Any]:
         raise InputError(bundle.tests_error)
     project = bundle.project and json.loads(json.dumps(bundle.project.options, default=str))
     config = bundle.config
+    settings = {"trusted": config.trusted, "seed": config.seed, "budget": config.budget, "project": project}
+    # The standard library is part of Dafny, whose version is among the tools.
+    texts = [(role, text) for role, text in bundle.texts() if role != "standard-library"]
     return {
-        "files": [{"role": role, "path": bundle.name(t.path), "sha256": t.sha256()} for role, t in bundle.texts()],
-        "configuration": {"trusted": config.trusted, "seed": config.seed, "budget": config.budget, "project": project},
+        "files": [{"role": role, "path": bundle.name(text.path), "sha256": text.sha256()} for role, text in texts],
+        "configuration": {**settings, "dafny": config.dafny} if config.dafny else settings,
     }
 
 
@@ -160,8 +219,9 @@ def _assumptions(bundle: Bundle, result: Measurement) -> Iterator[dict[str, str 
         yield assumption("no-behaviour", "Surface C gave no verdict, so a contract may accept wrong answers.")
     else:
         yield assumption("sampled-behaviour", "Surface C tried some inputs and outputs. That is testing, not proof.")
+    yield from (assumption("skipped-proof", found.message, found.declaration) for found in result.assumptions)
     for found in result.diagnostics:
-        if found.code in _ASSUMED:
+        if found.code == "loose-ensures":
             yield assumption(found.code, found.message, found.component)
     yield from (assumption("ignored-option", note) for note in result.notes)
 
@@ -174,6 +234,10 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Submission:
         raise TypeError("`files` has the wrong shape")
     if not all(isinstance(item, dict) for item in stated["components"]):
         raise TypeError("`components` has the wrong shape")
+    if not isinstance(stated.get("entries", []), list) or not isinstance(stated.get("entry", ""), str):
+        raise TypeError("`entries` has the wrong shape")
+    if not all(isinstance(name, str) for name in stated.get("entries", [])):
+        raise TypeError("`entries` has the wrong shape")
     _without_wording(stated)
     paths = {file["role"]: folder / file["path"] for file in stated["files"]}
     sample = Sample(solution=paths["solution"], spec=paths.get("spec"), tests=paths.get("tests"), folder=str(folder))
@@ -181,7 +245,7 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Submission:
     if not policy.verify or not isinstance(stored["seed"], int | None):
         raise ValueError("its policy or its seed is not one that `certify` writes")
     options = Options(seed=stored["seed"], budget=stored["budget"], time_limit=stored["time_limit"])
-    return Submission(sample, policy, evolve(options, static=policy.behaviour is None))
+    return Submission(sample, policy, evolve(options, static=policy.behaviour is None), stated.get("entry"))
 
 
 def _change(before: str | None, now: str | None) -> str:

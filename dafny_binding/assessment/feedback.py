@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from dafny_binding.assessment.measurement import Measurement
-from dafny_binding.codes import RANK
+from dafny_binding.codes import RANK, UNBOUND
 from dafny_binding.engine.results import Diagnostic
 
 _MOST_FINDINGS = 12
@@ -12,12 +12,12 @@ _MOST_NOTES = 4
 _LONGEST_LINE = 600
 
 
-def feedback(result: Measurement, failures: Sequence[str], source: str) -> str:
+def feedback(result: Measurement, failures: Sequence[str], source: str, subject: str) -> str:
     """Empty if nothing failed. The same result always gives the same text."""
     if not failures:
         return ""
-    lines = ["The solution does not pass.", *[f"- {failure}" for failure in failures]]
-    found = sorted((d for d in result.diagnostics if d.severity != "hint"), key=lambda d: -RANK[d.severity])
+    lines = [f"The {subject} does not pass.", *[f"- {failure}" for failure in failures]]
+    found = sorted((d for d in result.diagnostics if _is_to_mend(d, result)), key=lambda d: -RANK[d.severity])
     source_lines = re.split(r"\r\n?|\n", source)
     for diagnostic in found[:_MOST_FINDINGS]:
         lines += ["", *_finding(diagnostic, source_lines)]
@@ -33,6 +33,13 @@ def feedback(result: Measurement, failures: Sequence[str], source: str) -> str:
         )
         lines.append(f"  {clauses}  // {suggestion.support}")
     return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "..." for line in lines) + "\n"
+
+
+def _is_to_mend(diagnostic: Diagnostic, result: Measurement) -> bool:
+    """A contract that the task states in place, and an assumption that it makes, are not the answer's to change."""
+    if diagnostic.code in UNBOUND | {"verified-but-unbound"} and result.binding not in ("missing", "inline"):
+        return False
+    return diagnostic.severity != "hint" and not (diagnostic.code == "skipped-proof" and result.binding == "bound")
 
 
 def _finding(diagnostic: Diagnostic, source: list[str]) -> Iterator[str]:

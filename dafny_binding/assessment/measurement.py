@@ -2,36 +2,82 @@
 
 import json
 from hashlib import sha256
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, field, frozen
 
-from dafny_binding.assessment.bundle import Bundle
+from dafny_binding.assessment.bundle import Bundle, Text
+from dafny_binding.assessment.policy import Policy
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.results import Component, Diagnostic
 from dafny_binding.suggestions.advice import Suggestion
 from dafny_binding.verdicts import Behaviour, Verdict
 from dafny_binding.version import __version__
 
+if TYPE_CHECKING:
+    from dafny_binding.testcases.files import Examples
+
 PaperGate = Literal["none", "unbound", "bound", "unknown"]
 """The breakdown of "Verified but Vacuous". `bound` is its gate."""
 
 SampleBinding = Literal["bound", "hollow", "inline", "missing", "no-component", "unknown"]
-"""`bound` is strict: helpers apart, every component is bound and none is hollow."""
+"""`bound` is strict: each entry is code, has the task's contract or one that is bound, and is not hollow."""
 
 
 @frozen
 class Job:
-    """A sample to measure. With `suggest`, clauses are proposed for its feedback."""
+    """A sample to measure. With `suggest`, clauses are proposed for its feedback.
+
+    The `policy` says whether Dafny may be spared. If it `is_spec`, the bundle's solution is a spec that has none yet.
+    With `as_written`, a contract that the answer wrote itself is run as it stands, as release 0.1.0 did.
+    """
 
     bundle: Bundle
     options: Options
     suggest: bool = False
+    policy: Policy | None = None
+    entry: str | None = None
+    hidden_tests: Text | None = None
+    is_spec: bool = False
+    as_written: bool = False
 
     def digest(self) -> str:
         """Jobs with the same digest have the same result."""
-        facts = [self.bundle.identity(), tool_versions(self.options), recorded_options(self.options)]
+        facts: list[object] = [self.bundle.identity(), tool_versions(self.options), recorded_options(self.options)]
+        hidden = self.hidden_tests and self.hidden_tests.sha256()
+        asked = [self.suggest, self.policy and asdict(self.policy), self.entry, hidden, self.is_spec, self.as_written]
+        if any(asked):
+            facts.append(asked)
         return sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+@frozen(kw_only=True)
+class TestCounts:
+    """How an answer did on some tests.
+
+    A test is `broken` if the body breaks its own contract there. It has `failed` if the contract is at fault: that
+    rejects the test, or is the answer's own and lets the body give another output.
+    """
+
+    __test__ = False  # For pytest, which would take the name for its own.
+
+    passed: int = 0
+    failed: int = 0
+    broken: int = 0
+    undecided: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.passed + self.failed + self.broken + self.undecided
+
+
+@frozen
+class TaskAssumption:
+    """Something that an entry rests on, and that the task assumes or the configuration trusts."""
+
+    declaration: str
+    kind: str
+    message: str
 
 
 @frozen(kw_only=True)
@@ -39,7 +85,8 @@ class Measurement:
     """What is known of a sample. The defaults know nothing, and pass nothing.
 
     `components` and `diagnostics` are as in `check --format json`. With `error`, a surface is missing. If that was an
-    accident, such as a crash, the result is `transient`, and a later run tries again.
+    accident, such as a crash, the result is `transient`, and a later run tries again. If it `is_proof`, all of its
+    `entries` are lemmas, so that surface C has nothing to run. The faults are sentences, and any of them fails C.
     """
 
     verifier: Verdict = "not-run"
@@ -56,6 +103,21 @@ class Measurement:
     notes: tuple[str, ...] = ()
     error: str | None = None
     transient: bool = False
+    entries: tuple[str, ...] = ()
+    is_proof: bool = False
+    assumptions: tuple[TaskAssumption, ...] = ()
+    contract_faults: tuple[str, ...] = ()
+    body_faults: tuple[str, ...] = ()
+    test_results: TestCounts | None = None
+    hidden_results: TestCounts | None = field(default=None, metadata={"optional": True})
+
+
+def hidden_examples(job: Job) -> "Examples | None":
+    """Raises `InputError` if the hidden tests are malformed."""
+    from dafny_binding.testcases.files import parse_examples
+
+    hidden = job.hidden_tests
+    return parse_examples(hidden.text, hidden.path or "hidden_tests") if hidden else None
 
 
 def cut_short(known: Measurement, job: Job, why: str, *, timed_out: bool) -> Measurement:

@@ -1,35 +1,32 @@
-"""A sample's verdict on each surface, from its components'. Ignore comments and severity settings play no part."""
+"""A sample's verdict on each surface, from its entries'. Ignore comments and severity settings play no part."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
-from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from contextlib import nullcontext, suppress
 
 from attrs import evolve
 
+from dafny_binding.assessment.accounting import reckoning
 from dafny_binding.assessment.bundle import Bundle, examples_of, unpack
-from dafny_binding.assessment.measurement import Job, Measurement, PaperGate, SampleBinding
-from dafny_binding.codes import HOLLOW, RANK
+from dafny_binding.assessment.grading import failures_of_b_and_c
+from dafny_binding.assessment.judged import Judged, judged
+from dafny_binding.assessment.measurement import Job, Measurement, PaperGate, hidden_examples
+from dafny_binding.assessment.strict_binding import strict_binding
+from dafny_binding.assessment.task import task_of, with_roles
+from dafny_binding.codes import UNBOUND
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.options import Search
 from dafny_binding.engine.report import report
-from dafny_binding.engine.results import Report, counted_components
-from dafny_binding.engine.surfaces import Surfaces, analyse, slower_surfaces
+from dafny_binding.engine.results import Report
+from dafny_binding.engine.surfaces import Surfaces, analyse, rule_options
 from dafny_binding.errors import InputError
 from dafny_binding.host import collector_paused
 from dafny_binding.semantics.names.signatures import postconditions
-from dafny_binding.semantics.pairing.spec import counterpart, fills_hole
 from dafny_binding.semantics.symbols import Unit
-from dafny_binding.verdicts import Behaviour
+from dafny_binding.sources.loader import Loaded
+from dafny_binding.testcases.files import Examples
 
-if TYPE_CHECKING:
-    from dafny_binding.testcases.files import Examples
-
-_UNREAD = ("syntax-error", "limit-exceeded", "broken-include")
 _MOST_ADVISED = 4
 _MOST_SUGGESTIONS = 3
-_WORST_FIRST: tuple[Behaviour, ...] = ("wrong", "weak", "loose", "unknown", "tight")
 
 
 def measure(job: Job) -> Iterator[Measurement]:
@@ -37,44 +34,97 @@ def measure(job: Job) -> Iterator[Measurement]:
     # What a static job builds is all garbage at its end, when one collection can free it.
     with collector_paused() if job.options.static else nullcontext():
         loaded = unpack(job.bundle)
-        surfaces = analyse(loaded)
-        read_tests = cache(partial(_tests, job.bundle, surfaces.analysis))
-        yield (known := _measurement(job.bundle, surfaces))
-        # A false lemma in an included file would prove anything.
-        options = evolve(job.options, verify_includes=True)
-        for surfaces in slower_surfaces(surfaces, loaded, read_tests, options):  # noqa: B020
-            yield (known := _measurement(job.bundle, surfaces))
+        loaded = evolve(loaded, spec=loaded.program) if job.is_spec else loaded
+        search, hidden, tests = job.options.search(loaded.config), hidden_examples(job), None
+        # That the tests cannot be used is for surface C to say.
+        with suppress(InputError):
+            tests = examples_of(job.bundle)
+        surfaces, answer, known = _on_b(job, loaded, [file for file in (tests, hidden) if file])
+        yield known
+        if not job.options.static or hidden:
+            surfaces, known = _on_c(job, surfaces, answer, known, search, hidden)
+            yield known
+        is_spared = job.policy and job.policy.spare_dafny and failures_of_b_and_c(job.policy, known)
+        if job.options.toolchain and not is_spared:
+            # A false lemma in an included file would prove anything.
+            surfaces = surfaces.with_verification(loaded, evolve(job.options, verify_includes=True))
+            yield (known := _reported(known, job.bundle, surfaces))
         if job.suggest and not known.error:
-            tests = None if options.static else read_tests()
-            yield _with_suggestions(known, surfaces, tests, options.search(loaded.config))
+            yield _with_suggestions(known, surfaces, tests, search)
 
 
-def _measurement(bundle: Bundle, surfaces: Surfaces) -> Measurement:
+def _on_b(job: Job, loaded: Loaded, tests: list[Examples]) -> tuple[Surfaces, Judged, Measurement]:
+    surfaces = analyse(loaded)
+    world = surfaces.analysis.world
+    options = rule_options(loaded)
+    task = task_of(surfaces.analysis, job.entry, tests)
+    answer = judged(surfaces.analysis, task, options)
+    written = with_roles(surfaces.analysis, [symbol.qualified_name for symbol in task.helpers], options)
+    assumed = reckoning(world, task, options)
+    binding = strict_binding(written, answer.analysis, task, assumed, is_spec=job.is_spec)
+    known = Measurement(
+        binding=binding.verdict,
+        binding_reason=binding.reason,
+        entries=tuple([entry.name for entry in task.entries]),
+        is_proof=bool(task.entries) and all(entry.is_proof for entry in task.entries),
+        assumptions=assumed.allowed,
+    )
+    surfaces = evolve(surfaces, analysis=written)
+    return surfaces, answer, _reported(known, job.bundle, surfaces)
+
+
+def _on_c(
+    job: Job, surfaces: Surfaces, answer: Judged, known: Measurement, search: Search, hidden: Examples | None
+) -> tuple[Surfaces, Measurement]:
+    from dafny_binding.assessment.faithfulness import Examination
+
+    examination = Examination(answer, search, as_written=job.as_written)
+    if hidden:
+        known = evolve(known, hidden_results=examination.on_hidden_tests(hidden))
+    if job.options.static:
+        return surfaces, known
+    try:
+        found = examination.on_tests(examples_of(job.bundle))
+    except InputError as error:
+        surfaces = evolve(surfaces, bad_tests=str(error))
+        known = evolve(known, behaviour="unknown", behaviour_reason="The tests could not be used.")
+        return surfaces, _reported(known, job.bundle, surfaces)
+    surfaces = evolve(surfaces, behaviours=found.behaviours, ran_contracts=True)
+    known = evolve(
+        known,
+        behaviour=found.behaviour,
+        behaviour_reason=found.reason,
+        from_tests=found.from_tests,
+        test_results=found.test_results,
+        contract_faults=found.contract_faults,
+        body_faults=found.body_faults,
+    )
+    return surfaces, _reported(known, job.bundle, surfaces)
+
+
+def _reported(known: Measurement, bundle: Bundle, surfaces: Surfaces) -> Measurement:
     def naming(unit: Unit) -> str | None:
         return bundle.name(unit.path) or (None if unit.is_root else "<spec>")
 
     found = report(surfaces, naming=naming, quote=True)
-    binding, reason = _binding(surfaces.analysis, found)
-    known = Measurement(
+    if proofs := surfaces.verification:
+        known = evolve(known, verifier=proofs.verdict, verifier_reason=proofs.reason, notes=proofs.notes)
+    return evolve(
+        known,
         postcondition=_postcondition(surfaces.analysis, found),
-        binding=binding,
-        binding_reason=reason,
         components=found.components,
         diagnostics=found.diagnostics,
         error=found.error,
         transient=surfaces.accident() is not None,
     )
-    if proofs := surfaces.verification:
-        known = evolve(known, verifier=proofs.verdict, verifier_reason=proofs.reason, notes=proofs.notes)
-    if surfaces.bad_tests:
-        return evolve(known, behaviour="unknown", behaviour_reason="The tests could not be used.")
-    return _with_behaviour(known, found, surfaces) if surfaces.ran_contracts else known
 
 
-def _with_suggestions(known: Measurement, surfaces: Surfaces, tests: "Examples | None", search: Search) -> Measurement:
+def _with_suggestions(known: Measurement, surfaces: Surfaces, tests: Examples | None, search: Search) -> Measurement:
     from dafny_binding.engine.advice import advise_on
 
-    findings = [finding for finding in surfaces.findings() if finding.severity != "hint"]
+    findings = [f for f in surfaces.findings() if f.severity != "hint" and f.component in known.entries]
+    if known.binding not in ("missing", "inline"):
+        findings = [f for f in findings if f.code not in UNBOUND | {"verified-but-unbound"}]
     found = advise_on(surfaces, findings, tests, search, _MOST_ADVISED)
     if found.errors:
         return evolve(known, error=found.errors[0], transient=True)
@@ -95,61 +145,3 @@ def _postcondition(analysis: Analysis, found: Report) -> PaperGate:
     if any(component.binding == "unknown" for component in found.components) or analysis.world.root.source.faults:
         return "unknown"
     return "unbound" if any(postconditions(facts.symbol) for facts in analysis.components) else "none"
-
-
-def _binding(analysis: Analysis, found: Report) -> tuple[SampleBinding, str | None]:
-    """A certain fault comes before a doubt. What could not be read or checked might hide one, and so does not pass."""
-    if analysis.crash:
-        return "unknown", f"{analysis.crash}."
-    owed = counted_components(found)
-    if name := next((component.name for component in owed if component.binding == "missing"), None):
-        return "missing", f"`{name}` has no postcondition."
-    if name := next((component.name for component in owed if component.binding == "inline"), None):
-        return "inline", f"No postcondition of `{name}` references the spec."
-    tasks = {component.name for component in owed}
-    holes = {facts.symbol.qualified_name for facts in analysis.components if fills_hole(facts.symbol)}
-    for finding in found.diagnostics:
-        is_unproved_hole = finding.code == "skipped-proof" and finding.component in holes
-        counts = finding.component in tasks or finding.code == "spec-altered" or is_unproved_hole
-        rests_on_assumption = finding.code == "skipped-proof" and finding.severity == "hint"
-        if counts and finding.code in HOLLOW and (rests_on_assumption or RANK[finding.severity] >= RANK["warning"]):
-            return "hollow", f"{finding.code}: {finding.message}"
-    if unread := next((finding for finding in found.diagnostics if finding.code in _UNREAD), None):
-        return "unknown", f"{unread.code} on line {unread.line}: {unread.message}"
-    if broken := next((file for file in analysis.world.program.others if file.source.faults), None):
-        return "unknown", f"The included file `{Path(broken.path or '').name}` does not parse."
-    if name := next((component.name for component in owed if component.binding == "unknown"), None):
-        return "unknown", f"The postcondition of `{name}` has a name that could not be resolved."
-    return ("bound", None) if owed else ("no-component", "Nothing in it owes a contract.")
-
-
-def _tests(bundle: Bundle, analysis: Analysis) -> "Examples | None":
-    """The tests must apply. A solution could otherwise put their routine out of reach, and pass on a decoy."""
-    from dafny_binding.testcases.matching import routines_named
-
-    examples = examples_of(bundle)
-    if examples is None or not analysis.world.is_paired:
-        return examples
-    for name in dict.fromkeys(case.method for case in examples.cases if case.method):
-        named = routines_named(analysis.components, name)
-        if named and all(facts.binding == "exempt" and counterpart(facts.symbol) is None for facts in named):
-            raise InputError(f"the tests are for `{name}`, which is not a method with a contract to run")
-    return examples
-
-
-def _with_behaviour(known: Measurement, found: Report, surfaces: Surfaces) -> Measurement:
-    """A sample is as good as its worst component, and the verdict is from tests if all of the worst ones' are."""
-    names = [component.name for component in counted_components(found)]
-    ran = {name: surfaces.behaviours[name] for name in names if surfaces.behaviours[name].verdict != "not-run"}
-    if not ran:
-        return evolve(known, behaviour_reason="There is no contract to run.")
-    verdicts: dict[str, Behaviour] = {name: ran[name].verdict if name in ran else "unknown" for name in names}
-    worst = min(verdicts.values(), key=_WORST_FIRST.index)
-    deciding = [name for name in names if verdicts[name] == worst]
-    why = ran[deciding[0]].reason if deciding[0] in ran else "it has no contract to run"
-    return evolve(
-        known,
-        behaviour=worst,
-        behaviour_reason=None if worst == "tight" else f"`{deciding[0]}` is {worst}{f': {why}' if why else ''}.",
-        from_tests=all(name in ran and ran[name].from_tests for name in deciding),
-    )

@@ -16,7 +16,7 @@ from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.engine.toolchain import find_toolchain
 from dafny_binding.errors import InputError
 
-_ONLY_FOR_WRITING = ("spec", "tests", "out", "static", "behaviour", "seed", "budget")
+_ONLY_FOR_WRITING = ("spec", "tests", "entry", "out", "static", "behaviour", "seed", "budget")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", metavar="FILE", help="the solution; with --check, the certificate")
     add("--spec", metavar="FILE", help="the spec to bind to (default: a configured pattern, or NAME.spec.dfy)")
     add("--tests", metavar="FILE", help="a .jsonl of tests or a .dfy of fixtures (default: NAME.tests.jsonl)")
+    add("--entry", metavar="NAME", help="the routine that is asked for (default: the spec's holes, or what is tested)")
     add("--out", metavar="FILE", help="where to write the certificate (default: NAME.cert.json)")
     add("--behaviour", choices=("tight", "loose", "unrefuted"), help="the least that C must give (default: tight)")
     add("--static", action="store_true", default=None, help="certify A and B, and state that C was not run")
@@ -62,7 +63,7 @@ def _write(args: argparse.Namespace) -> int:
         trust_project=args.trust_project,
     )
     sample = Sample(solution=solution, spec=spec, tests=tests, folder=str(Path(absolute(out)).parent))
-    attempt = certificate.certify(certificate.Submission(sample, policy, options))
+    attempt = certificate.certify(certificate.Submission(sample, policy, options, args.entry))
     if attempt.certificate is None:
         if attempt.result.error and attempt.result.verifier != "timeout":
             raise InputError(f"{solution} is not certified: {attempt.result.error}")
@@ -78,12 +79,13 @@ def _write(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> int:
     stated, claim = certificate.read_certificate(Path(args.file))
-    faults = certificate.changed_inputs(stated, claim)
+    faults, notes = certificate.changed_inputs(stated, claim), list[str]()
     if not faults and not args.hashes_only:
         limit, toolchain = args.time_limit or claim.options.time_limit, find_toolchain(args.dafny)
         options = evolve(claim.options, toolchain=toolchain, time_limit=limit, trust_project=args.trust_project)
         claim = evolve(claim, options=options)
-        faults = certificate.differences(stated, claim)
+        comparison = certificate.compare(stated, claim)
+        faults, notes = comparison.faults, comparison.notes
     tools = certificate.changed_tools(stated, claim)
     if faults:
         _say(f"{args.file} does not hold.", faults + tools)
@@ -94,7 +96,9 @@ def _check(args: argparse.Namespace) -> int:
         # A certificate can be edited into a true one about less, so the reader is shown what it is about.
         files = {file["role"]: file["path"] for file in stated["files"]}
         about = [f"{role}: {files.get(role, 'none')}" for role in ("solution", "spec", "tests")]
-        _say(f"{args.file} holds: {claim.policy}.", about + tools)
+        if claim.entry:
+            about.append(f"entry: {claim.entry}")
+        _say(f"{args.file} holds: {claim.policy}.", about + notes + tools)
     return CLEAN
 
 

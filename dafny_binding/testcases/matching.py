@@ -1,13 +1,14 @@
 """Which routine each test is for. Whatever runs a contract or tries a clause takes its tests from here."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from attrs import evolve, frozen
 
 from dafny_binding.errors import InputError
-from dafny_binding.execute.contract import CompiledContract, Output
+from dafny_binding.execute.contract import CompiledContract, Input, Output
 from dafny_binding.execute.examples import ABSENT, Example, plain_input, plain_output
-from dafny_binding.execute.runtime.json_values import Mismatch
+from dafny_binding.execute.runtime.json_values import Mismatch, to_plain
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.phrases import listed
 from dafny_binding.semantics.components import ComponentFacts, is_entry_point
@@ -43,6 +44,19 @@ class RoutineTests:
         for call in self.calls:
             if example := self._from_call(contract, call):
                 yield example
+
+    def partial_output(self, contract: CompiledContract, given: Input) -> tuple[Output, tuple[str, ...]] | None:
+        """For a first line that does not say what becomes of every input: an output, and the names that it does fix."""
+        line = self.lines[0] if self.lines else None
+        if line is None or _expected(contract, line) is ABSENT:
+            return None
+        try:
+            modified = [(contract.inputs[index], given.values[index]) for index in contract.modified_inputs(given)]
+            unchanged = {formal.name: to_plain(formal.sort, value) for formal, value in modified}
+            output = plain_output(contract, given, line.output, {**unchanged, **line.after})
+        except Mismatch:
+            return None
+        return (output, (*[formal.name for formal in contract.results], *line.after)) if output else None
 
     def same_as(self, other: "RoutineTests") -> bool:
         """Whether nothing has changed that a verdict could depend on. A fixture that is run again has changed."""
@@ -107,6 +121,18 @@ def routines_named(components: Sequence[ComponentFacts], name: str) -> list[Comp
     return exact[:1] or [facts for facts in components if facts.symbol.qualified_name.endswith(f".{name}")]
 
 
+def tested_routines(components: Sequence[ComponentFacts], file: Examples) -> Iterator[list[Symbol]]:
+    """For each kind of test in the file, the routines that it could be for. A fixture names its own."""
+    if file.fixtures:
+        words = {word for piece in file.fixtures.source.pieces for word in piece.words}
+        yield from ([f.symbol] for f in components if f.binding != "exempt" and f.symbol.name in words)
+    has_one_function = len({line.function for line in file.cases}) == 1
+    for line in {_kind_of(line): line for line in file.cases}.values():
+        # `MatchedTests` reports a test that fits nothing.
+        with suppress(InputError):
+            yield [facts.symbol for facts in _fitting(components, line, file.origin, has_one_function)]
+
+
 def _units_with_fixtures(world: World, file: Examples | None) -> list[Unit]:
     """The root, and then the file of fixtures. That is resolved in a world of its own, which no static rule sees."""
     if file is None or file.fixtures is None or file.text == world.root.source.text:
@@ -138,7 +164,7 @@ def _lines_by_routine(
     routines: dict[object, Symbol | None] = {}
     has_one_function = len({line.function for line in file.cases}) == 1
     for line in file.cases:
-        key = (line.method, line.function, len(line.arguments), frozenset(line.input))
+        key = _kind_of(line)
         if key not in routines:
             try:
                 routines[key] = _routine_for(components, line, f"{file.origin}:{line.line}", has_one_function)
@@ -152,20 +178,33 @@ def _lines_by_routine(
     return found
 
 
-def _routine_for(components: Sequence[ComponentFacts], line: JsonTest, where: str, has_one_function: bool) -> Symbol:
+def _kind_of(line: JsonTest) -> object:
+    """Lines of one kind are for one routine."""
+    return line.method, line.function, len(line.arguments), frozenset(line.input)
+
+
+def _fitting(
+    components: Sequence[ComponentFacts], line: JsonTest, where: str, has_one_function: bool
+) -> list[ComponentFacts]:
     options = [facts for facts in components if facts.binding != "exempt"]
     if line.method is not None:
         options = routines_named(components, line.method)
-    elif line.function is not None and (alike := _named_alike(components, line.function)):
-        options = alike
-    elif line.function not in (None, _ANY_FUNCTION) and not has_one_function:
+        return [facts for facts in options if not facts.is_helper] or options
+    if line.function is not None and (alike := _named_alike(components, line.function)):
+        return alike
+    if line.function not in (None, _ANY_FUNCTION) and not has_one_function:
         raise InputError(f"{where}: the tests call several functions, and no method is named like `{line.function}`")
-    elif len(options) > 1:
-        fitting = [facts for facts in options if _takes(facts.symbol, line)]
-        if not fitting:
-            names = listed(list(line.named_input(()))[:6], "and") or "no names"
-            raise InputError(f"{where}: `input` has {names}, and no method has just those parameters")
-        options = [facts for facts in fitting if not facts.is_helper] or fitting
+    if len(options) < 2:
+        return options
+    fitting = [facts for facts in options if _takes(facts.symbol, line)]
+    if not fitting:
+        names = listed(list(line.named_input(()))[:6], "and") or "no names"
+        raise InputError(f"{where}: `input` has {names}, and no method has just those parameters")
+    return [facts for facts in fitting if not facts.is_helper] or fitting
+
+
+def _routine_for(components: Sequence[ComponentFacts], line: JsonTest, where: str, has_one_function: bool) -> Symbol:
+    options = _fitting(components, line, where, has_one_function)
     if len(options) == 1:
         return options[0].symbol
     if options:

@@ -58,7 +58,10 @@ def test_a_precondition_cannot_dodge_the_tests():
 def test_a_decoy_cannot_take_the_place_of_what_is_tested(start):
     answer = f"{start} Abs(x: int) returns (r: int) {{ r := 0; }}\n" + TIGHT.replace("method Abs", "method Decoy")
     found = assess(answer, DEFINITIONS, [test | {"method": "Abs"} for test in TESTS], policy=NO_DAFNY)
-    assert (found.passed, "the tests are for `Abs`" in found.feedback) == (False, True)
+    assert (found.passed, found.binding, "`Abs`" in found.feedback) in [
+        (False, "no-component", True),
+        (False, "hollow", True),
+    ]
 
 
 def test_files_and_fixtures_can_be_given(project):

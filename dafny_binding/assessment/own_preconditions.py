@@ -1,0 +1,120 @@
+"""Whether an answer that wrote its own header has narrowed the task.
+
+A precondition is accounted for if it is one of the spec's predicates, or if the postcondition has no answer for the
+inputs that it excludes, as `IsMax` has none for an empty sequence.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeGuard
+
+from dafny_binding.assessment.own_clauses import replaced
+from dafny_binding.assessment.task import Entry
+from dafny_binding.engine.options import Search
+from dafny_binding.execute.contract import CompiledContract, Output
+from dafny_binding.execute.search.budget import BUDGET
+from dafny_binding.execute.search.inputs import Inputs
+from dafny_binding.execute.search.outputs import Outputs
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.witnesses import values
+from dafny_binding.semantics.components import automatic_invariant, component
+from dafny_binding.semantics.names.mentions import declared_types, types_named
+from dafny_binding.semantics.names.resolution import resolved
+from dafny_binding.semantics.pairing.spec import counterpart, is_spec_function
+from dafny_binding.semantics.reasoner import Premises
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.edits import Edit
+from dafny_binding.syntax.fragments import one_line
+from dafny_binding.syntax.operators import conjuncts
+
+# Each one costs a search of its own, and honest headers have a handful.
+_MOST_CONDITIONS = 16
+
+Variant = Callable[[list[Edit]], Symbol]
+"""Gives the entry as it is after some edits of the root file."""
+
+
+def narrowing(entry: Entry, variant: Variant, search: Search) -> str | None:
+    """A sentence about the first condition on the entry's inputs that is not accounted for."""
+    symbol = entry.symbol
+    if symbol.world.spec is None or entry.is_declared:
+        return None
+    if own := _own_constrained_type(symbol):
+        return f"An input of `{symbol.name}` is limited by `{own.name}`, which the task does not have. Use its types."
+    clauses = [clause for clause in symbol.routine.clauses if clause.keyword == "requires"]
+    parts = [part for clause in clauses for part in conjuncts(clause.expressions[0]) if not _is_specs(symbol, part)]
+    conditions = [(index, text) for index, part in enumerate(parts) for text in _links(symbol, part)]
+    if len(conditions) > _MOST_CONDITIONS:
+        return f"`{symbol.name}` has more than {_MOST_CONDITIONS} preconditions that are not the spec's."
+    for index, text in conditions:
+        # The conditions before it stay, since it may make no sense without them.
+        edits = [replaced(symbol, parts[index], f"!({text})")]
+        edits += [replaced(symbol, later, "true") for later in parts[index + 1 :]]
+        if fact := _excluded(variant(edits), search):
+            return f"`{symbol.name}` requires `{excerpt(text)}`, which the task does not ask for: {fact}. Remove it."
+    return None
+
+
+def _is_specs(symbol: Symbol, part: n.Expr) -> bool:
+    """Whether it hands inputs to a predicate of the spec. One that relates an input to an output is no precondition."""
+    target = resolved(symbol).target
+    if not isinstance(part, n.Call) or not isinstance(callee := target(part.callee), Symbol):
+        return False
+    is_relation = len(part.arguments) > 1 and callee.qualified_name in component(symbol).references
+    given = [target(argument.target if _is_contents(argument) else argument) for argument in part.arguments]
+    is_plain = all(isinstance(variable, n.Variable) for variable in given) and len(set(given)) == len(given)
+    return is_spec_function(callee) and is_plain and not is_relation
+
+
+def _is_contents(argument: n.Expr) -> TypeGuard[n.Slice]:
+    return isinstance(argument, n.Slice) and argument.low is None and argument.high is None
+
+
+def _links(symbol: Symbol, part: n.Expr) -> Iterator[str]:
+    """`0 < n <= 100` is two conditions."""
+    if not isinstance(part, n.Comparison) or len(part.operators) == 1:
+        yield one_line(symbol.text(part))
+        return
+    operands = [one_line(symbol.text(operand)) for operand in part.operands]
+    operands = [text if " " not in text else f"({text})" for text in operands]
+    for (left, right), operator in zip(pairwise(operands), part.operators, strict=True):
+        yield f"{left} {operator} {right}"
+
+
+def _excluded(routine: Symbol, search: Search) -> str | None:
+    """The routine's precondition admits just the inputs in question. What shows that the task has them, or may have."""
+    with Premises(routine) as premises:
+        if premises.conflict():
+            return None
+    contract, budget = CompiledContract(routine), BUDGET.times(search.budget)
+    if contract.obstacle:
+        return "what it excludes could not be tried"
+    contract.machine.allow(budget.search_steps, budget.factor)
+    inputs = Inputs(contract, search.seed, budget.question_steps)
+    outputs = Outputs(contract, inputs.generator, budget.question_steps)
+    unanswered = 0
+    for given in inputs.take(budget.inputs, budget.search_steps // 2):
+        output = outputs.accepted(given)
+        if isinstance(output, Output):
+            return f"the spec has an answer for {values(contract.shown_input(given))}"
+        unanswered += not output.costly
+    return None if unanswered else "what it excludes could not be tried"
+
+
+def _own_constrained_type(symbol: Symbol) -> Symbol | None:
+    """A type of the answer's, in an input or in the receiver, that has fewer values than it seems to."""
+    pending = [edge.target for edge in types_named(symbol, symbol, [p.type for p in symbol.routine.parameters])]
+    if symbol.owner and not symbol.is_static:
+        if automatic_invariant(symbol) and counterpart(symbol.owner) is None:
+            return symbol.owner
+        pending.append(symbol.owner)
+    for found in pending:
+        if counterpart(found) is not None:
+            continue
+        if getattr(found.declaration, "constraint", None):
+            return found
+        fields = [member for member in found.scope.symbols() if not member.is_routine] if found.scope else []
+        named = [edge.target for holder in (found, *fields) for edge in declared_types(holder)]
+        pending += [inner for inner in dict.fromkeys(named) if inner not in pending]
+    return None
