@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from dafny_binding.api.binding import check_binding, parse, parse_file
     from dafny_binding.api.contracts import BehaviourReport, Contract, check_behaviour, compile_contract
     from dafny_binding.api.suggestions import suggest
-    from dafny_binding.assessment.api import Assessment, assess, assess_async
+    from dafny_binding.assessment.api import Assessment, assess, assess_async, assess_spec
+    from dafny_binding.assessment.measurement import TestCounts
     from dafny_binding.assessment.policy import Policy
     from dafny_binding.audit.dataset import audit_dataset
     from dafny_binding.audit.funnel import Funnel
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
     from dafny_binding.syntax import Program
 
 _HOMES = {
-    "assessment.api": ("Assessment", "assess", "assess_async"),
+    "assessment.api": ("Assessment", "assess", "assess_async", "assess_spec"),
+    "assessment.measurement": ("TestCounts",),
     "audit.dataset": ("audit_dataset",),
     "audit.funnel": ("Funnel",),
     "assessment.policy": ("Policy",),
@@ -62,9 +64,11 @@ __all__ = [
     "Related",
     "Report",
     "Suggestion",
+    "TestCounts",
     "__version__",
     "assess",
     "assess_async",
+    "assess_spec",
     "audit_dataset",
     "check_behaviour",
     "check_binding",
