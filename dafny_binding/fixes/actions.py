@@ -6,6 +6,7 @@ from dafny_binding.codes import WANTS_CLAUSES, answers_to
 from dafny_binding.fixes import layout
 from dafny_binding.fixes.add_ignore import ignore_fix
 from dafny_binding.fixes.extract_predicate import extract_fix
+from dafny_binding.fixes.frame_conditions import frame_fixes
 from dafny_binding.fixes.restore_spec import restore_fixes
 from dafny_binding.fixes.reveals import reveals
 from dafny_binding.rules.findings import Finding, excerpt
@@ -36,6 +37,8 @@ def fixes_for(
     symbol, fixes = subject(world, finding), list[Fix]()
     if symbol is not None and finding.code in WANTS_CLAUSES and takes_clauses(symbol):
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
+    if symbol is not None and finding.code == "unconstrained-output":
+        fixes += frame_fixes(symbol, finding)
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
     if finding.witness:

@@ -71,6 +71,6 @@ def test_no_clause_is_proposed_for_a_lemma_or_an_action(declaration, project, co
     text = f"datatype S = S(a: int, b: int, c: int)\npredicate Above(x: int, r: int) {{ r > x }}\n{declaration}"
     analysis = analyse(text)
     assert [finding.code for finding in analysis.findings] == ["unconstrained-output"]
-    assert "ensures" not in {fix.kind for fix in fixes_for(analysis.world, analysis.findings[0])}
+    assert not any("`ensures" in fix.title for fix in fixes_for(analysis.world, analysis.findings[0]))
     project({"a.dfy": text})
     assert "no component is unbound or weak" in command("suggest", "a.dfy")[1]
