@@ -13,6 +13,7 @@ from dafny_binding.engine.suppression import ignores_assumptions, is_silenced_by
 from dafny_binding.engine.surfaces import analyse
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.rules.skipped_proof import is_told, place_of, statement_of, weight
+from dafny_binding.semantics.names.modules import lacks_ancestor
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.semantics.trust.reliance import reliance
 from dafny_binding.sources.loader import Loader
@@ -122,5 +123,9 @@ def _unread(analysis: Analysis, naming: Naming) -> Iterator[str]:
     for unit in world.units:
         for fault in unit.source.faults[:1]:
             yield f"{naming(unit)}:{unit.source.position(fault.start)[0] + 1}: {fault.message}"
+    for module in world.root.symbols.values():
+        if module.kind == "module" and module.scope and lacks_ancestor(module.scope):
+            place = f"{naming(world.root)}:{line_of(module)}"
+            yield f"{place}: what `{module.qualified_name}` refines was not found, so its contracts are not known"
     for problem in world.program.problems:
         yield f"{naming(world.root)}: {problem.message}"

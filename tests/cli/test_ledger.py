@@ -40,6 +40,12 @@ def test_a_folder_has_one_warning_at_the_assumption_with_the_dependants_of_all_f
     assert "3 declarations rest on it." in findings["m.dfy:1 Magic warning"]
 
 
+@pytest.mark.live
+def test_a_run_with_dafny_reports_the_same(project, found, dafny):
+    project(FILES)
+    assert found(".", "--verify") == found(".")
+
+
 def test_an_assumption_outside_the_files_is_reported_at_its_first_use(project, found):
     project(FILES)
     assert list(found("z.dfy")) == ["z.dfy:2 Z warning"]
@@ -162,10 +168,10 @@ def test_markdown_keeps_the_users_text_as_text(project, command):
 
 
 def test_a_ledger_says_when_it_is_not_complete(project, command):
-    project({"a.dfy": AXIOM + "lemma L() { assume ; }", "b.dfy": 'include "absent.dfy"'})
+    project({"a.dfy": AXIOM + "lemma L() { assume ; }", "b.dfy": 'include "absent.dfy" module B refines A { }'})
     status, output, errors = command("assumptions", ".", "gone.dfy")
     assert (status, output.endswith("The list is not complete.\n")) == (2, True)
-    assert all(name in errors for name in ("a.dfy:2", "absent.dfy", "gone.dfy"))
+    assert all(name in errors for name in ("a.dfy:2", "absent.dfy", "`B` refines", "gone.dfy"))
 
 
 def test_the_library_lists_them_too(project):
