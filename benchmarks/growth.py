@@ -1,23 +1,30 @@
 """How the time of the static check grows with the size of a program. Name shapes to measure only those.
 
-The status is 1 if ten times the input takes more than twelve times as long. To add a shape, add a row to `SHAPES`.
+The status is 1 if ten times the input takes more than twelve times as long. A shape is a row of `SHAPES` or `PROJECTS`.
 """
 
 import argparse
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from dafny_binding import check_binding, parse
+from dafny_binding.engine.batch import Batch, check_files
+from dafny_binding.engine.options import Options
 from dafny_binding.host import collector_paused, own_process
+from dafny_binding.sources.loader import Loader
 
 SMALL, LARGE = 200, 2_000
 MOST_GROWTH = 12
 
 
 def each(count: int, line: str) -> str:
-    """The line so many times, with its number for `#` and the next number for `NEXT`."""
-    return "".join(line.replace("#", str(n)).replace("NEXT", str(n + 1)) + "\n" for n in range(count))
+    """The line so many times, with its number for `#`, the next number for `NEXT` and half its number for `HALF`."""
+    lines = [line.replace("#", str(n)).replace("NEXT", str(n + 1)).replace("HALF", str(n // 2)) for n in range(count)]
+    return "\n".join(lines) + "\n"
 
 
 def method(claim: str, result: str = "int") -> str:
@@ -71,14 +78,39 @@ SHAPES: dict[str, Callable[[int], str]] = {
 }
 
 
-def cpu_seconds(text: str, repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        with collector_paused():
-            started = time.process_time()
-            check_binding(parse(text))
-            times.append(time.process_time() - started)
-    return min(times)
+FEW_FILES, MANY_FILES = 100, 1_000
+SHARED = "predicate Positive(x: int) { x > 0 } module Shared { predicate Odd(x: int) { x % 2 == 1 } }"
+
+PROJECTS = {
+    "project without modules": f"{PREDICATE} {method('P#(r)')}",
+    "project without modules, one shared file": method("Positive(r)"),
+    "project without modules, unbound methods": f"{PREDICATE} {method('r > x')}",
+    "project without modules, files that use others": f"{PREDICATE} {method('P#(r) && PHALF(r)')}",
+    "project of modules": f"module L# {{ import opened Shared {method('Odd(r)')} }}",
+}
+"""The text of each file."""
+
+
+def file_seconds(make: Callable[[int], str], count: int) -> float:
+    text = make(count)
+    with collector_paused():
+        started = time.process_time()
+        check_binding(parse(text))
+        return time.process_time() - started
+
+
+def project_seconds(text: str, count: int) -> float:
+    """Of `check --static` on so many files under one `dfyconfig.toml`, without the start of the process."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "dfyconfig.toml").touch()
+        Path(folder, "shared.dfy").write_text(SHARED, encoding="utf-8")
+        paths = [Path(folder, f"f{number}.dfy") for number in range(count)]
+        for path, line in zip(paths, each(count, text).splitlines(), strict=True):
+            path.write_text(line, encoding="utf-8")
+        started = time.process_time()
+        results = list(check_files(Loader(), list(map(str, paths)), Batch(Options(static=True)), jobs=1))
+        assert all(result.components and not result.error for result in results)
+        return time.process_time() - started
 
 
 def main() -> int:
@@ -88,11 +120,13 @@ def main() -> int:
     arguments = parser.parse_args()
     own_process()
     status = 0
-    for name, make in SHAPES.items():
+    measures = [(name, partial(file_seconds, make), (SMALL, LARGE)) for name, make in SHAPES.items()]
+    measures += [(name, partial(project_seconds, text), (FEW_FILES, MANY_FILES)) for name, text in PROJECTS.items()]
+    for name, seconds, (few, many) in measures:
         if arguments.shapes and not any(part in name for part in arguments.shapes):
             continue
-        small, large = cpu_seconds(make(SMALL), arguments.repeats), cpu_seconds(make(LARGE), arguments.repeats)
-        print(f"{name}: {small:.3f} s for {SMALL:,}, {large:.2f} s for {LARGE:,}, {large / small:.1f} times")
+        small, large = (min(seconds(count) for _ in range(arguments.repeats)) for count in (few, many))
+        print(f"{name}: {small:.3f} s for {few:,}, {large:.2f} s for {many:,}, {large / small:.1f} times")
         if large > MOST_GROWTH * small:
             status = 1
     return status

@@ -1,6 +1,6 @@
-"""Times the language server from the outside, over its pipes, on a document that it generates.
+"""Times the language server from the outside, over its pipes, on documents that it generates or on yours.
 
-    python benchmarks/keystroke.py [start] [idle] [dafny] [contracts] [actions] [memory]
+    python benchmarks/keystroke.py [start] [idle] [dafny] [contracts] [actions] [memory] [deep] [--file PATH]
 
 Without arguments it takes every measure. The exit status is 0 if each meets its goal, and otherwise 1.
 """
@@ -9,6 +9,7 @@ import argparse
 import json
 import os
 import queue
+import re
 import statistics
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,36 @@ module M$N {
 }
 """
 
+DEEP_GOAL = (10, 30)
+"""The same, in a file that includes much."""
+
+LAYER = """\
+$INCLUDES
+module L$N {
+$IMPORTS
+  datatype State$N = State$N(count: nat, log: seq<int>)
+  predicate Valid$N(s: State$N) { |s.log| == s.count && forall i :: 0 <= i < |s.log| ==> s.log[i] >= $N }
+$STEPS}
+"""
+STEP = """\
+  lemma Step$N_$K(s: State$N, x: int)
+    requires Valid$N(s) && x >= $N + $K
+    ensures Valid$N(State$N(s.count + 1, s.log + [x]))
+  {
+    var next := s.log + [x];
+    $PROOF
+  }
+"""
+
+PLACES = {
+    "a clause": (r"^(?= *ensures )", "ensures forall n: nat :: n < 3 ==> n * n < 9\n"),
+    "a body": (r"^(?= *var \w+ := )", "var typed := 1 + 2; assert typed == 3;\n"),
+    "a predicate": (r"predicate [^{}]*\{\s", "(1 < 2 || 3 < 4) && "),
+    "a datatype": (r"datatype \w+ *=\s*\|?", " Typed(typed: int) | "),
+    "a new lemma": (r"^(?= *(method|lemma) )", "lemma Typed(x: int) requires x > 0 ensures x >= 1 { }\n"),
+}
+"""Where to type, as a pattern whose match ends there, and what."""
+
 # Z3 does not finish this.
 HARD = """\
 lemma Hard(a: int, b: int, c: int) requires a > 0 && b > 0 && c > 0
@@ -97,6 +128,19 @@ def document(lines: int) -> tuple[str, str]:
     modules = [MODULE.replace("$N", str(number)).replace("$FIND", next(clauses)) for number in numbers]
     half = len(modules) // 2
     return "".join(modules[:half]) + "module Typed {\n", "\n}\n" + "".join(modules[half:])
+
+
+def write_code_base(folder: Path, files: int) -> Path:
+    """Each file includes the five before it, and all rest on an assumption in the first. Returns the last."""
+    for number in range(files):
+        below = range(max(number - 5, 0), number)
+        proof = f"Step{number - 1}_$K(State{number - 1}(0, []), x);" if number else "assume x > 0;"
+        steps = [STEP.replace("$PROOF", proof).replace("$K", str(step)) for step in range(40)]
+        text = LAYER.replace("$STEPS", "".join(steps)).replace("$N", str(number))
+        text = text.replace("$INCLUDES", "\n".join(f'include "l{other}.dfy"' for other in below))
+        text = text.replace("$IMPORTS", "\n".join(f"  import opened L{other}" for other in below))
+        (folder / f"l{number}.dfy").write_text(text, encoding="utf-8")
+    return folder / f"l{files - 1}.dfy"
 
 
 class Editor:
@@ -141,7 +185,7 @@ class Editor:
         )
         return arrived, found["params"]["diagnostics"]
 
-    def open(self, name: str, text: str) -> tuple[str, list[Message]]:
+    def open(self, name: str | Path, text: str) -> tuple[str, list[Message]]:
         uri = (self.folder / name).as_uri()
         self.versions[uri] = 0
         opened = {"uri": uri, "languageId": "dafny", "version": 0, "text": text}
@@ -164,11 +208,7 @@ class Editor:
             at = start
             for key in TYPED.replace("Typed", f"T{turn:04}"):
                 yield self.edit(uri, at, at, key)
-                at = (
-                    {"line": at["line"] + 1, "character": 0}
-                    if key == "\n"
-                    else {**at, "character": at["character"] + 1}
-                )
+                at = after_key(at, key)
             yield self.edit(uri, start, at, "")
 
     def children_seconds(self) -> float:
@@ -178,6 +218,10 @@ class Editor:
             with suppress(psutil.Error):
                 total += sum(child.cpu_times()[:2])
         return total
+
+
+def after_key(at: Message, key: str) -> Message:
+    return {"line": at["line"] + 1, "character": 0} if key == "\n" else {**at, "character": at["character"] + 1}
 
 
 @contextmanager
@@ -305,11 +349,49 @@ def memory() -> Iterator[Figure]:
     yield totals[-1] < min(200, totals[1] + 5), f"{figures} MB after each 5,000 edits (server and workers: {shares})"
 
 
+def deep(given: Path | None = None) -> Iterator[Figure]:
+    """Keys in several places of a file that includes much, and the wait after the last for the whole analysis."""
+    with editor(runContracts=False) as running:
+        path = given.resolve() if given else write_code_base(running.folder, 150)
+        text, started = path.read_text(encoding="utf-8"), time.perf_counter()
+        uri, found = running.open(path, text)
+        yield True, f"{path.name}: open in {time.perf_counter() - started:.2f} s, with {len(found)} diagnostics"
+        for place, (pattern, typed) in PLACES.items():
+            ends = [match.end() for match in re.finditer(pattern, text, re.MULTILINE)]
+            if ends:
+                before = text[: next((end for end in ends if end > len(text) // 3), ends[0])]
+                start = {"line": before.count("\n"), "character": len(before.rpartition("\n")[2])}
+                met, figure = deep_keystrokes(running, uri, start, typed)
+                yield met, f"in {place}: {figure}"
+
+
+def deep_keystrokes(running: Editor, uri: str, start: Message, typed: str) -> Figure:
+    def catch_up() -> float:
+        # Lenses wait for the whole analysis.
+        return running.request("textDocument/codeLens", textDocument={"uri": uri})[0]
+
+    times, at, used = [], start, sum(running.process.cpu_times()[:2])
+    for key in typed:
+        time.sleep(0.01)
+        times.append(running.edit(uri, at, at, key))
+        at = after_key(at, key)
+    each = 1000 * (sum(running.process.cpu_times()[:2]) - used) / len(typed)
+    rest = catch_up()
+    running.edit(uri, start, at, "")
+    catch_up()
+    median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    figure = f"median {median:.1f} ms, p95 {p95:.1f} ms, {each:.1f} ms of processor a key; the rest in {rest:.0f} ms"
+    return median < DEEP_GOAL[0] and p95 < DEEP_GOAL[1], figure
+
+
 def main() -> int:
-    measures = {measure.__name__: measure for measure in (start, idle, dafny, contracts, actions, memory)}
+    measures = {measure.__name__: measure for measure in (start, idle, dafny, contracts, actions, memory, deep)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"any of {', '.join(measures)}")
-    chosen = parser.parse_args().measures or list(measures)
+    parser.add_argument("--file", type=Path, help="take `deep` on this file, which is left as it is")
+    arguments = parser.parse_args()
+    chosen = arguments.measures or (["deep"] if arguments.file else list(measures))
+    measures["deep"] = partial(deep, arguments.file)
     if unknown := set(chosen) - set(measures):
         parser.error(f"there is no measure `{min(unknown)}`")
     all_met = True

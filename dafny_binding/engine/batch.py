@@ -1,7 +1,8 @@
 """`check` for files: one, or many on all cores where that pays."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +11,15 @@ from attrs import Factory, evolve, frozen
 
 from dafny_binding.cores import usable_cores
 from dafny_binding.engine.files import Loading
-from dafny_binding.engine.ledger import RunLedger, file_ledger
+from dafny_binding.engine.ledger import RunLedger, file_ledger, is_shared
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.report import report
-from dafny_binding.engine.results import FileResult
+from dafny_binding.engine.results import Cause, FileResult
 from dafny_binding.engine.surfaces import analyse, slower_surfaces, tests_for
 from dafny_binding.errors import InputError, crash_report
+from dafny_binding.host import collector_paused, freeze_heap
 from dafny_binding.semantics.symbols import Unit
+from dafny_binding.sources.gathering import LoadProblem
 from dafny_binding.sources.loader import Loaded, Loader
 from dafny_binding.sources.paths import shown_path
 
@@ -37,6 +40,10 @@ _BEHAVIOUR_FILES_AT_ONCE = 4
 _WARM_FILES = 3
 
 
+# Hiding trees from the collector takes a collection first, so it is done once for so much new text.
+_FROZEN_CHARACTERS = 100_000
+
+
 @frozen
 class Batch:
     """What the files of one run share. `spec` and `tests` are paths, in place of each file's own."""
@@ -50,7 +57,7 @@ class Batch:
 
 
 def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
-    """The results, in the order of the paths, with each assumption reported once.
+    """The results, in the order of the paths, with each assumption and each missing file reported once.
 
     A later file may rest on an assumption, so the results from the first that has one wait for the last.
     """
@@ -63,7 +70,7 @@ def check_files(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | 
         yield from map(RunLedger(list(_each_checked(loader, paths, quick, jobs))).applied_to, results)
     else:
         for result in results:
-            if result.ledger.assumptions:
+            if is_shared(result):
                 waiting = [result, *results]
                 yield from map(RunLedger(waiting).applied_to, waiting)
             else:
@@ -94,7 +101,7 @@ def _with_dafny_plan(loader: Loader, paths: Sequence[str], batch: Batch) -> Batc
 def _each_checked(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int | None) -> Iterator[FileResult]:
     size = min(jobs or usable_cores(), len(paths))
     if size < 2 or not (jobs or _is_worth_workers(paths, batch.options)):
-        yield from (check_file(loader, path, batch) for path in paths)
+        yield from _in_turn(loader, paths, batch)
         return
     from concurrent.futures import ThreadPoolExecutor
 
@@ -106,6 +113,20 @@ def _each_checked(loader: Loader, paths: Sequence[str], batch: Batch, jobs: int 
     with ThreadPoolExecutor(size) as threads, closing(Pool(size)) as pool:
         for results in threads.map(partial(_delegate, pool, batch), shares):
             yield from results
+
+
+def _in_turn(loader: Loader, paths: Sequence[str], batch: Batch) -> Iterator[FileResult]:
+    """The trees that the loader keeps are hidden from the collector, which would spend a quarter of a run on them."""
+    for path in paths:
+        loaded = None
+        # What is wrong with the file is for `check_file` to say.
+        with collector_paused(), suppress(Exception):
+            parsed = loader.parsed_characters
+            loaded = loader.load(path, batch.spec)
+            if parsed // _FROZEN_CHARACTERS != loader.parsed_characters // _FROZEN_CHARACTERS:
+                gc.collect()
+                freeze_heap()
+        yield check_file(loader, path, batch, loaded)
 
 
 def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
@@ -127,6 +148,7 @@ def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
         notes=surfaces.verification.notes if surfaces.verification else (),
         lines={line: root.source.line_text(line - 1) for line in {d.line for d in found.diagnostics}},
         ledger=file_ledger(surfaces.analysis, naming, {d.assumption for d in found.diagnostics}),
+        causes={p.message: Cause(p.cause, p.is_here) for p in loaded.program.problems if isinstance(p, LoadProblem)},
     )
 
 
@@ -158,7 +180,7 @@ def _delegate(pool: "Pool", batch: Batch, paths: Sequence[str]) -> list[FileResu
 
 
 def _check_in_worker(paths: Sequence[str], batch: Batch) -> Iterator[FileResult]:
-    return (check_file(_worker_loader(batch.loading), path, batch) for path in paths)
+    return _in_turn(_worker_loader(batch.loading), paths, batch)
 
 
 @cache

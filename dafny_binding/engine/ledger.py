@@ -8,7 +8,7 @@ from attrs import evolve
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.ledger_entries import AssumptionKey, Dependant, Ledger, LedgerEntry, merged
 from dafny_binding.engine.report import Naming, key_of, line_of
-from dafny_binding.engine.results import Diagnostic, FileResult
+from dafny_binding.engine.results import Cause, Diagnostic, FileResult
 from dafny_binding.engine.suppression import ignores_assumptions, is_silenced_by_dependants
 from dafny_binding.engine.surfaces import analyse
 from dafny_binding.errors import InputError, crash_report
@@ -68,20 +68,25 @@ def file_ledger(analysis: Analysis, naming: Naming, reported: Collection[Assumpt
 
 
 class RunLedger:
-    """The ledger of all the files of a run, which decides where each assumption is reported."""
+    """The ledger of all the files of a run, which decides where each assumption or missing file is reported."""
 
     def __init__(self, results: Sequence[FileResult]) -> None:
         whole = merged(result.ledger for result in results)
         self._ledger = Ledger(tuple([_silenced(entry) for entry in whole.assumptions]))
         self._entries = {entry.key: entry for entry in self._ledger.assumptions}
-        self._reporters: dict[AssumptionKey, str] = {}
+        self._reporters: dict[AssumptionKey | str, str] = {}
         for result in results:
             for entry in result.ledger.assumptions:
                 if entry.is_reported and (entry.maker or entry.key not in self._reporters):
                     self._reporters[entry.key] = result.path
+        claims = [(cause, result.path) for result in results for cause in _claimed(result)]
+        for cause, path in sorted(claims, key=lambda claim: not claim[0].is_here):
+            self._reporters.setdefault(cause.key, path)
 
     def applied_to(self, result: FileResult) -> FileResult:
         """The result without what another file reports, and with the dependants in all files counted."""
+        if result.causes:
+            result = evolve(result, diagnostics=tuple([d for d in result.diagnostics if self._is_first(result, d)]))
         if not result.ledger.assumptions:
             return result
         counts = {entry.key: len(entry.dependants) for entry in result.ledger.assumptions}
@@ -94,6 +99,21 @@ class RunLedger:
                 before, _, after = diagnostic.message.rpartition(weight(counts[entry.key]))
                 kept.append(evolve(diagnostic, message=before + weight(len(entry.dependants), "") + after))
         return evolve(result, diagnostics=tuple(kept), ledger=self._ledger)
+
+    def _is_first(self, result: FileResult, diagnostic: Diagnostic) -> bool:
+        cause = result.causes.get(diagnostic.message)
+        return cause is None or self._reporters.get(cause.key) == result.path
+
+
+def is_shared(result: FileResult) -> bool:
+    """Whether other files of the run may have the same to report."""
+    return bool(result.ledger.assumptions or result.causes)
+
+
+def _claimed(result: FileResult) -> list[Cause]:
+    """A cause that is ignored where it can be mended is reported nowhere."""
+    shown = {diagnostic.message for diagnostic in result.diagnostics}
+    return [cause for message, cause in result.causes.items() if cause.is_here or message in shown]
 
 
 def _silenced(entry: LedgerEntry) -> LedgerEntry:

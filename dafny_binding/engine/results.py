@@ -111,12 +111,21 @@ class Report:
         return self.error is None and any(component.references for component in self.components)
 
 
+@frozen
+class Cause:
+    """Why a file that a program needs cannot be used. It `is_here` in a file in which it can be mended."""
+
+    key: str
+    is_here: bool
+
+
 @frozen(kw_only=True)
 class FileResult:
     """The result of `check` for one file.
 
     `notes` are about the run of Dafny. `lines` has the text of each line on which a diagnostic starts. `ledger`
-    has the assumptions that the file makes or rests on, and may have those of the run's other files.
+    has the assumptions that the file makes or rests on, and may have those of the run's other files. `causes` has, for
+    the message of each `broken-include`, what other files may report too.
     """
 
     path: str
@@ -128,6 +137,7 @@ class FileResult:
     notes: tuple[str, ...] = field(default=(), metadata={"private": True})
     lines: Mapping[int, str] = field(factory=dict, metadata={"private": True})
     ledger: Ledger = field(factory=Ledger, repr=False, metadata={"private": True})
+    causes: Mapping[str, Cause] = field(factory=dict, repr=False, metadata={"private": True})
 
 
 def counted_components(report: Report) -> list[Component]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from attrs import frozen
+
 from dafny_binding.errors import InputError
 from dafny_binding.sources.libraries import Library, LibraryModules
 from dafny_binding.sources.limits import MAX_LIBRARIES, MAX_PROGRAM_CHARACTERS, MAX_PROGRAM_FILES
@@ -12,6 +14,14 @@ from dafny_binding.sources.watched import WatchedPaths
 from dafny_binding.syntax import File, Problem, Program
 
 
+@frozen
+class LoadProblem(Problem):
+    """A problem that other programs may share. `cause` is the same in each, and `is_here` where it can be mended."""
+
+    cause: str
+    is_here: bool
+
+
 class Gathering:
     """A program under construction. Its methods raise `InputError` when it grows past the limits."""
 
@@ -19,18 +29,17 @@ class Gathering:
         self._root, self._read, self.watched = root, read, watched
         self._files: list[File] = []
         self._paths: set[str | None] = set()
-        self._problems: list[Problem] = []
+        self._problems: dict[str, LoadProblem] = {}
         self._characters = 0
         self._catalogues: list[Catalogue] = []
         self._libraries: dict[str, LibraryModules] = {}
         self._add_with_includes(root, folder)
 
     def program(self) -> Program:
-        return Program(self._root, tuple(self._files[1:]), tuple(self._problems))
+        return Program(self._root, tuple(self._files[1:]), tuple(self._problems.values()))
 
     def report(self, message: str, span: tuple[int, int] = (0, 0)) -> None:
-        self._problems.append(Problem(*span, message))
-        self._check_limits()
+        self._add_problem(LoadProblem(*span, message, message, is_here=span != (0, 0)))
 
     def libraries(self) -> list[Library]:
         return [modules.library for modules in self._libraries.values()]
@@ -53,9 +62,10 @@ class Gathering:
         while pending and self._catalogues:
             file = pending.pop()
             library = self._libraries.get(folder_of(file.path or ""))
-            wants = (library.outline(file.path) if library and file.path else outline_of(file)).wants - met
+            found = library.outline(file.path) if library and file.path else outline_of(file)
+            wants = found.wants - met
             met |= wants
-            for path in sorted({path for c in self._catalogues for name in wants for path in c.offered.get(name, ())}):
+            for path in sorted({path for c in self._catalogues for path in c.serving(wants, found.mentions)}):
                 if path not in self._paths:
                     count, library = len(self._files), self._libraries.get(folder_of(path))
                     if library:
@@ -80,24 +90,33 @@ class Gathering:
                 continue
             span = include[:2] if len(chain) == 1 else span
             path = included_path(include[2], folder_of(includer) if includer else folder)
-            problem = None
+            problem, cause, is_here = None, path or include[2], len(chain) == 1
             if path is None:
                 problem = f"Cannot look for `{include[2]}`: this text has no folder."
             elif path in chain:
                 circle = [*list(chain)[list(chain).index(path) :], path]
                 names = " -> ".join(Path(step or "").name for step in circle[-8:])
                 problem = f"These files include each other in a circle: {names}."
+                cause, is_here = "circle of " + min(step or "" for step in circle), path == start.path
             elif path not in self._paths:
                 self.watched.add(path)
                 try:
                     file = self._read(path)
                 except InputError as error:
                     problem = f"Cannot include {error}."
+                    problem += "" if is_here else f" The `include` is in {shown_path(includer or '')}."
                 else:
                     self._add(file)
                     chain[path] = file.includes()
             if problem and start is self._root:
-                self.report(problem, span)
+                self._add_problem(LoadProblem(*span, problem, cause, is_here))
+
+    def _add_problem(self, problem: LoadProblem) -> None:
+        """One for each cause: the first, or the first that is the root's own."""
+        known = self._problems.get(problem.cause)
+        if known is None or (problem.is_here and not known.is_here):
+            self._problems[problem.cause] = problem
+            self._check_limits()
 
     def _add(self, file: File) -> None:
         self._files.append(file)

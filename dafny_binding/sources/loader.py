@@ -87,6 +87,8 @@ class Loader:
         self._folders: TTLCache[tuple[str, str], object] = TTLCache(4_096, _FOLDER_SECONDS)
         self._catalogues: LRUCache[str, tuple[tuple[str, ...], Catalogue]] = LRUCache(64)
         self._is_editing = False
+        self.parsed_characters = 0
+        """How much it has read from disk so far."""
 
     def set_buffer(self, path: str | Path, text: str) -> File:
         key, self._is_editing = absolute(path), True
@@ -124,6 +126,7 @@ class Loader:
         if cached is not None and stamp is not None and cached[0] == stamp:
             return cached[1]
         file = File(key, parse_source(read_text(key), cached and cached[1].source))
+        self.parsed_characters += len(file.source.text)
         if len(file.source.text) < _CACHED_CHARACTERS // 2:
             self._files[key] = (stamp, file)
         return file
