@@ -1,24 +1,34 @@
-"""`trivial-ensures`: all postconditions, or all that bind, hold whatever the body does."""
+"""`trivial-ensures`: all postconditions, or all that bind, hold whatever the body does; or a conclusion says nothing."""
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.reasoner import Triviality
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity.contracts import vacuity
+from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion
+from dafny_binding.semantics.vacuity.contracts import is_lemma, vacuity
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
 _MAX_NOTES = 10
+_GROUNDS = {
+    "true": "comes to `true`",
+    "itself": "compares a value with itself",
+    "hypothesis": "repeats a precondition",
+    "antecedent": "concludes what it supposes",
+    "either way": "holds either way",
+}
 
 
 def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     found = vacuity(symbol)
+    if found.empty:
+        yield _of_conclusions(symbol, found.empty, is_total=found.is_total)
     if not found.trivial:
         return
     (placed, why), *others = sorted(found.trivial, key=lambda pair: pair[0].owner is not symbol)
@@ -34,6 +44,30 @@ def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Findi
         notes.append(Note(Place.of(*other), f"This one holds too: {_reason(symbol, other, reason)}."))
     message = f"{subject} holds whatever the body does: {_reason(symbol, placed, why)}. {advice}"
     yield Finding("trivial-ensures", message, clause_place(symbol, *placed), symbol.qualified_name, tuple(notes))
+
+
+def _of_conclusions(symbol: Symbol, empty: tuple[EmptyConclusion, ...], *, is_total: bool) -> Finding:
+    first, *others = empty
+    noun = "conclusion" if is_lemma(symbol) else "postcondition"
+    article = "A" if not is_total else "Every" if others else "The"
+    advice = "State what was to be shown." if is_total else "Correct it, or remove it."
+    message = f"{article} {noun} of {display_name(symbol)} says nothing: {_emptiness(symbol, first)}. {advice}"
+    notes = [Note(Place.of(*premise), "It is given by this precondition.") for premise in first.premises[:_MAX_NOTES]]
+    for other in others[:_MAX_NOTES]:
+        notes.append(Note(Place.of(symbol, other.claim), f"Nor does this one: {_emptiness(symbol, other)}."))
+    place = Place.of(symbol, first.clause if first.claim is first.clause.expressions[0] else first.claim)
+    return Finding("trivial-ensures", message, place, symbol.qualified_name, tuple(notes))
+
+
+def _emptiness(symbol: Symbol, empty: EmptyConclusion) -> str:
+    quoted = f"`{excerpt(symbol.text(empty.claim))}`"
+    if empty.ground == "follows":
+        premises = [excerpt(owner.text(clause.expressions[0])) for owner, clause in empty.premises]
+        given = "the preconditions" if len(premises) > 3 else listed(premises) or "the declared types"
+        return f"{quoted} follows from {given}, whatever the functions in it compute"
+    if empty.ground == "true" and isinstance(empty.claim, n.Literal):
+        return "it is just `true`"
+    return f"{quoted} {_GROUNDS[empty.ground]}"
 
 
 def _reason(symbol: Symbol, placed: PlacedClause, why: Triviality) -> str:

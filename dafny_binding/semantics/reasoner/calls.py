@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dafny_binding.semantics.names.lookup import is_type
 from dafny_binding.semantics.names.members import Selector, expand, representation
@@ -35,10 +35,13 @@ class Calls(Guarantees):
     def __init__(self, subject: Symbol, fuel: int) -> None:
         super().__init__(fuel)
         self.lemmas: list[Term] = []
-        """What the result types of unfolded functions say."""
+        """What the result types of unfolded functions say, and the definitions of calls that were first left folded."""
         self.reserve = 0
         """Unfolding stops when the fuel falls below this, so that some is left for the search."""
+        self.is_sealed: Callable[[Symbol], bool] | None = None
+        """Picks the functions and constants whose definitions are not to be used."""
         self._own = versions(subject)
+        self._put_off: set[Term] = set()
         self._unfolded: dict[Term, Term] = {}
 
     def parameter(self, variable: n.Variable, frame: Unfolding) -> Term:
@@ -119,7 +122,7 @@ class Calls(Guarantees):
             if is_generic:
                 return self.unknown(kind)
             term = self.make("constant", (holder,), (field, view), kind)
-            value = declaration.value
+            value = None if self.is_sealed and self.is_sealed(field) else declaration.value
             if value and not declaration.damage and field not in frame.calls and self._may_unfold(field, frame):
                 if term not in self._unfolded:
                     inner = frame.entering(field, holder)
@@ -197,7 +200,10 @@ class Calls(Guarantees):
         if term in self._unfolded:
             return self._unfolded[term]
         term.declared = shape.result
-        if function in self._own or not self._may_unfold(function, frame):
+        if function in self._own or (self.is_sealed and self.is_sealed(function)):
+            return term
+        if not self._may_unfold(function, frame):
+            self._put_off.add(term)
             return term
         # Recursion is followed where the arguments are known, since then its guards fold. A predicate over values that
         # the contract itself names gets one step.
@@ -211,6 +217,9 @@ class Calls(Guarantees):
         inner.types, inner.view = types, view
         inner.values.update(zip(shape.parameters, arguments, strict=True))
         value = self._unfolded[term] = self.translate(body, inner)
+        # Outside its domain, a body may break the result type that the folded call is taken to have.
+        if term in self._put_off and kind == "bool" and not frame.depth:
+            self.lemmas.append(self.same(term, value))
         if shape.result is not BOOL and not frame.depth and value.number is None and value.declared != shape.result:
             self._note_result_type(function, value, inner)
         return value

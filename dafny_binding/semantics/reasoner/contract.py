@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.resolution import Resolution, resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, self_type, signature
 from dafny_binding.semantics.reasoner.frames import HeapState, Unfolding
 from dafny_binding.semantics.reasoner.search import Refuter, SearchBranch
-from dafny_binding.semantics.reasoner.terms import TRUE, OutOfBudgetError, Term
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import conjuncts
 
 FUEL = 2_000
 """Steps for all the questions about one contract. A step takes two or three microseconds."""
 
 _MAX_MINIMISED = 8
+# Each attempt to do without a clause has a budget of its own. It is paid only where there is a finding.
+_MAX_BLAMED = 24
+
+K = TypeVar("K")
 
 
 class Triviality(NamedTuple):
@@ -48,13 +53,15 @@ def triviality(symbol: Symbol, claim: n.Expr, found: Resolution | None = None) -
 class Premises:
     """One routine's preconditions, and what follows from them. Use it in a `with` statement.
 
-    All its questions share one budget. Once that is spent, nothing more is proved.
+    All its questions share one budget. Once that is spent, nothing more is proved until `refuel`.
+    `is_sealed` picks functions and constants whose definitions are not to be used.
     """
 
-    def __init__(self, symbol: Symbol) -> None:
+    def __init__(self, symbol: Symbol, is_sealed: Callable[[Symbol], bool] | None = None) -> None:
         self._symbol = symbol
         self._translator = translator = Translator(symbol, FUEL)
         translator.reserve = FUEL // 2
+        translator.is_sealed = is_sealed
         self._search = Refuter(translator, translator.guarantee)
         self._this = translator.make("parameter")
         self._this.declared = self_type(symbol.owner) if symbol.owner else None
@@ -71,6 +78,10 @@ class Premises:
     def __exit__(self, *_: object) -> None:
         self._translator.release()
 
+    def refuel(self, fuel: int = FUEL) -> None:
+        """Gives the questions that follow a budget of their own. What has been translated is kept."""
+        self._translator.fuel, self._translator.reserve = fuel, FUEL // 2
+
     def conflict(self) -> tuple[PlacedClause, ...] | None:
         """Preconditions that no arguments of the declared types meet together, as few as can be found."""
         if not clauses(self._symbol, "requires"):
@@ -80,8 +91,7 @@ class Premises:
                 return None
         except OutOfBudgetError:
             return None
-        self._translator.fuel = FUEL
-        return self._needed(TRUE)
+        return self._fewest(self._premises or {}, [])
 
     def empty_parameter(self) -> n.Variable | None:
         """One whose type has no value. Dafny allows such a type only with `witness *`."""
@@ -162,11 +172,29 @@ class Premises:
         """Assumes the preconditions, and says whether they are free of plain contradictions."""
         if self._premises is None:
             frame, self._premises, self._given = self._frame("before", None), {}, SearchBranch()
-            for placed in clauses(self._symbol, "requires"):
-                if not frame.found.part(placed.clause).unresolved:
-                    self._premises[placed] = self._translator.translate(placed.clause.expressions[0], frame)
+            requires = [p for p in clauses(self._symbol, "requires") if not frame.found.part(p.clause).unresolved]
+            left = sum(len(conjuncts(clause.expressions[0])) for _, clause in requires)
+            for placed in requires:
+                parts = []
+                for claim in conjuncts(placed.clause.expressions[0]):
+                    parts.append(self._translated(claim, frame, self._share(left)))
+                    left -= 1
+                self._premises[placed] = self._translator.all_of(parts)
             self._given = self._search.assuming([*self._premises.values(), *self._translator.lemmas])
         return self._given is not None
+
+    def _share(self, claims: int) -> int:
+        """What the first of so many claims may spend on unfolding, so that a large one does not starve the others."""
+        return 2 * (self._translator.fuel - self._translator.reserve) // (claims + 1)
+
+    def _translated(self, claim: n.Expr, frame: Unfolding, allowance: int) -> Term:
+        """With at most so many steps spent before calls are left folded."""
+        translator, reserve = self._translator, self._translator.reserve
+        translator.reserve = max(reserve, translator.fuel - allowance)
+        try:
+            return translator.translate(claim, frame)
+        finally:
+            translator.reserve = reserve
 
     def _frame(self, state: HeapState, found: Resolution | None) -> Unfolding:
         found = found or resolution(self._symbol)
@@ -175,12 +203,15 @@ class Premises:
         return Unfolding(self._symbol, found, self._this, state, "before")
 
     def _claim(self, claim: n.Expr, found: Resolution | None) -> Term:
-        if not self._has_frame:
-            self._has_frame = True
-            self._learn_frame()
+        self._know_frame()
         if claim not in self._claims:
             self._claims[claim] = self._translator.translate(claim, self._frame("after", found))
         return self._claims[claim]
+
+    def _know_frame(self) -> None:
+        if not self._has_frame:
+            self._has_frame = True
+            self._learn_frame()
 
     def _learn_frame(self) -> None:
         symbol, frame = self._symbol, self._frame("before", None)
@@ -233,6 +264,29 @@ class Premises:
                         del needed[placed]
         except OutOfBudgetError:
             pass
+        return tuple(needed)
+
+    def _fewest(self, parts: Mapping[K, Term], given: Sequence[Term]) -> tuple[K, ...]:
+        """Of formulas that contradict each other and what is given: one that is enough, or else those that are needed."""
+        fuel = self._translator.fuel
+
+        def suffice(keys: Sequence[K], budget: int) -> bool:
+            self._translator.fuel = budget
+            try:
+                return self._refutes([*given, *[parts[key] for key in keys]])
+            except OutOfBudgetError:
+                return False
+            finally:
+                self._translator.fuel = fuel
+
+        needed = [key for key in parts if parts[key] is not TRUE]
+        for key in sorted(needed, key=lambda key: parts[key] is not FALSE)[:_MAX_BLAMED]:
+            if suffice([key], FUEL // 4):
+                return (key,)
+        for key in needed[:_MAX_BLAMED]:
+            others = [other for other in needed if other is not key]
+            if suffice(others, FUEL):
+                needed = others
         return tuple(needed)
 
     def _culprit(self, claim: n.Expr, found: Resolution | None) -> tuple[n.Expr, bool] | None:

@@ -7,11 +7,14 @@ from itertools import combinations
 
 from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.reasoner.linear import Limit, contradictory
+from dafny_binding.semantics.reasoner.products import factor_cases
 from dafny_binding.semantics.reasoner.quantifiers import Universal, instances
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, Terms
 
 _MAX_ROUNDS = 2
 _MAX_NAMESAKES = 8
+# Enough for a guard with a disjunction or two, or with `!=`.
+_CASES_AT_A_GLANCE = 3
 
 
 class SearchBranch:
@@ -49,6 +52,21 @@ class Refuter:
         # Most formulas can be satisfied, so arithmetic is left to the leaves until it has closed one of them.
         self._is_eager = False
         return self._closes(SearchBranch(given), list(formulas))
+
+    def refutes_at_a_glance(self, formulas: Iterable[Term], given: SearchBranch | None = None) -> bool:
+        """A cheap search: it splits only the newest few choices, and draws no consequences."""
+        return self._closes_soon(
+            SearchBranch(given), list(formulas), _CASES_AT_A_GLANCE, len(given.choices) if given else 0
+        )
+
+    def _closes_soon(self, branch: SearchBranch, pending: list[Term], depth: int, inherited: int) -> bool:
+        if not self._assume(branch, pending):
+            return True
+        if depth and len(branch.choices) > inherited:
+            self._terms.spend(2 + len(branch.true) // 32)
+            cases = branch.choices.pop()
+            return all(self._closes_soon(SearchBranch(branch), [case], depth - 1, inherited) for case in cases)
+        return not branch.is_checked and contradictory(branch.lower, branch.upper, self._terms.spend)
 
     def _closes(self, branch: SearchBranch, pending: list[Term]) -> bool:
         while self._assume(branch, pending):
@@ -151,7 +169,7 @@ class Refuter:
         self._terms.spend(len(terms))
 
     def _consequences(self, branch: SearchBranch) -> list[Term]:
-        """New formulas for a branch that is consistent so far: equal arguments give equal values, and instances."""
+        """New formulas for a branch that is consistent so far: equal values of equal arguments, instances, factors."""
         if branch.rounds >= _MAX_ROUNDS:
             return []
         branch.rounds += 1
@@ -170,6 +188,9 @@ class Refuter:
         ]
         for universal in branch.universals:
             found += instances(self._terms, universal, namesakes)
+        for product in namesakes.get(("times", None, 2), ())[:_MAX_NAMESAKES]:
+            if product.kind == "int":
+                found.append(factor_cases(self._terms, product, branch.lower, branch.upper))
         return [formula for formula in found if formula not in branch.true]
 
     def _congruence(self, tied: set[Term], one: Term, other: Term) -> Term:

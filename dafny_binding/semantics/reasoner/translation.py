@@ -257,7 +257,7 @@ class Translator(Calls):
         subject, cases = self.translate(node.subject, frame), []
         for case in node.cases:
             assert isinstance(case.body, n.Expr)
-            guard = self._matches(case.pattern, subject, frame)
+            guard = self.matches(case.pattern, subject, frame)
             if guard is not FALSE:
                 cases.append((guard, self.translate(case.body, frame)))
             if guard is TRUE:
@@ -270,7 +270,7 @@ class Translator(Calls):
             otherwise = self.conditional(guard, value, otherwise)
         return otherwise
 
-    def _matches(self, pattern: n.Pattern, subject: Term, frame: Unfolding) -> Term:
+    def matches(self, pattern: n.Pattern, subject: Term, frame: Unfolding) -> Term:
         """Binds the pattern's variables, and gives the condition under which it matches."""
         self.spend(1)
         target = frame.found.target(pattern)
@@ -278,7 +278,7 @@ class Translator(Calls):
         if isinstance(pattern, n.Literal):
             return self.equal(subject, self._literal(pattern, frame))
         if isinstance(pattern, n.OrPattern):
-            return self.any_of([with_stack_room(self._matches, option, subject, frame) for option in pattern.options])
+            return self.any_of([with_stack_room(self.matches, option, subject, frame) for option in pattern.options])
         if isinstance(pattern, n.Variable) and constructor is None:
             frame.values[pattern] = subject
             return TRUE if target is None else self.unknown("bool")
@@ -288,17 +288,17 @@ class Translator(Calls):
                 part = self.unknown("other")
             else:
                 part = self.destructed(subject, constructor, position, frame.type_of(argument))
-            found.append(with_stack_room(self._matches, argument, part, frame))
+            found.append(with_stack_room(self.matches, argument, part, frame))
         return self.all_of(found)
 
     def _let(self, node: n.Let, frame: Unfolding) -> Term:
         for step in node.steps:
             if isinstance(step, n.VarDecl) and step.operator == ":=" and len(step.patterns) == len(step.values):
                 for pattern, value in zip(step.patterns, self._all(step.values, frame), strict=True):
-                    self._matches(pattern, value, frame)
+                    self.matches(pattern, value, frame)
             elif isinstance(step, n.VarDecl) and step.operator == ":|":
                 for pattern in step.patterns:
-                    self._matches(pattern, self.unknown(kind_of(frame.type_of(pattern))), frame)
+                    self.matches(pattern, self.unknown(kind_of(frame.type_of(pattern))), frame)
             elif isinstance(step, n.VarDecl | n.Assign):
                 return self._opaque(node, frame)
         return self.translate(node.body, frame)

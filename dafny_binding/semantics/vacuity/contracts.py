@@ -1,18 +1,36 @@
 """The ways in which a contract can say nothing, worked out together so that they share one reasoner."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from dafny_binding.semantics.components import Postcondition, automatic_invariant, component
+from dafny_binding.semantics.components import ComponentFacts, Postcondition, automatic_invariant, component
 from dafny_binding.semantics.names.modules import lacks_ancestor
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import PlacedClause, postconditions, signature, versions
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, postconditions, signature, versions
 from dafny_binding.semantics.pairing.fingerprint import conjuncts
 from dafny_binding.semantics.reasoner import Premises, Triviality
+from dafny_binding.semantics.reasoner.inquiry import Inquiry
+from dafny_binding.semantics.reasoner.promises import Promises, Unmet
 from dafny_binding.semantics.symbols import Symbol, per_symbol
+from dafny_binding.semantics.vacuity.claims import Stated, is_literally, stated
+from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion, empty_conclusions
+from dafny_binding.semantics.vacuity.constancy import Constancy, constancy
 from dafny_binding.semantics.vacuity.flow import Source, sources
+from dafny_binding.semantics.vacuity.guards import DeadGuard, dead_guards
+from dafny_binding.semantics.vacuity.intent import is_obligation, is_switch, restates_invariant
+from dafny_binding.semantics.vacuity.layout import Swallowed, swallowed
 from dafny_binding.semantics.vacuity.outputs import MAX_OUTPUTS, DeclaredOutput, depends_on, outputs
+from dafny_binding.semantics.vacuity.pinning import PinnedInput, pinned_inputs
 from dafny_binding.semantics.vacuity.restriction import restricts
+from dafny_binding.semantics.vacuity.slips import (
+    ExistsImplies,
+    OldReference,
+    SelfComparison,
+    exists_implies,
+    old_references,
+    self_comparisons,
+)
+from dafny_binding.semantics.vacuity.unproved import unmet_promise
 from dafny_binding.syntax import nodes as n
 
 # How many postconditions are searched for one that plainly restricts a result, before the reasoner is asked.
@@ -29,17 +47,25 @@ class FreeOutput(NamedTuple):
     mention: tuple[Symbol, n.Expr] | None = None
 
 
-class Vacuity(NamedTuple):
-    """The ways in which one routine's contract says nothing.
+VacuousPart: TypeAlias = DeadGuard | ExistsImplies | OldReference | SelfComparison | Swallowed | PinnedInput
 
-    `conflict` has preconditions that cannot all hold, or a parameter whose type has no value. `trivial` has every
-    postcondition (then `is_total` is set), every one that binds, or none.
+
+class Vacuity(NamedTuple):
+    """The ways in which one routine's claims say nothing.
+
+    `conflict` has preconditions that cannot all hold, or a parameter whose type has no value. For a component, `trivial`
+    has every postcondition (then `is_total` is set), every one that binds, or none. For any other routine it is `empty`
+    that has conclusions, and `is_total` says that there are no others. `parts` are in the routine's own text.
     """
 
     conflict: tuple[PlacedClause, ...] | n.Variable | None = None
     trivial: tuple[tuple[PlacedClause, Triviality], ...] = ()
     is_total: bool = False
     free: tuple[FreeOutput, ...] = ()
+    empty: tuple[EmptyConclusion, ...] = ()
+    parts: tuple[VacuousPart, ...] = ()
+    constant: Constancy | None = None
+    unmet: Unmet | None = None
 
 
 _NONE = Vacuity()
@@ -51,31 +77,85 @@ def is_lemma(symbol: Symbol) -> bool:
 
 @per_symbol
 def vacuity(symbol: Symbol) -> Vacuity:
-    facts = component(symbol)
-    is_component = facts.binding != "exempt"
-    if not (is_component or is_lemma(symbol)) or any(v.declaration.damage == "header" for v in versions(symbol)):
+    """Each fault is told once, by its cause: under an impossible precondition, for one, nothing else is sought."""
+    if any(version.declaration.damage == "header" for version in versions(symbol)):
         return _NONE
-    with Premises(symbol) as contract:
+    facts = component(symbol)
+    with Promises(symbol) as contract:
         conflict = contract.empty_parameter() or contract.conflict()
-        if not is_component:
-            return _NONE if conflict is None or _proves_false(symbol, contract) else Vacuity(conflict)
-        if not facts.postconditions or lacks_ancestor(symbol.parent.module) or facts.binding == "unknown":
-            return Vacuity(conflict)
-        judge = _Judge(symbol, contract)
-        # Under an impossible precondition everything holds, which is that finding's to say.
-        if conflict is not None:
-            return Vacuity(conflict, free=judge.free(facts.postconditions, by_flow_alone=True))
-        trivial = judge.trivial(facts.postconditions)
-        is_total = len(trivial) == len(facts.postconditions)
-        free = judge.free(facts.postconditions, by_flow_alone=is_total)
-        explained = tuple([(placed, contract.explain(placed.clause.expressions[0])) for placed in trivial])
-        # Of a contract that depends on nothing at all, it is enough to say that it is trivial.
-        return Vacuity(None, explained, is_total, () if is_total and not judge.mentioned else free)
+        if facts.binding != "exempt":
+            found = _of_component(facts, contract, conflict)
+        elif conflict is None:
+            found = _of_conclusions(symbol)
+        else:
+            found = _NONE if _is_never_to_be_called(symbol, contract) else Vacuity(conflict)
+        if conflict is not None or lacks_ancestor(symbol.parent.module):
+            return found
+        constant = constancy(symbol, contract)
+        unmet = None if found.is_total else unmet_promise(symbol, contract)
+        told: set[n.Node | None] = {empty.clause for empty in found.empty}
+        told.update([placed.clause for placed, _ in found.trivial if found.is_total])
+        told.update([placed.clause for placed in unmet.clauses] if unmet else [])
+        claims = [claim for claim in stated(symbol) if claim.part not in told]
+        parts = _vacuous_parts(symbol, claims, contract, is_constant=constant is not None)
+        if facts.binding != "exempt" and not found.is_total:
+            parts += pinned_inputs(symbol, contract)
+        return found._replace(parts=tuple(parts), constant=constant, unmet=unmet)
 
 
-def _proves_false(symbol: Symbol, contract: Premises) -> bool:
+def _of_component(
+    facts: ComponentFacts, contract: Premises, conflict: tuple[PlacedClause, ...] | n.Variable | None
+) -> Vacuity:
+    symbol = facts.symbol
+    if not facts.postconditions or lacks_ancestor(symbol.parent.module) or facts.binding == "unknown":
+        return Vacuity(conflict)
+    judge = _Judge(symbol, contract)
+    # Under an impossible precondition everything holds, which is that finding's to say.
+    if conflict is not None:
+        return Vacuity(conflict, free=judge.free(facts.postconditions, by_flow_alone=True))
+    trivial = judge.trivial(facts.postconditions)
+    is_total = len(trivial) == len(facts.postconditions)
+    free = judge.free(facts.postconditions, by_flow_alone=is_total)
+    explained = tuple([(placed, contract.explain(placed.clause.expressions[0])) for placed in trivial])
+    # Of a contract that depends on nothing at all, it is enough to say that it is trivial.
+    return Vacuity(None, explained, is_total, () if is_total and not judge.mentioned else free)
+
+
+def _of_conclusions(symbol: Symbol) -> Vacuity:
+    """An override has to repeat what its trait says, which is judged there."""
+    is_override = len(versions(symbol)) == 1 and is_obligation(symbol)
+    if is_override or symbol.kind in ("constructor", "iterator") or clauses(symbol, "modifies"):
+        return _NONE
+    if automatic_invariant(symbol):
+        return _NONE
+    empty, is_total = empty_conclusions(symbol)
+    return Vacuity(is_total=is_total, empty=tuple(empty))
+
+
+def _is_never_to_be_called(symbol: Symbol, contract: Premises) -> bool:
+    """Whether an impossible precondition is meant: in a proof by contradiction, a dead end, or a member ruled out."""
     claims = [clause for _, clause in postconditions(symbol) if not resolution(symbol).part(clause).unresolved]
-    return any(contract.is_false(clause.expressions[0]) for clause in claims)
+    contract.refuel()
+    if any(contract.is_false(clause.expressions[0]) for clause in claims):
+        return True
+    is_refused = any(is_literally(clause.expressions[0], "false") for _, clause in clauses(symbol, "requires"))
+    if is_lemma(symbol) and not is_obligation(symbol):
+        return False
+    with Premises(symbol, is_switch) as second:
+        return is_refused or not (second.empty_parameter() or second.conflict())
+
+
+def _vacuous_parts(symbol: Symbol, claims: list[Stated], inquiry: Inquiry, *, is_constant: bool) -> list[VacuousPart]:
+    """A claim that Dafny reads otherwise than it looks is judged no further."""
+    found: list[VacuousPart] = []
+    plain = []
+    for claim in claims:
+        slips = [*swallowed(symbol, claim), *exists_implies(symbol, claim), *old_references(symbol, claim, inquiry)]
+        found += slips
+        if not slips and not (is_constant and claim.keyword == "body"):
+            found += self_comparisons(symbol, claim)
+            plain.append(claim)
+    return [*found, *dead_guards(symbol, plain, inquiry)]
 
 
 class _Judge:
@@ -92,8 +172,10 @@ class _Judge:
         binding = [postcondition for postcondition in ensures if postcondition.references or postcondition.doubtful]
         if automatic_invariant(self._symbol) or not self._all_hold(binding):
             return []
-        holding = ensures if self._all_hold(ensures) else binding
-        return [postcondition.placed for postcondition in holding]
+        if self._all_hold(ensures):
+            return [postcondition.placed for postcondition in ensures]
+        placed = [postcondition.placed for postcondition in binding]
+        return [] if all(restates_invariant(self._symbol, clause) for _, clause in placed) else placed
 
     def free(self, ensures: Sequence[Postcondition], *, by_flow_alone: bool) -> tuple[FreeOutput, ...]:
         """The outputs on which no claim depends, or only claims that are trivial."""

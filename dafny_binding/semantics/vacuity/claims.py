@@ -1,0 +1,81 @@
+"""Everything that a routine's own text claims, wherever it stands."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.syntax import children
+from dafny_binding.syntax import nodes as n
+
+_CLAIMING = frozenset({"requires", "ensures", "invariant", "yield requires", "yield ensures"})
+_IN_BODIES = frozenset({"assert", "assume", "expect", "invariant", "forall"})
+
+
+class Stated(NamedTuple):
+    """An expression after a `keyword`, or with `body` a function's definition. `part` is the clause or body it is in."""
+
+    keyword: str
+    expression: n.Expr
+    part: n.Clause | n.Expr | n.Block
+
+    @property
+    def is_specification(self) -> bool:
+        """Whether it is a clause of the routine or its definition, and not a step of a proof."""
+        return isinstance(self.part, n.Clause) or self.keyword == "body"
+
+
+def stated(symbol: Symbol) -> Iterator[Stated]:
+    """In the order of the text. What a refinement inherits is judged where it is written."""
+    routine = symbol.routine
+    for clause in routine.clauses:
+        if clause.keyword in _CLAIMING:
+            yield Stated(clause.keyword, clause.expressions[0], clause)
+    if routine.damage:
+        return
+    if isinstance(routine.body, n.Expr):
+        yield Stated("body", routine.body, routine.body)
+    if not _IN_BODIES.isdisjoint(symbol.piece.words):
+        for body in (routine.body, routine.by_method):
+            if body is not None:
+                yield from _in_statements(body)
+
+
+def is_resolved(symbol: Symbol, claim: Stated) -> bool:
+    """Resolves the claim, and says whether all its names are known."""
+    start, end = claim.expression.start, claim.expression.end
+    return not any(start <= node.start < end for node in resolution(symbol).part(claim.part).unresolved)
+
+
+def implication(claim: n.Node) -> tuple[n.Expr, n.Expr] | None:
+    """The antecedent and the consequent, whichever way the arrow points."""
+    if isinstance(claim, n.Binary) and claim.operator == "==>":
+        return claim.left, claim.right
+    if isinstance(claim, n.Binary) and claim.operator == "<==":
+        return claim.right, claim.left
+    return None
+
+
+def is_literally(claim: n.Node | None, text: str) -> bool:
+    return isinstance(claim, n.Literal) and claim.text == text
+
+
+def _in_statements(body: n.Expr | n.Block) -> Iterator[Stated]:
+    pending: list[n.Node] = [body]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, n.Claim):
+            yield Stated(node.keyword, node.condition, body)
+        elif isinstance(node, n.Clause) and node.keyword in _CLAIMING:
+            yield Stated(node.keyword, node.expressions[0], body)
+        elif isinstance(node, n.Forall):
+            ranges = tuple([binder for binder in node.binders if binder.range or binder.source])
+            if ranges:
+                # The statement's range is judged as that of a quantifier is.
+                start, end = node.binders[0].start, node.binders[-1].end
+                quantifier = n.Quantifier(start, end, "forall", node.binders, n.Literal(end, end, "bool", "true"))
+                yield Stated("forall", quantifier, body)
+        elif isinstance(node, n.Assign | n.VarDecl | n.CallStmt) and node.proof is None:
+            continue
+        inner = children(node)
+        pending += reversed(inner if isinstance(body, n.Expr) else [x for x in inner if not isinstance(x, n.Expr)])

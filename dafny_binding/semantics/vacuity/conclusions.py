@@ -1,0 +1,150 @@
+"""What a lemma concludes, or a function promises, that holds whatever the definitions are.
+
+That a solver finds a conclusion easy is no fault: lemmas are there to unfold a definition, to name a fact of arithmetic
+or to mention a term. So only a few forms count, and most are told by their text, at any size and with any names.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from dafny_binding.host import with_stack_room
+from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses
+from dafny_binding.semantics.pairing.fingerprint import shape
+from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Situation
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.vacuity.claims import implication, is_literally
+from dafny_binding.semantics.vacuity.slips import is_self_comparison
+from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax import token_texts, walk
+from dafny_binding.syntax.operators import MIRRORED, conjuncts
+
+Ground = Literal["true", "itself", "hypothesis", "antecedent", "either way", "follows"]
+
+
+class EmptyConclusion(NamedTuple):
+    """A conjunct of a postcondition that says nothing.
+
+    `ground` is that it is `true`; compares a value with `itself`; repeats a `hypothesis` or its own `antecedent`; holds
+    `either way`; or `follows` from the `premises` and declared types, whatever the functions in it compute.
+    """
+
+    clause: n.Clause
+    claim: n.Expr
+    ground: Ground
+    premises: tuple[PlacedClause, ...] = ()
+
+
+_Why = tuple[Ground, tuple[PlacedClause, ...]]
+_Given = Mapping[Hashable, PlacedClause | None]
+
+
+def empty_conclusions(symbol: Symbol) -> tuple[list[EmptyConclusion], bool]:
+    """Those in the routine's own text, and whether it has no others. The routine must modify nothing."""
+    ensures = [clause for clause in symbol.routine.clauses if clause.keyword == "ensures"]
+    if not ensures:
+        return [], False
+    given = {}
+    for placed in clauses(symbol, "requires"):
+        for claim in conjuncts(placed.clause.expressions[0]):
+            given.update(dict.fromkeys(_keys(placed.owner, claim), placed))
+    found, is_total = [], len(ensures) == len(clauses(symbol, "ensures"))
+    for clause in ensures:
+        for claim in conjuncts(clause.expressions[0]):
+            why = _by_text(symbol, claim, given) or _by_reasoning(symbol, clause, claim)
+            if why:
+                found.append(EmptyConclusion(clause, claim, *why))
+            else:
+                is_total = False
+    # Beside a real conclusion, `true` is a placeholder that misleads nobody.
+    return [empty for empty in found if is_total or empty.ground != "true"], is_total
+
+
+def _by_text(symbol: Symbol, claim: n.Expr, given: _Given) -> _Why | None:
+    if is_literally(claim, "true"):
+        return "true", ()
+    if is_self_comparison(symbol, claim):
+        return "itself", ()
+    if given and all(key in given for key in _keys(symbol, claim)):
+        premises = [given[key] for key in _keys(symbol, claim)]
+        placed = tuple(dict.fromkeys([premise for premise in premises if premise]))
+        return ("hypothesis", placed) if placed else ("antecedent", ())
+    if isinstance(claim, n.Logical):
+        reasons = [with_stack_room(_by_text, symbol, operand, given) for operand in claim.operands]
+        if claim.operator == "&&":
+            return reasons[0] if all(reasons) else None
+        return next(filter(None, reasons), ("either way", ()) if _has_opposites(claim) else None)
+    if sides := implication(claim):
+        return with_stack_room(_by_text, symbol, sides[1], _supposing(symbol, [sides[0]], given))
+    if isinstance(claim, n.Quantifier) and claim.kind == "forall":
+        ranges = [binder.range for binder in claim.binders if binder.range]
+        outer = _unshadowed(given, [binder.variable for binder in claim.binders])
+        return with_stack_room(_by_text, symbol, claim.body, _supposing(symbol, ranges, outer))
+    if isinstance(claim, n.Let):
+        variables = [node for step in claim.steps for node in walk(step) if isinstance(node, n.Variable)]
+        return with_stack_room(_by_text, symbol, claim.body, _unshadowed(given, variables))
+    return None
+
+
+def _supposing(symbol: Symbol, guards: list[n.Expr], given: _Given) -> _Given:
+    keys = [key for guard in guards for claim in conjuncts(guard) for key in _keys(symbol, claim)]
+    return {**dict.fromkeys(keys), **given}
+
+
+def _unshadowed(given: _Given, variables: list[n.Variable]) -> _Given:
+    """What is still known under a binder: nothing that has the name of one of its variables."""
+    names = {variable.name for variable in variables}
+    return {key: placed for key, placed in given.items() if isinstance(key, tuple) and names.isdisjoint(key)}
+
+
+def _has_opposites(claim: n.Logical) -> bool:
+    denied = [shape(part.operand) for part in claim.operands if isinstance(part, n.Unary) and part.operator == "!"]
+    return bool(denied) and any(shape(part) in denied for part in claim.operands)
+
+
+def _keys(owner: Symbol, claim: n.Expr) -> Iterator[Hashable]:
+    """One for each thing that a conjunct says, the same whichever way round a comparison is written."""
+    if isinstance(claim, n.Comparison) and not claim.depths and all(op in MIRRORED for op in claim.operators):
+        sides = [shape(operand) for operand in claim.operands]
+        for left, operator, right in zip(sides, claim.operators, sides[1:], strict=False):
+            if operator[0] == ">" or (operator in ("==", "!=") and hash(left) > hash(right)):
+                left, operator, right = right, MIRRORED[operator], left
+            yield (len(left), operator, *left, *right)
+    elif isinstance(claim, n.Quantifier) and not any(binder.source for binder in claim.binders):
+        names = {binder.variable.name: position for position, binder in enumerate(claim.binders)}
+        tokens = token_texts(owner.text(claim))
+        pairs = zip(["", *tokens], tokens, strict=False)
+        yield tuple([token if before == "." else names.get(token, token) for before, token in pairs])
+    else:
+        yield shape(claim)
+
+
+def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | None:
+    """For a lemma's bound on what a function gives, as in `Distance(s) >= 0`."""
+    inner = claim
+    while isinstance(inner, n.Let | n.Quantifier) or implication(inner):
+        inner = inner.body if isinstance(inner, n.Let | n.Quantifier) else (implication(inner) or (inner,))[-1]
+    if symbol.is_function or not isinstance(inner, n.Comparison):
+        return None
+    values = [_measured(operand) for operand in inner.operands]
+    if any(isinstance(value, n.Binary) for value in values) or sum(isinstance(v, n.Call) for v in values) != 1:
+        return None
+    found = resolution(symbol)
+    if found.part(clause).unresolved:
+        return None
+    callee = next(found.target(value.callee) for value in values if isinstance(value, n.Call))
+    if not isinstance(callee, Symbol) or not callee.is_function:
+        return None
+    denial, situation = [Condition(claim, False)], Situation("after")
+    with Inquiry(symbol, lambda other: other.is_function) as inquiry:
+        if not inquiry.rules_out(denial, situation, at_a_glance=True) or inquiry.is_identity(claim, "after"):
+            return None
+        conditions, premises = inquiry.contradiction(denial, situation)
+    return ("follows", premises) if conditions else None
+
+
+def _measured(value: n.Expr) -> n.Expr:
+    """What a field or a size is taken of."""
+    while isinstance(value, n.Member | n.Cardinality):
+        value = value.target if isinstance(value, n.Member) else value.operand
+    return value
