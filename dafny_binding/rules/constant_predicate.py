@@ -31,14 +31,13 @@ def constant_predicate(facts: ComponentFacts, _: RuleOptions) -> Iterator[Findin
         )
     notes = [Note(Place.of(symbol, claim), "This is part of the contradiction.") for claim in found.conflict]
     notes += [Note(Place.of(*premise), "So is this precondition.") for premise in found.premises]
-    yield Finding(
-        "constant-predicate", message, Place.name_of(symbol), symbol.qualified_name, tuple(notes[:_MAX_NOTES])
-    )
+    place = Place.name_of(symbol)
+    yield Finding("constant-predicate", message, place, symbol.qualified_name, tuple(notes[:_MAX_NOTES]))
 
 
 def _reason(symbol: Symbol, found: Constancy) -> str:
     texts = [excerpt(owner.text(clause.expressions[0])) for owner, clause in found.premises]
     texts += [excerpt(symbol.text(claim)) for claim in found.conflict]
     if len(texts) == 1:
-        return f"no values of the declared types meet {listed(texts)}"
+        return f"{listed(texts)} never holds"
     return f"{listed(texts) if len(texts) <= _MAX_QUOTED else 'its conjuncts'} contradict each other"

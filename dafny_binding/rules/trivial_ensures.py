@@ -1,4 +1,4 @@
-"""`trivial-ensures`: all postconditions, or all that bind, hold whatever the body does; or a conclusion says nothing."""
+"""`trivial-ensures`: postconditions hold whatever the body does, or a lemma's conclusion says nothing."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.reasoner import Triviality
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion
+from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion, lacks_conclusion
 from dafny_binding.semantics.vacuity.contracts import is_lemma, vacuity
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
@@ -27,6 +27,9 @@ _GROUNDS = {
 def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     symbol = component.symbol
     found = vacuity(symbol)
+    if lacks_conclusion(symbol) and found.conflict is None:
+        message = f"{display_name(symbol)} has no conclusion and an empty body, so it proves nothing. Add an `ensures`."
+        yield Finding("trivial-ensures", message, Place.name_of(symbol), symbol.qualified_name)
     if found.empty:
         yield _of_conclusions(symbol, found.empty, is_total=found.is_total)
     if not found.trivial:

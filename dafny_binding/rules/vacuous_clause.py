@@ -89,8 +89,8 @@ def _of_old(symbol: Symbol, slip: OldReference) -> str:
         return f"{same}, so `{use}` always holds. To say that its contents stay, write `{meant}`."
     if old not in use:
         return f"{same}, so `{use}` reads the new state. Put `old` round all that is to be read earlier."
-    keyword = old.partition("(")[0]
-    return f"{same}, so `{use}` reads the new state. For the earlier one, write `{keyword}({use.replace(old, reference)})`."
+    meant = f"{old.partition('(')[0]}({use.replace(old, reference)})"
+    return f"{same}, so `{use}` reads the new state. For the earlier one, write `{meant}`."
 
 
 def _of_swallowed(symbol: Symbol, slip: Swallowed) -> str:

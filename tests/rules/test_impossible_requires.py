@@ -28,6 +28,10 @@ IMPOSSIBLE = """
     (x: int) requires x % 3 == 5
     (x: int) requires x * x < 0
     (x: int) requires x in {1, 2} && x > 2
+    (x: int) requires x * x == 50
+    (x: int) requires 0 <= x <= 500 && x * (x + 1) == 57
+    (x: int, y: int) requires 2 <= x && 2 <= y && x * y == 1511
+    (x: int) requires 0 <= x < 9 && x * x * x == 30
     (x: nat) requires x < 0
     (x: Small) requires x > 20
     (x: real) requires 1.0 < x < 1.0
@@ -53,6 +57,9 @@ IMPOSSIBLE = """
 
 POSSIBLE = """
     (x: int) requires x == 48271
+    (x: int) requires x < 0 && x * x == 49
+    (x: int, y: int) requires 2 <= x && 2 <= y && x * y == 1517
+    (x: int, y: int) requires 2 <= y && x * y == -7
     (x: real) requires 0.0 < x < 1.0
     (x: real, y: real) requires x + y == 3.0 && x - y == 0.0
     (x: bv8) requires x + 1 < x
@@ -109,6 +116,29 @@ def test_a_lemma_is_reported_unless_it_proves_false():
           requires n < 0 ensures n * n == 2 { }
         //^ impossible-requires
         function Unreachable(): int requires false { 0 }
+        """,
+        only={"impossible-requires"},
+    )
+
+
+def test_one_clause_is_blamed_where_one_is_enough():
+    others = " ".join(f"requires n != {i}" for i in range(12))
+    found = check(f"datatype D = D lemma L(n: int, d: D) {others} requires !d.D? ensures n > 0 {{ }}").diagnostics
+    assert [(d.code, "meet `!d.D?`" in d.message, d.related) for d in found] == [("impossible-requires", True, ())]
+
+
+def test_a_function_is_reported_unless_it_is_ruled_out_on_purpose():
+    assert_findings(
+        """
+        function Night(hour: nat): int
+          requires hour >= 22 && hour < 6 { 0 }
+        //^ impossible-requires
+        class Native { var handle: int constructor {:axiom} () requires false }
+        trait Store { predicate Full() lemma Drain() requires Full() ensures !Full() }
+        class Endless extends Store {
+          predicate Full() { false }
+          lemma Drain() requires Full() ensures !Full() { }
+        }
         """,
         only={"impossible-requires"},
     )

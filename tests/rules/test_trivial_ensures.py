@@ -215,6 +215,14 @@ def test_a_real_clause_does_not_excuse_a_hollow_binding():
     )
 
 
+def test_the_customary_invariant_beside_a_real_clause_is_no_fault():
+    box = (
+        "class Box { var v: int predicate Valid() reads this { v >= 0 } method Get() returns (r: int) requires Valid()"
+    )
+    assert codes(box + " ensures Valid() ensures r == v { r := v; } }") == []
+    assert codes(box + " ensures Valid() { r := v; } }") == ["trivial-ensures"]
+
+
 def test_a_function_is_not_unfolded_in_its_own_postcondition():
     assert_findings(
         """
@@ -222,7 +230,6 @@ def test_a_function_is_not_unfolded_in_its_own_postcondition():
         opaque function Hollow(x: int): nat
           ensures Hollow(x) >= 0 { 0 }
         //^ trivial-ensures
-        lemma Easy(x: int) ensures x == x { }
         """,
         only={"trivial-ensures"},
     )

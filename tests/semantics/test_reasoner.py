@@ -111,6 +111,12 @@ class Generator:
         forms = ["div", "mod", "abs", "free", "guarded"]
         return self.joined(ORDER, self.integer(2, forms), self.integer(1, forms))
 
+    def products(self):
+        factors = [("x", x), ("y", y), ("n", n), ("d", d), ("(d - 3)", d - 3), ("(2 - x)", 2 - x)]
+        product = self.joined({"*": operator.mul}, self.pick(factors), self.pick(factors))
+        number = self.pick([-6, -1, 0, 2, 4, 7, 12])
+        return self.joined(ORDER, self.pick([product, product, self.pick(factors)]), (f"({number})", number))
+
     def quantified(self):
         return self.linear(["free"])
 
@@ -174,6 +180,7 @@ THEORIES = [
     ["sequences"],
     ["sets"],
     ["quantified"],
+    ["products"],
 ]
 
 
@@ -194,6 +201,57 @@ def test_it_decides_propositions_over_the_reals(random):
     is_possible = solved(premise) == z3.sat
     assert ("impossible-requires" not in codes) == is_possible, text
     assert ("trivial-ensures" in codes) == (is_possible and solved(premise, z3.Not(claim)) == z3.unsat), text
+
+
+def subjects(random, theories, template):
+    """The findings on a declaration made of three random formulas, and their meanings."""
+    generator = Generator(random, theories)
+    formulas = [generator.formula(1) for _ in range(3)]
+    text = template.format(PARAMETERS, *[written for written, _ in formulas])
+    found = check(PRELUDE + text).diagnostics
+    assert "syntax-error" not in {diagnostic.code for diagnostic in found}, text
+    return text, found, [meaning for _, meaning in formulas]
+
+
+@settings(max_examples=250)
+@given(st.randoms(use_true_random=True), st.sampled_from(THEORIES))
+def test_a_constant_predicate_has_no_other_value(random, theories):
+    text, found, (premise, one, other) = subjects(random, theories, "predicate Q({}) requires {} {{ {} && {} }}")
+    for diagnostic in found:
+        if diagnostic.code == "constant-predicate":
+            body = z3.And(one, other)
+            assert solved(premise, body if "never true" in diagnostic.message else z3.Not(body)) != z3.sat, text
+
+
+@settings(max_examples=250)
+@given(st.randoms(use_true_random=True), st.sampled_from(THEORIES))
+def test_a_dead_antecedent_never_holds_and_an_empty_conclusion_always_does(random, theories):
+    template = "lemma L({}) requires {} ensures\ntrue && {} ==>\n{} {{ }}"
+    text, found, (premise, guard, claim) = subjects(random, theories, template)
+    line = PRELUDE.count("\n") + 2
+    for diagnostic in found:
+        # Only the outermost antecedent is `true && ...`, and only it starts the line.
+        if diagnostic.code == "vacuous-clause" and (diagnostic.line, diagnostic.column) == (line, 1):
+            assert solved(premise, guard) != z3.sat, text
+        if diagnostic.code == "trivial-ensures":
+            assert solved(premise, guard, z3.Not(claim)) != z3.sat, text
+
+
+@settings(max_examples=250)
+@given(st.randoms(use_true_random=True), st.sampled_from(THEORIES))
+def test_an_impossible_postcondition_fails_on_its_witness(random, theories):
+    template = "lemma {{:axiom}} L({}) requires {} ensures {} ensures {}"
+    text, found, (premise, one, other) = subjects(random, theories, template)
+    variables = {str(variable): variable for variable in (x, y, n, d, u, v, a, b, s, t, A, B, z3.Bool("p"))}
+    nothing = z3.EmptySet(z3.IntSort())
+    values = {"[]": z3.Empty(s.sort()), "[0]": z3.Unit(z3.IntVal(0)), "{}": nothing, "{0}": z3.SetAdd(nothing, 0)}
+    values |= {"true": True, "false": False}
+    for diagnostic in found:
+        if diagnostic.code == "impossible-ensures":
+            shown = diagnostic.witness["input"] if diagnostic.witness else {}
+            given = [variables[name] == values.get(value, value) for name, value in shown.items()]
+            assert solved(*given, premise, one, other) != z3.sat, text
+            assert not shown or solved(*given) != z3.unsat, text
 
 
 def test_a_candidate_clause_that_was_parsed_apart_can_be_judged():

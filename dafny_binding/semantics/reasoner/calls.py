@@ -27,6 +27,8 @@ from dafny_binding.syntax import nodes as n
 MAX_UNFOLDING_DEPTH = 12
 _UNFOLDING_COST = 4
 _MAX_UNFOLDED_CHARACTERS = 20_000
+# Translating and resolving a definition of this many characters costs about a step.
+_CHARACTERS_PER_STEP = 6
 
 
 class Calls(Guarantees):
@@ -38,6 +40,8 @@ class Calls(Guarantees):
         """What the result types of unfolded functions say, and the definitions of calls that were first left folded."""
         self.reserve = 0
         """Unfolding stops when the fuel falls below this, so that some is left for the search."""
+        self.is_thrifty = False
+        """Whether a definition stays folded unless, by its length, all of it can be translated above the reserve."""
         self.is_sealed: Callable[[Symbol], bool] | None = None
         """Picks the functions and constants whose definitions are not to be used."""
         self._own = versions(subject)
@@ -239,7 +243,8 @@ class Calls(Guarantees):
 
     def _may_unfold(self, symbol: Symbol, frame: Unfolding) -> bool:
         size = symbol.declaration.end - symbol.declaration.start
-        return len(frame.calls) <= MAX_UNFOLDING_DEPTH and self.fuel > self.reserve and size < _MAX_UNFOLDED_CHARACTERS
+        left = self.fuel - self.reserve - (size // _CHARACTERS_PER_STEP if self.is_thrifty else 0)
+        return len(frame.calls) <= MAX_UNFOLDING_DEPTH and left > 0 and size < _MAX_UNFOLDED_CHARACTERS
 
 
 @per_symbol

@@ -20,6 +20,7 @@ from dafny_binding.syntax.operators import conjuncts
 FUEL = 2_000
 """Steps for all the questions about one contract. A step takes two or three microseconds."""
 
+_THRIFTY_UNFOLDING = 300
 _MAX_MINIMISED = 8
 # Each attempt to do without a clause has a budget of its own. It is paid only where there is a finding.
 _MAX_BLAMED = 24
@@ -54,14 +55,17 @@ class Premises:
     """One routine's preconditions, and what follows from them. Use it in a `with` statement.
 
     All its questions share one budget. Once that is spent, nothing more is proved until `refuel`.
-    `is_sealed` picks functions and constants whose definitions are not to be used.
+    `is_sealed` picks functions and constants whose definitions are not to be used. With `is_thrifty`, only small
+    definitions are unfolded: that is for lemmas and predicates, of which a code base has thousands.
     """
 
-    def __init__(self, symbol: Symbol, is_sealed: Callable[[Symbol], bool] | None = None) -> None:
+    def __init__(
+        self, symbol: Symbol, is_sealed: Callable[[Symbol], bool] | None = None, *, is_thrifty: bool = False
+    ) -> None:
         self._symbol = symbol
         self._translator = translator = Translator(symbol, FUEL)
-        translator.reserve = FUEL // 2
-        translator.is_sealed = is_sealed
+        translator.is_sealed, translator.is_thrifty = is_sealed, is_thrifty
+        self.refuel()
         self._search = Refuter(translator, translator.guarantee)
         self._this = translator.make("parameter")
         self._this.declared = self_type(symbol.owner) if symbol.owner else None
@@ -80,7 +84,9 @@ class Premises:
 
     def refuel(self, fuel: int = FUEL) -> None:
         """Gives the questions that follow a budget of their own. What has been translated is kept."""
-        self._translator.fuel, self._translator.reserve = fuel, FUEL // 2
+        translator = self._translator
+        translator.fuel = fuel
+        translator.reserve = fuel - _THRIFTY_UNFOLDING if translator.is_thrifty else FUEL // 2
 
     def conflict(self) -> tuple[PlacedClause, ...] | None:
         """Preconditions that no arguments of the declared types meet together, as few as can be found."""
@@ -267,7 +273,7 @@ class Premises:
         return tuple(needed)
 
     def _fewest(self, parts: Mapping[K, Term], given: Sequence[Term]) -> tuple[K, ...]:
-        """Of formulas that contradict each other and what is given: one that is enough, or else those that are needed."""
+        """Of formulas that conflict with what is given: one that is enough, or else those that are needed."""
         fuel = self._translator.fuel
 
         def suffice(keys: Sequence[K], budget: int) -> bool:

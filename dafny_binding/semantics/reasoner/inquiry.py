@@ -37,7 +37,7 @@ Circumstance: TypeAlias = Condition | Matched
 
 
 class Situation(NamedTuple):
-    """Where an expression stands: in which heap, and under what. Within a precondition, the others are not `granted`."""
+    """Where an expression stands: in which heap, and under what. `granted` says that the preconditions hold."""
 
     state: HeapState
     circumstances: tuple[Circumstance, ...] = ()
@@ -55,7 +55,7 @@ class Contradiction(NamedTuple):
 
 
 class Inquiry(Premises):
-    """The questions about the parts of one routine. A variable that nothing binds has any value of its declared type."""
+    """The questions about the parts of one routine. A variable that nothing binds has any value of its type."""
 
     _frames: dict[HeapState, Unfolding]
     _formulas: dict[Circumstance, Term]
@@ -79,7 +79,9 @@ class Inquiry(Premises):
 
     def contradiction(self, supposed: Sequence[Condition], situation: Situation) -> Contradiction:
         """For conditions that were just ruled out."""
-        parts: dict[Condition | PlacedClause, Term] = dict(self._premises or {}) if situation.granted else {}
+        parts: dict[Condition | PlacedClause, Term] = {}
+        if situation.granted and self._premises:
+            parts.update(self._premises.items())
         matches = []
         for known in (*situation.circumstances, *supposed):
             if isinstance(known, Condition):

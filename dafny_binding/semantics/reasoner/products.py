@@ -45,7 +45,8 @@ def factor_cases(terms: Terms, product: Term, lower: Mapping[Term, Limit], upper
 
 
 def _interval(term: Term, lower: Mapping[Term, Limit], upper: Mapping[Term, Limit]) -> _Interval:
-    constant, factors, atoms = (*term.data, term.args) if term.op == "sum" else (0, (1,), (term,))
+    constant, factors = term.data if term.op == "sum" else (0, (1,))
+    atoms = term.args if term.op == "sum" else (term,)
     if any(abs(number) > _MAX_LIMIT for number in (constant, *factors)):
         return _Interval(-inf, inf)
     low = high = constant

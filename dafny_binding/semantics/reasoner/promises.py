@@ -57,6 +57,7 @@ class Promises(Inquiry):
 
     def unmet(self, ensures: Sequence[PlacedClause]) -> Unmet | None:
         """For resolved postconditions, under preconditions that are not known to conflict."""
+        self._translator.is_thrifty = False
         self.refuel()
         try:
             self._start()
@@ -75,6 +76,7 @@ class Promises(Inquiry):
         found, requires = resolution(self._symbol), clauses(self._symbol, "requires")
         if any(found.part(clause).unresolved for _, clause in requires):
             return None
+        self._translator.is_thrifty = False
         self.refuel(_FUEL_FOR_INPUTS)
         try:
             for given in self._inputs([*requires, *ensures]):
@@ -96,7 +98,8 @@ class Promises(Inquiry):
         before, after = self._frame("before", None), self._frame("after", None)
         for frame in (before, after):
             frame.values.update({parameter: sample.value for parameter, sample in given.items()})
-        known, owed = [sample.fact for sample in given.values()], []
+        known = [sample.fact for sample in given.values()]
+        owed: list[Term] = []
         for _, clause in requires:
             for claim in conjuncts(clause.expressions[0]):
                 is_owed = wholly or any(before.found.target(node) in given for node in walk(claim))
@@ -162,8 +165,8 @@ class Promises(Inquiry):
         found = [_Sample(_EMPTY[shape.name], translator.display(shape.name, ()))]
         element = shape.argument(0)
         if shape.name in ("seq", "set") and element.symbol is None and element.name in ("int", "nat"):
-            opening, closing = _EMPTY[shape.name]
-            found.append(_Sample(f"{opening}0{closing}", translator.display(shape.name, (translator.zero,))))
+            text = "[0]" if shape.name == "seq" else "{0}"
+            found.append(_Sample(text, translator.display(shape.name, (translator.zero,))))
         return found
 
 

@@ -55,9 +55,8 @@ class Refuter:
 
     def refutes_at_a_glance(self, formulas: Iterable[Term], given: SearchBranch | None = None) -> bool:
         """A cheap search: it splits only the newest few choices, and draws no consequences."""
-        return self._closes_soon(
-            SearchBranch(given), list(formulas), _CASES_AT_A_GLANCE, len(given.choices) if given else 0
-        )
+        branch = SearchBranch(given)
+        return self._closes_soon(branch, list(formulas), _CASES_AT_A_GLANCE, len(branch.choices))
 
     def _closes_soon(self, branch: SearchBranch, pending: list[Term], depth: int, inherited: int) -> bool:
         if not self._assume(branch, pending):

@@ -13,7 +13,7 @@ _IN_BODIES = frozenset({"assert", "assume", "expect", "invariant", "forall"})
 
 
 class Stated(NamedTuple):
-    """An expression after a `keyword`, or with `body` a function's definition. `part` is the clause or body it is in."""
+    """An expression after a `keyword`, or with `body` a function's definition. `part` is its clause or its body."""
 
     keyword: str
     expression: n.Expr

@@ -14,6 +14,7 @@ from dafny_binding.semantics.pairing.fingerprint import shape
 from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Situation
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.claims import implication, is_literally
+from dafny_binding.semantics.vacuity.intent import is_obligation
 from dafny_binding.semantics.vacuity.slips import is_self_comparison
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
@@ -56,8 +57,23 @@ def empty_conclusions(symbol: Symbol) -> tuple[list[EmptyConclusion], bool]:
                 found.append(EmptyConclusion(clause, claim, *why))
             else:
                 is_total = False
-    # Beside a real conclusion, `true` is a placeholder that misleads nobody.
-    return [empty for empty in found if is_total or empty.ground != "true"], is_total
+    return [empty for empty in found if is_total or not _is_harmless(empty)], is_total
+
+
+def lacks_conclusion(symbol: Symbol) -> bool:
+    """Whether a lemma has hypotheses, and neither a conclusion nor a body that checks anything."""
+    routine = symbol.routine
+    is_empty = isinstance(routine.body, n.Block) and not routine.body.statements and not routine.damage
+    has_only_hypotheses = {clause.keyword for clause in routine.clauses} == {"requires"} and not routine.results
+    return routine.kind == "lemma" and is_empty and has_only_hypotheses and not is_obligation(symbol)
+
+
+def _is_harmless(empty: EmptyConclusion) -> bool:
+    """Beside a real conclusion, `true` misleads nobody, nor does a bound repeated for the next clause's sake."""
+    claim = empty.claim
+    is_bound = isinstance(claim, n.Comparison) and all(operator[0] in "<>" for operator in claim.operators)
+    has_call = any(isinstance(node, n.Call) for node in walk(claim))
+    return empty.ground == "true" or (empty.ground == "hypothesis" and is_bound and not has_call)
 
 
 def _by_text(symbol: Symbol, claim: n.Expr, given: _Given) -> _Why | None:
@@ -136,7 +152,7 @@ def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | Non
     if not isinstance(callee, Symbol) or not callee.is_function:
         return None
     denial, situation = [Condition(claim, False)], Situation("after")
-    with Inquiry(symbol, lambda other: other.is_function) as inquiry:
+    with Inquiry(symbol, lambda other: other.is_function, is_thrifty=True) as inquiry:
         if not inquiry.rules_out(denial, situation, at_a_glance=True) or inquiry.is_identity(claim, "after"):
             return None
         conditions, premises = inquiry.contradiction(denial, situation)

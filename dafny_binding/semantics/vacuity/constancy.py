@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, signature
+from dafny_binding.semantics.reasoner.calls import layout
 from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Matched, Situation
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.model import BOOL
@@ -26,11 +28,11 @@ def constancy(symbol: Symbol, inquiry: Inquiry) -> Constancy | None:
     if value is None:
         return None
     parts, situation = _definition(symbol)
-    with Inquiry(symbol, _says_nothing_new if value else _is_constant) as second:
+    with Inquiry(symbol, _says_nothing_new if value else _is_constant, is_thrifty=True) as second:
         if _value(symbol, second) is not value:
             return None
         if value:
-            return Constancy(True)
+            return None if any(_is_mention(symbol, part.claim) for part in parts) else Constancy(True)
         conditions, premises = second.contradiction(parts, situation)
     return Constancy(False, tuple([condition.claim for condition in conditions]), premises) if conditions else None
 
@@ -75,6 +77,12 @@ def _definition(symbol: Symbol) -> tuple[list[Condition], Situation]:
     return parts, Situation("before", tuple(bindings))
 
 
+def _is_mention(symbol: Symbol, claim: n.Expr) -> bool:
+    """`x.Case?`, of a datatype with one case, is written only to bring that fact to the verifier's notice."""
+    target = resolution(symbol).target(claim)
+    return isinstance(target, Selector) and target.kind == "discriminator" and layout(target.constructors[0])[1] == 1
+
+
 def _is_plain(step: n.Stmt) -> bool:
     """Whether it claims nothing. A pattern or a type does, under the conjuncts that stand before it."""
     if isinstance(step, n.VarDecl):
@@ -89,7 +97,7 @@ def _is_constant(symbol: Symbol) -> bool:
         return True
     if not symbol.is_function:
         return False
-    with Inquiry(symbol) as inquiry:
+    with Inquiry(symbol, is_thrifty=True) as inquiry:
         return _value(symbol, inquiry) is not None
 
 

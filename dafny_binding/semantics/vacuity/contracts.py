@@ -6,8 +6,16 @@ from typing import NamedTuple, TypeAlias
 from dafny_binding.semantics.components import ComponentFacts, Postcondition, automatic_invariant, component
 from dafny_binding.semantics.names.modules import lacks_ancestor
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import PlacedClause, clauses, postconditions, signature, versions
+from dafny_binding.semantics.names.signatures import (
+    PlacedClause,
+    clauses,
+    implementation,
+    postconditions,
+    signature,
+    versions,
+)
 from dafny_binding.semantics.pairing.fingerprint import conjuncts
+from dafny_binding.semantics.pairing.spec import is_declared_assumption
 from dafny_binding.semantics.reasoner import Premises, Triviality
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.reasoner.promises import Promises, Unmet
@@ -53,7 +61,7 @@ VacuousPart: TypeAlias = DeadGuard | ExistsImplies | OldReference | SelfComparis
 class Vacuity(NamedTuple):
     """The ways in which one routine's claims say nothing.
 
-    `conflict` has preconditions that cannot all hold, or a parameter whose type has no value. For a component, `trivial`
+    `conflict` has preconditions that cannot all hold, or a parameter whose type has no value. A component's `trivial`
     has every postcondition (then `is_total` is set), every one that binds, or none. For any other routine it is `empty`
     that has conclusions, and `is_total` says that there are no others. `parts` are in the routine's own text.
     """
@@ -78,10 +86,10 @@ def is_lemma(symbol: Symbol) -> bool:
 @per_symbol
 def vacuity(symbol: Symbol) -> Vacuity:
     """Each fault is told once, by its cause: under an impossible precondition, for one, nothing else is sought."""
-    if any(version.declaration.damage == "header" for version in versions(symbol)):
+    if any(version.declaration.damage == "header" for version in versions(symbol)) or _is_closed_off(symbol):
         return _NONE
     facts = component(symbol)
-    with Promises(symbol) as contract:
+    with Promises(symbol, is_thrifty=facts.binding == "exempt") as contract:
         conflict = contract.empty_parameter() or contract.conflict()
         if facts.binding != "exempt":
             found = _of_component(facts, contract, conflict)
@@ -132,17 +140,25 @@ def _of_conclusions(symbol: Symbol) -> Vacuity:
     return Vacuity(is_total=is_total, empty=tuple(empty))
 
 
+def _is_closed_off(symbol: Symbol) -> bool:
+    """As in `constructor {:axiom} () requires false`, the way to say that only native code makes such objects."""
+    return is_declared_assumption(symbol) and implementation(symbol) is None and _requires_false(symbol)
+
+
+def _requires_false(symbol: Symbol) -> bool:
+    return any(is_literally(clause.expressions[0], "false") for _, clause in clauses(symbol, "requires"))
+
+
 def _is_never_to_be_called(symbol: Symbol, contract: Premises) -> bool:
     """Whether an impossible precondition is meant: in a proof by contradiction, a dead end, or a member ruled out."""
     claims = [clause for _, clause in postconditions(symbol) if not resolution(symbol).part(clause).unresolved]
     contract.refuel()
     if any(contract.is_false(clause.expressions[0]) for clause in claims):
         return True
-    is_refused = any(is_literally(clause.expressions[0], "false") for _, clause in clauses(symbol, "requires"))
     if is_lemma(symbol) and not is_obligation(symbol):
         return False
     with Premises(symbol, is_switch) as second:
-        return is_refused or not (second.empty_parameter() or second.conflict())
+        return _requires_false(symbol) or not (second.empty_parameter() or second.conflict())
 
 
 def _vacuous_parts(symbol: Symbol, claims: list[Stated], inquiry: Inquiry, *, is_constant: bool) -> list[VacuousPart]:
@@ -150,7 +166,8 @@ def _vacuous_parts(symbol: Symbol, claims: list[Stated], inquiry: Inquiry, *, is
     found: list[VacuousPart] = []
     plain = []
     for claim in claims:
-        slips = [*swallowed(symbol, claim), *exists_implies(symbol, claim), *old_references(symbol, claim, inquiry)]
+        slips: list[VacuousPart] = [*swallowed(symbol, claim), *exists_implies(symbol, claim)]
+        slips += old_references(symbol, claim, inquiry)
         found += slips
         if not slips and not (is_constant and claim.keyword == "body"):
             found += self_comparisons(symbol, claim)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import PlacedClause, clauses
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Matched, Situation
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.semantics.vacuity.claims import Stated, implication, is_literally, is_resolved
 from dafny_binding.semantics.vacuity.intent import is_switch
 from dafny_binding.syntax import children, walk
@@ -17,7 +18,9 @@ Role = Literal["antecedent", "range", "condition", "case"]
 
 # The rest of a routine with more is left unjudged, so that a key in a long proof stays quick.
 _MAX_QUESTIONS = 48
-_SIGNS_IN_PROOFS = ("==>", "<==", "|", "exists")
+# More than a few in one routine have one cause.
+_MAX_FOUND = 5
+_SIGNS_IN_PROOFS = ("==>", "<==", "forall", "exists", "if")
 
 
 class DeadGuard(NamedTuple):
@@ -36,7 +39,7 @@ def dead_guards(symbol: Symbol, claims: Iterable[Stated], inquiry: Inquiry) -> l
     search = _Search(symbol, inquiry)
     for claim in claims:
         search.look_into(claim)
-    return search.found
+    return sorted(search.found, key=lambda dead: dead.start)
 
 
 class _Search:
@@ -56,7 +59,7 @@ class _Search:
         if not (claim.is_specification or claim.keyword == "forall" or any(s in text for s in _SIGNS_IN_PROOFS)):
             return
         self._claim, self._pending = claim, [(claim.expression, self._situation(claim))]
-        while self._pending and self._questions:
+        while self._pending and self._questions and len(self.found) < _MAX_FOUND:
             self._visit(*self._pending.pop())
 
     def _situation(self, claim: Stated) -> Situation:
@@ -95,7 +98,8 @@ class _Search:
     def _logical(self, node: n.Logical, situation: Situation) -> None:
         if node.operator == "||":
             for operand in node.operands:
-                self._case(operand, situation)
+                if len(self.found) < _MAX_FOUND:
+                    self._case(operand, situation)
             return
         inner = []
         for operand in conjuncts(node):
@@ -106,6 +110,9 @@ class _Search:
     def _binding(self, node: n.Quantifier | n.Comprehension, situation: Situation) -> None:
         ranges = [part for binder in node.binders if binder.range for part in conjuncts(binder.range)]
         body = node.body if isinstance(node, n.Quantifier) else node.term
+        # A proof may well say that a set is empty.
+        if isinstance(node, n.Comprehension) and not self._claim.is_specification:
+            return
         if is_literally(body, "false") or (ranges and self._is_dead("range", ranges, situation)):
             return
         inner = situation.under(*map(Condition, ranges))
@@ -148,10 +155,11 @@ class _Search:
         """One way for a claim to hold, such as an action of a state machine. Its conjuncts must not conflict."""
         inner = body.body if isinstance(body, n.Let) else body
         is_conjunction = isinstance(inner, n.Logical) and inner.operator == "&&"
-        if is_conjunction and self._claim.is_specification and isinstance(body, n.Expr):
-            if self._is_dead("case", conjuncts(body), situation):
-                return
-        self._pending.append((body, situation))
+        is_in_contract = isinstance(self._claim.part, n.Clause)
+        is_in_predicate = self._claim.keyword == "body" and signature(self._symbol).result == BOOL
+        is_judged = is_conjunction and (is_in_contract or is_in_predicate)
+        if not (is_judged and isinstance(body, n.Expr) and self._is_dead("case", conjuncts(body), situation)):
+            self._pending.append((body, situation))
 
     def _is_dead(self, role: Role, parts: Sequence[n.Expr], situation: Situation) -> bool:
         symbol, inquiry = self._symbol, self._inquiry

@@ -85,11 +85,10 @@ class _Layout:
             if arrow is None or arrow is range_arrow or self._ends_open(row[-1]):
                 continue
             before = rows[position - 1] if position and self._are_listed(rows[position - 1], row) else None
-            after = (
-                rows[position + 1] if position + 1 < len(rows) and self._are_listed(row, rows[position + 1]) else None
-            )
+            is_last = position + 1 == len(rows)
+            after = rows[position + 1] if not is_last and self._are_listed(row, rows[position + 1]) else None
             # What opens with a bullet is a list even if the arrow's line is its last.
-            if after or (before and self._has_bullet(rows[0][0]) and position + 1 == len(rows)):
+            if after or (before and self._has_bullet(rows[0][0]) and is_last):
                 neighbour = after[0] if after else rows[position - 1][-1]
                 return Swallowed(arrow.joint, row[0].start, row[-1].end, neighbour.node)
         return None

@@ -45,8 +45,6 @@ def _is_recursed_on(symbol: Symbol, parameter: n.Variable) -> bool:
         for node in walk(clause):
             if isinstance(node, n.Call) and parameter in map(known.target, walk(node)):
                 callee = known.target(node.callee)
-                if isinstance(callee, Symbol) and any(
-                    use.symbol is callee and not use.in_proof for use in uses(callee)
-                ):
+                if isinstance(callee, Symbol) and callee in [use.symbol for use in uses(callee) if not use.in_proof]:
                     return True
     return False

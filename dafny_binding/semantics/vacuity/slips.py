@@ -14,11 +14,11 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.claims import Stated, implication, is_resolved
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
-from dafny_binding.syntax.operators import conjuncts
+from dafny_binding.syntax.operators import conjuncts, sides
 
 
 class ExistsImplies(NamedTuple):
-    """`exists x :: A ==> B`, which any `x` outside `A` satisfies. The `arrow` is in the predicate that is `called`, if any."""
+    """`exists x :: A ==> B`, which any `x` outside `A` satisfies. The `arrow` may be in a `called` predicate."""
 
     quantifier: n.Quantifier
     variable: n.Variable
@@ -54,9 +54,9 @@ def exists_implies(symbol: Symbol, claim: Stated) -> Iterator[ExistsImplies]:
         inner = called.routine.body if called else body
         while isinstance(inner, n.Let):
             inner = inner.body
-        if not isinstance(inner, n.Binary) or not (sides := implication(inner)):
+        if not isinstance(inner, n.Binary) or not (arrow := implication(inner)):
             continue
-        guarded = _guarded_names(called.routine.body if called else body, sides[0])
+        guarded = _guarded_names(called.routine.body if called else body, arrow[0])
         if called and isinstance(body, n.Call):
             pairs = zip(signature(called).parameters, body.arguments, strict=False)
             guarded = {given.name for formal, given in pairs if formal.name in guarded and isinstance(given, n.Name)}
@@ -67,12 +67,12 @@ def exists_implies(symbol: Symbol, claim: Stated) -> Iterator[ExistsImplies]:
 def old_references(symbol: Symbol, claim: Stated, inquiry: Inquiry) -> Iterator[OldReference]:
     if "old" not in symbol.piece.words or "old" not in symbol.text(claim.expression) or not _changes_state(symbol):
         return
-    aliases: dict[n.Node | None, n.Builtin] = {}
     pending = [node for node in walk(claim.expression) if not isinstance(node, n.Name | n.Literal)]
     olds = [node for node in pending if isinstance(node, n.Builtin) and node.name == "old"]
     if not olds or not is_resolved(symbol, claim):
         return
     found = resolution(symbol)
+    aliases: dict[object, n.Builtin] = {old: old for old in olds}
     for node in pending:
         if any(old.start < node.start < old.end for old in olds):
             continue
@@ -82,10 +82,7 @@ def old_references(symbol: Symbol, claim: Stated, inquiry: Inquiry) -> Iterator[
         for holder in _dereferenced(symbol, node):
             while isinstance(holder, n.Index) and not representation(found.type_of(holder.target)).rank:
                 holder = holder.target
-            target = found.target(holder)
-            old = (
-                aliases.get(target) if isinstance(target, n.Variable) else next((o for o in olds if o is holder), None)
-            )
+            old = aliases.get(holder) or aliases.get(found.target(holder))
             if old and isinstance(node, n.Expr) and _stays_the_same(symbol, old.operands[0], inquiry):
                 yield OldReference(old, node)
                 return
@@ -99,8 +96,8 @@ def self_comparisons(symbol: Symbol, claim: Stated) -> Iterator[SelfComparison]:
             yield SelfComparison(node)
         elif isinstance(node, n.Logical):
             pending += node.operands
-        elif sides := implication(node):
-            pending.append(sides[1])
+        elif arrow := implication(node):
+            pending.append(arrow[1])
         elif isinstance(node, n.Let | n.Quantifier):
             pending.append(node.body)
         elif isinstance(node, n.IfExpr):
@@ -147,9 +144,8 @@ def _predicate(symbol: Symbol, call: n.Call) -> Symbol | None:
 
 
 def _changes_state(symbol: Symbol) -> bool:
-    return bool(
-        "twostate" in symbol.declaration.modifiers or clauses(symbol, "modifies") or automatic_invariant(symbol)
-    )
+    is_twostate = "twostate" in symbol.declaration.modifiers
+    return is_twostate or bool(clauses(symbol, "modifies") or automatic_invariant(symbol))
 
 
 def _dereferenced(symbol: Symbol, node: n.Node) -> list[n.Expr]:
@@ -191,11 +187,7 @@ def _stays_the_same(symbol: Symbol, reference: n.Expr, inquiry: Inquiry) -> bool
     both = {shape(reference), shape(n.Builtin(0, 0, "old", (reference,)))}
     for _, clause in postconditions(symbol):
         for claim in conjuncts(clause.expressions[0]):
-            if (
-                isinstance(claim, n.Comparison)
-                and claim.operators == ("==",)
-                and set(map(shape, claim.operands)) == both
-            ):
+            if set(map(shape, sides(claim))) == both:
                 return True
     return _is_never_assigned(symbol, reference)
 

@@ -1,0 +1,220 @@
+import pytest
+
+from tests.dafny import assert_findings, check
+
+PRELUDE = """
+    const Debug := false
+    predicate P(x: int)
+    predicate Off(x: int) { false }
+    predicate Huge(x: int) { x > 1000 }
+    predicate Hit(s: seq<int>, i: int) { 0 <= i < |s| ==> s[i] == 0 }
+    function Fact(n: nat): nat { if n == 0 then 1 else n * Fact(n - 1) }
+    datatype Shape = Dot | Line(length: nat)
+    class Cell { var v: int  var next: Cell  function Get(): int reads this { v } }
+    function First(a: array<int>): int reads a
+"""
+INPUTS = "(n: nat, x: int, s: seq<int>, shape: Shape)"
+
+POSITIONS = [
+    "lemma L{inputs} requires x < 10 requires P(1) && ({claim}) {{ assert P(1); }}",
+    "lemma L{inputs} requires x < 10 ensures P(1) ensures {claim}",
+    "method M{inputs} returns (r: int) requires x < 10 ensures r == x && ({claim}) {{ r := x; }}",
+    "method M{inputs} requires x < 10 {{ if n > 3 {{ assert {claim}; }} }}",
+    "method M{inputs} requires x < 10 {{ var k := 0; while k < n invariant k <= n invariant {claim} {{ k := k + 1; }} }}",
+    "lemma L{inputs} requires x < 10 {{ forall k | P(k) ensures {claim} {{ }} }}",
+    "predicate Q{inputs} {{ x < 10 && P(2) && ({claim}) }}",
+    "predicate Q{inputs} requires x < 10 {{ P(1) && forall k :: P(k) ==> var z := k; P(z) && ({claim}) }}",
+    "function F{inputs}: int requires x < 10 {{ assert {claim}; 1 }}",
+    "trait T {{ method M{inputs} returns (r: int) requires x < 10 ensures r > x ensures {claim} }}",
+    "abstract module A {{ lemma L{inputs} requires x < 10 }} module B refines A {{ lemma L... ensures {claim} {{ }} }}",
+]
+
+VACUOUS = """
+    n < 0 ==> P(n)
+    P(n) <== n < 0
+    x > 20 ==> P(x)
+    Huge(x) ==> P(x)
+    P(x) && !P(x) ==> P(n)
+    x > 20 || x == 15 ==> P(x)
+    shape.Dot? && shape.Line? ==> P(x)
+    var twice := 2 * x; twice > 40 ==> P(x)
+    match shape { case Dot => P(0) case Line(k) => k < 0 ==> P(k) }
+    n > 5 ==> (n < 3 ==> P(n))
+    forall i :: |s| <= i < 0 ==> P(i)
+    forall i | 10 <= i < x :: P(i)
+    !exists i :: n < i < n && P(i)
+    exists i :: 0 <= i < |s| ==> s[i] == x
+    exists i :: var j := i + 1; 0 <= j < |s| ==> s[j] == x
+    exists i :: Hit(s, i)
+    forall i :: 0 <= i < |s| ==> P(s[i]) && x > 0
+"""
+
+SOUND = """
+    n < 1 ==> P(n)
+    x > 8 ==> P(x)
+    n < 0 ==> false
+    Debug ==> P(x)
+    Off(x) ==> P(x)
+    Missing(x) && !Missing(x) ==> P(x)
+    forall i :: 0 <= i < |s| ==> P(s[i]) && s[i] > x
+    (forall i :: 0 <= i < |s| ==> P(s[i])) && x > 0
+    (forall i :: 0 <= i < |s| ==> P(s[i]) && x > 0)
+    exists i :: 0 <= i < |s| && (x > 0 ==> s[i] == x)
+    exists i | 0 <= i < |s| :: P(i) ==> s[i] == x
+    exists i :: x > 0 ==> P(i)
+    if n < 0 then P(0) else P(1)
+"""
+
+
+def rows(text):
+    return [row.strip() for row in text.strip().split("\n")]
+
+
+def codes(text):
+    found = check(PRELUDE + text).diagnostics
+    return [d.code for d in found if d.code in ("vacuous-clause", "syntax-error")]
+
+
+@pytest.mark.parametrize("claim", rows(VACUOUS))
+def test_a_vacuous_claim_is_found_in_every_position(claim):
+    for position in POSITIONS:
+        text = position.format(inputs=INPUTS, claim=f"true && {claim}" if claim.endswith("x > 0") else claim)
+        assert codes(text) == ["vacuous-clause"], text
+
+
+@pytest.mark.parametrize("claim", rows(SOUND))
+def test_its_look_alike_is_left_alone(claim):
+    for position in POSITIONS:
+        assert codes(position.format(inputs=INPUTS, claim=claim)) == [], position
+
+
+def test_the_message_names_what_rules_a_guard_out():
+    assert_findings(
+        """
+        predicate P(x: int)
+        lemma L(x: int, y: int) requires y > 0 requires x < 10
+          ensures x > 20 ==> P(x)
+        //        ^ vacuous-clause warning: `x > 20` never holds, given `x < 10`.
+        {
+          forall i | 0 <= i < -y ensures P(i) { }
+        //           ^ vacuous-clause: The range `0 <= i < -y` never holds, given `y > 0`.
+          var armed := false;
+          assert armed && y > 3 ==> P(y);
+        //       ^ vacuous-clause: `armed` is false
+        }
+        """,
+        only={"vacuous-clause"},
+    )
+
+
+def test_what_a_body_can_change_rules_nothing_out():
+    assert codes("method M(c: Cell) requires c.v == 0 modifies c { c.v := 1; assert c.v > 0 ==> P(1); }") == []
+    assert codes("method M() { var k := 0; k := 1; assert k > 0 ==> P(k); }") == []
+    assert codes("lemma L(x: int) requires x > 0 ==> P(x) requires !P(x) ensures x <= 0 { }") == []
+
+
+def test_an_action_that_is_never_enabled_is_found_inside_its_predicate():
+    assert_findings(
+        """
+        datatype Node = Node(held: bool, epoch: nat)
+        predicate Grant(s: Node, t: Node) {
+          if s.held then
+            !t.held && t.epoch == s.epoch && t.held == s.held
+        //  ^ vacuous-clause: `!t.held` and `t.held == s.held` contradict each other, given `s.held`
+          else
+            t == s
+        }
+        predicate Next(s: Node, t: Node) {
+          || (t.epoch > s.epoch && t == s)
+        //    ^ vacuous-clause: The case never holds
+          || (t.held && t.epoch == s.epoch)
+        }
+        predicate Keep(s: Node, t: Node) { t.held == s.held && t.epoch == t.epoch }
+        //                                                     ^ vacuous-clause: compares a value with itself
+        lemma Mention(s: Node) { assert Keep(s, s) == Keep(s, s); }
+        """,
+        only={"vacuous-clause"},
+    )
+
+
+OLD = """
+    yes modifies a ensures r == a[1] ensures a[0] == old(a)[0] + 1
+    yes modifies a ensures r == a[1] ensures multiset(a[..]) == multiset(old(a)[..])
+    yes modifies a ensures r == a[1] ensures a == old(a)
+    yes modifies a ensures r == First(old(a))
+    yes modifies a ensures var before := old(a); r == before[0]
+    yes modifies c ensures r == old(c).v
+    yes modifies c ensures r == old(c).Get()
+    yes modifies c.next ensures r == old(c.next).v
+    yes modifies c, c.next ensures c.next == old(c.next) && r == old(c.next).v
+    yes modifies a ensures r == a[0] { while r < 3 invariant a[0] == old(a)[0] { } }
+    no modifies a ensures r == old(a[0])
+    no modifies a ensures r == old(a).Length + a[0]
+    no ensures r == old(a)[0]
+    no modifies c, c.next ensures r == old(c.next).v
+    no modifies c ensures c.next == old(c.next) && r == c.v
+"""
+
+
+@pytest.mark.parametrize("row", rows(OLD))
+def test_old_round_a_reference_that_stays_the_same(row):
+    is_slip, contract = row.split(" ", 1)
+    found = codes(f"method M(a: array<int>, c: Cell) returns (r: int) requires a.Length > 1 {contract}")
+    assert found == (["vacuous-clause"] if is_slip == "yes" else [])
+
+
+def test_old_round_a_field_is_a_slip_only_if_the_body_keeps_the_object():
+    text = (
+        "class C {{ var a: array<int> method M() returns (r: int) modifies this, a ensures r == old(a)[0] {{ {} }} }}"
+    )
+    assert codes(text.format("a[0] := 1;")) == ["vacuous-clause"]
+    assert codes(text.format("a := new int[1];")) == []
+
+
+SWALLOWING = [
+    "&& a\n&& b ==> c\n&& d",
+    "&& a ==> b\n&& c",
+    "&& a\n&& b ==> c",
+    "&& a // why (not)\n&& b <==> c\n&& d",
+    "a &&\nb ==> c &&\nd",
+    "a ==> b &&\nc ==> d",
+    "   a\n&& (b || d) ==> c\n&& (d || a)",
+    "&& a\n&& forall i :: 0 <= i < 9 ==> P(i)\n&& b",
+    "forall i | 0 <= i < 9 :: P(i) &&\nforall j :: P(j)",
+]
+
+AS_IT_LOOKS = [
+    "&& a\n&& (b ==> c)\n&& d",
+    "a ==> b\n      && c",
+    "a &&\nb ==> c",
+    "&& a\n&& b\n==>\n&& c\n&& d",
+    "a ==>\n  && b\n  && c",
+    "forall i ::\n  && 0 <= i < 9\n  && P(i) ==> P(i + 1)\n  && P(i + 2)",
+    "&& a\n&& forall i :: 0 <= i < 9 ==>\n     && P(i)\n     && b",
+    "&& a\n&& forall i :: 0 <= i < 9 ==> P(i)\n&& P(i + 1)",
+]
+
+
+@pytest.mark.parametrize("body", SWALLOWING + AS_IT_LOOKS)
+def test_an_operator_that_takes_in_the_lines_beside_it(body):
+    found = codes(f"predicate Q(a: bool, b: bool, c: bool, d: bool) {{\n{body}\n}}")
+    assert found == (["vacuous-clause"] if body in SWALLOWING else [])
+
+
+def test_a_precondition_that_leaves_one_input():
+    assert_findings(
+        """
+        function Fact(n: nat): nat { if n == 0 then 1 else n * Fact(n - 1) }
+        method A(n: nat) returns (r: nat)
+          requires n < 1
+        //^ vacuous-clause: allows only `n == 0`
+          ensures r == Fact(n)
+        method B(n: nat) returns (r: nat)
+          requires n == 0
+        //^ vacuous-clause: allows only `n == 0`
+          ensures r == Fact(n)
+        method Fixed(s: seq<int>, n: nat) returns (r: nat) requires |s| == 4 && n == 3 ensures r == Fact(n) + |s|
+        lemma Base(n: nat) requires n < 1 ensures Fact(n) == 1 { }
+        """,
+        only={"vacuous-clause"},
+    )
