@@ -20,13 +20,13 @@ POSITIONS = [
     "lemma L{inputs} requires x < 10 ensures P(1) ensures {claim}",
     "method M{inputs} returns (r: int) requires x < 10 ensures r == x && ({claim}) {{ r := x; }}",
     "method M{inputs} requires x < 10 {{ if n > 3 {{ assert {claim}; }} }}",
-    "method M{inputs} requires x < 10 {{ var k := 0; while k < n invariant k <= n invariant {claim} {{ k := k + 1; }} }}",
+    "method M{inputs} requires x < 10 {{ for k := 0 to n invariant k <= n invariant {claim} {{ }} }}",
     "lemma L{inputs} requires x < 10 {{ forall k | P(k) ensures {claim} {{ }} }}",
     "predicate Q{inputs} {{ x < 10 && P(2) && ({claim}) }}",
     "predicate Q{inputs} requires x < 10 {{ P(1) && forall k :: P(k) ==> var z := k; P(z) && ({claim}) }}",
     "function F{inputs}: int requires x < 10 {{ assert {claim}; 1 }}",
     "trait T {{ method M{inputs} returns (r: int) requires x < 10 ensures r > x ensures {claim} }}",
-    "abstract module A {{ lemma L{inputs} requires x < 10 }} module B refines A {{ lemma L... ensures {claim} {{ }} }}",
+    "lemma L{inputs} requires x < 10 }} module B refines A {{ lemma L... ensures {claim} {{ }}",
 ]
 
 VACUOUS = """
@@ -71,7 +71,7 @@ def rows(text):
 
 
 def codes(text):
-    found = check(PRELUDE + text).diagnostics
+    found = check(f"abstract module A {{ {PRELUDE} {text} }}").diagnostics
     return [d.code for d in found if d.code in ("vacuous-clause", "syntax-error")]
 
 
@@ -145,7 +145,7 @@ OLD = """
     yes modifies a ensures var before := old(a); r == before[0]
     yes modifies c ensures r == old(c).v
     yes modifies c ensures r == old(c).Get()
-    yes modifies c.next ensures r == old(c.next).v
+    yes modifies c.next ensures r == old(c.next).v { r := c.next.v; }
     yes modifies c, c.next ensures c.next == old(c.next) && r == old(c.next).v
     yes modifies a ensures r == a[0] { while r < 3 invariant a[0] == old(a)[0] { } }
     no modifies a ensures r == old(a[0])

@@ -15,10 +15,11 @@ PRELUDE = """
     function Narrow(x: int): nat requires x >= 0 { x }
     function Free(x: int): int
     type Digit = d: int | 0 <= d < 10
+    datatype Pair = Pair(first: int, second: int)
 """
 PARAMETERS = (
     "x: int, y: int, n: nat, d: Digit, p: bool, u: real, v: real, a: bv3, b: bv3, "
-    "s: seq<int>, t: seq<int>, A: set<int>, B: set<int>"
+    "s: seq<int>, t: seq<int>, A: set<int>, B: set<int>, e: Pair, f: Pair"
 )
 
 x, y, n, d = z3.Ints("x y n d")
@@ -27,6 +28,8 @@ a, b = z3.BitVecs("a b", 3)
 s, t = z3.Consts("s t", z3.SeqSort(z3.IntSort()))
 A, B = z3.Consts("A B", z3.SetSort(z3.IntSort()))
 FREE = z3.Function("Free", z3.IntSort(), z3.IntSort())
+PAIR, MAKE_PAIR, (FIRST, SECOND) = z3.TupleSort("Pair", [z3.IntSort(), z3.IntSort()])
+e, f = z3.Consts("e f", PAIR)
 TYPES = [n >= 0, d >= 0, d < 10]
 
 ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
@@ -117,6 +120,14 @@ class Generator:
         number = self.pick([-6, -1, 0, 2, 4, 7, 12])
         return self.joined(ORDER, self.pick([product, product, self.pick(factors)]), (f"({number})", number))
 
+    def records(self):
+        pairs = [("e", e), ("f", f), ("e.(first := x)", MAKE_PAIR(x, SECOND(e))), ("Pair(x, 0)", MAKE_PAIR(x, 0))]
+        pairs.append(("f.(second := f.second + 1)", MAKE_PAIR(FIRST(f), SECOND(f) + 1)))
+        parts = [(f"{text}.first", FIRST(value)) for text, value in pairs] + [("x", x)]
+        parts += [(f"{text}.second", SECOND(value)) for text, value in pairs]
+        equation = self.joined({"==": operator.eq}, self.pick(pairs), self.pick(pairs))
+        return self.pick([equation, self.joined(ORDER, self.pick(parts), self.pick(parts))])
+
     def quantified(self):
         return self.linear(["free"])
 
@@ -181,6 +192,7 @@ THEORIES = [
     ["sets"],
     ["quantified"],
     ["products"],
+    ["records"],
 ]
 
 

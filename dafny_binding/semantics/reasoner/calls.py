@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from dafny_binding.semantics.names.lookup import is_type
 from dafny_binding.semantics.names.members import Selector, expand, representation
@@ -10,6 +10,7 @@ from dafny_binding.semantics.names.modules import ModuleView, is_abstract
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import (
     clauses,
+    constructors,
     implementation,
     instantiation,
     resolve_type,
@@ -113,6 +114,19 @@ class Calls(Guarantees):
             else:
                 term.declared = holder.argument(position)
         return term
+
+    def updated(self, record: Term, shape: Type, changes: Mapping[str, Term]) -> Term | None:
+        """`record.(name := value)` as its constructor would make it, if the datatype has only one."""
+        cases = constructors(shape.symbol) if shape.symbol else ()
+        if not cases or layout(cases[0])[1] != 1 or not _is_settled(shape):
+            return None
+        names, types = layout(cases[0])[2], signature(cases[0]).parameter_types
+        self.spend(len(names))
+        parts = []
+        for position, (name, declared) in enumerate(zip(names, types, strict=True)):
+            found = declared.substitute(instantiation(shape))
+            parts.append(changes.get(name) or self.destructed(record, cases[0], position, found))
+        return self.constructed(cases[0], parts) if set(changes) <= set(names) else None
 
     def field(self, node: n.Name | n.Member, field: Symbol, frame: Unfolding) -> Term:
         holder, kind = self._receiver(node, field, frame), kind_of(frame.type_of(node))

@@ -151,9 +151,9 @@ class Premises:
             return False
 
     def is_false(self, claim: n.Expr) -> bool:
-        """Whether a resolved postcondition is `false` under some disguise."""
+        """Whether a resolved postcondition is `false` under a thin disguise."""
         try:
-            return self._refutes([self._claim(claim, None)])
+            return self._search.refutes_at_a_glance([self._claim(claim, None)])
         except OutOfBudgetError:
             return False
 

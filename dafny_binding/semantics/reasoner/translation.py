@@ -206,7 +206,9 @@ class Translator(Calls):
         return self.make("update", parts, frame.shape_of(node.target).name)
 
     def _field_update(self, node: n.FieldUpdate, frame: Unfolding) -> Term:
-        return self.make("with", self._all((node.target, *node.values), frame), node.names)
+        record, *values = self._all((node.target, *node.values), frame)
+        updated = self.updated(record, frame.shape_of(node.target), dict(zip(node.names, values, strict=True)))
+        return updated or self.make("with", (record, *values), node.names)
 
     def _display(self, node: n.Display, frame: Unfolding) -> Term:
         return self.display(node.kind, self._all(node.items, frame))

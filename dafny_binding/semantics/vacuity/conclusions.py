@@ -137,12 +137,7 @@ def _keys(owner: Symbol, claim: n.Expr) -> Iterator[Hashable]:
 
 def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | None:
     """For a lemma's bound on what a function gives, as in `Distance(s) >= 0`."""
-    inner = claim
-    while isinstance(inner, n.Let | n.Quantifier) or implication(inner):
-        inner = inner.body if isinstance(inner, n.Let | n.Quantifier) else (implication(inner) or (inner,))[-1]
-    if symbol.is_function or not isinstance(inner, n.Comparison):
-        return None
-    values = [_measured(operand) for operand in inner.operands]
+    values = [] if symbol.is_function else _compared(claim)
     if any(isinstance(value, n.Binary) for value in values) or sum(isinstance(v, n.Call) for v in values) != 1:
         return None
     found = resolution(symbol)
@@ -157,6 +152,21 @@ def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | Non
             return None
         conditions, premises = inquiry.contradiction(denial, situation)
     return ("follows", premises) if conditions else None
+
+
+def _compared(claim: n.Expr) -> list[n.Expr]:
+    """The sides of the comparison that a claim comes to, and the values of the lets on the way."""
+    values: list[n.Expr] = []
+    while not isinstance(claim, n.Comparison):
+        if isinstance(claim, n.Let):
+            values += [value for step in claim.steps if isinstance(step, n.VarDecl) for value in step.values]
+        if isinstance(claim, n.Let | n.Quantifier):
+            claim = claim.body
+        elif sides := implication(claim):
+            claim = sides[1]
+        else:
+            return []
+    return [_measured(value) for value in (*values, *claim.operands)]
 
 
 def _measured(value: n.Expr) -> n.Expr:

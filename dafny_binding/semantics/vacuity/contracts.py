@@ -103,7 +103,6 @@ def vacuity(symbol: Symbol) -> Vacuity:
         unmet = None if found.is_total else unmet_promise(symbol, contract)
         told: set[n.Node | None] = {empty.clause for empty in found.empty}
         told.update([placed.clause for placed, _ in found.trivial if found.is_total])
-        told.update([placed.clause for placed in unmet.clauses] if unmet else [])
         claims = [claim for claim in stated(symbol) if claim.part not in told]
         parts = _vacuous_parts(symbol, claims, contract, is_constant=constant is not None)
         if facts.binding != "exempt" and not found.is_total:
@@ -172,7 +171,8 @@ def _vacuous_parts(symbol: Symbol, claims: list[Stated], inquiry: Inquiry, *, is
         if not slips and not (is_constant and claim.keyword == "body"):
             found += self_comparisons(symbol, claim)
             plain.append(claim)
-    return [*found, *dead_guards(symbol, plain, inquiry)]
+    # An `assert` in a function is met twice: as a claim, and as a part of the body.
+    return [*dict.fromkeys(found), *dead_guards(symbol, plain, inquiry)]
 
 
 class _Judge:

@@ -193,11 +193,12 @@ def _stays_the_same(symbol: Symbol, reference: n.Expr, inquiry: Inquiry) -> bool
 
 
 def _is_never_assigned(symbol: Symbol, reference: n.Expr) -> bool:
-    """Whether this is a field of `this` that the body does not assign, itself or through a method."""
+    """Whether this is a field of `this` or a parameter that neither the body nor a method that it calls assigns."""
     found, routine = resolution(symbol), symbol.routine
     field = found.target(reference)
-    is_own = isinstance(reference, n.Name) or (isinstance(reference, n.Member) and isinstance(reference.target, n.This))
-    if not is_own or not isinstance(field, Symbol) or not isinstance(routine.body, n.Block) or routine.damage:
+    holder = reference.target if isinstance(reference, n.Member) else None
+    is_held = holder is None or isinstance(holder, n.This) or found.target(holder) in signature(symbol).parameters
+    if not is_held or not isinstance(field, Symbol) or not isinstance(routine.body, n.Block) or routine.damage:
         return False
     part = found.part(routine.body)
     if part.unresolved or any(use.symbol.is_routine and clauses(use.symbol, "modifies") for use in part.uses):
