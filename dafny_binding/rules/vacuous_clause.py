@@ -20,6 +20,7 @@ _CONSEQUENCES = {
     "antecedent": ("The antecedent", "So the implication says nothing. Correct or remove it."),
     "range": ("The range", "So nothing is said of any element. Correct its bounds."),
     "condition": ("The condition", "So its branch is never taken. Correct or remove it."),
+    "disjunct": ("The disjunct", "So the other disjuncts promise nothing. Correct or remove it."),
     "case": ("The case", "So nothing that is proved covers it. Correct a conjunct, or remove the case."),
 }
 
@@ -60,6 +61,8 @@ def _of_guard(symbol: Symbol, dead: DeadGuard) -> str:
     given += [_text(symbol, c.claim) if c.holds else f"!({_text(symbol, c.claim)})" for c in dead.others]
     context = f", given {listed(given) if len(given) <= _MAX_QUOTED else 'what stands before it'}" if given else ""
     own = [_text(symbol, claim) for claim in dead.own]
+    if dead.role == "disjunct":
+        return f"{subject} `{own[0]}` always holds{context}. {consequence}"
     if len(own) == 1 and (dead.own[0].start, dead.own[0].end) == (dead.start, dead.end):
         return f"{subject} `{own[0]}` never holds{context}. {consequence}"
     if len(own) == 1:

@@ -3,7 +3,7 @@ import pytest
 from tests.dafny import assert_findings, check
 
 PRELUDE = """
-    datatype State = State(held: bool, epoch: nat, log: seq<int>)
+    datatype State = State(held: bool, epoch: nat, log: seq<int>, seen: set<int>, owner: map<int, int>)
     const Debug := false
     predicate P(x: int)
     predicate Yes(s: State) { true }
@@ -25,6 +25,12 @@ BODIES = """
     never forall i :: 0 <= i < |s.log| && s.log[i] > 0
     never exists i :: 0 <= i < |s.log| && s.log[i] > 0 && s.log[i] < 0
     never if s.held then t.epoch < 0 else t.held && !t.held
+    never |s.log| > 0 && t.log == s.log[1..] && |t.log| >= |s.log|
+    never 1 !in s.seen && t == s.(seen := s.seen + {1}) && t.seen == s.seen
+    never t.seen == s.seen - {1} && 1 in t.seen
+    never t.owner == s.owner[1 := 2] && 1 !in t.owner
+    never t.owner == s.owner[1 := 2] && t.owner[1] == 3
+    varies t.owner == s.owner[1 := 2] && t.owner[0] == 3 && 5 !in t.owner
     always s.epoch >= 0
     always s.epoch > 3 || s.epoch < 5
     always s.held || true

@@ -8,6 +8,7 @@ PRELUDE = """
     predicate P(x: int)
     predicate Largest(s: seq<int>, r: int) { r in s && forall x <- s :: x <= r }
     function Hash(x: int): int
+    function Sum(s: seq<int>): int { if s == [] then 0 else s[0] + Sum(s[1..]) }
     class Cell { var v: int  function Count(): int  function Size(): int reads this }
 """
 
@@ -23,6 +24,9 @@ IMPOSSIBLE = """
     method M(x: int, y: int) returns (r: int) ensures r * y == x
     method M(low: int, high: int) returns (r: int) requires low <= high ensures low <= r < high
     method M(x: int) returns (r: int) requires x >= 100 ensures 100 < r <= x
+    method M(s: seq<int>, x: int) returns (i: int) requires |s| > 0 ensures 0 <= i < |s| && s[i] == x
+    method M(o: Option) returns (r: nat) requires o.Some? ensures r < o.value
+    lemma {:axiom} L(s: seq<int>) ensures Sum(s) >= 0
     method M(o: Option) returns (r: int) ensures o == Some(r)
     method M(c: Cell, n: nat) returns (r: nat) requires c.v > 0 ensures r < n
     method M(c: Cell) modifies c ensures c.Count() == old(c.Count()) + 1

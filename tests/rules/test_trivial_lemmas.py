@@ -30,6 +30,8 @@ TRIVIAL = """
     ensures forall i :: 0 <= i < |s| ==> s[i] == s[i]
     ensures var total := Sum(s); total == total
     ensures Count(s + t) >= 0
+    ensures Count(s) + Count(t) >= Count(s)
+    ensures !(Count(s) < 0)
     ensures var size := Count(s); size >= 0
     ensures Sum(s) > x ensures forall u: seq<int> :: 0 <= Count(u)
     requires Inv(s)
@@ -44,6 +46,7 @@ MEANINGFUL = """
     requires Inv(s) ensures var s := t; Inv(s)
     requires forall i :: Sum([i]) > 0 ensures Sum([x]) > 0
     requires 0 <= x < |s| ensures 0 <= x < |s| ensures s[x] > 0
+    requires Sum(s) < x < Sum(t) ensures Sum(s) < Sum(t)
     ensures x + 1 == 1 + x
     ensures x * x >= 0
     ensures Sum(s + []) == Sum(s)

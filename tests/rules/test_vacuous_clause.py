@@ -107,9 +107,18 @@ def test_the_message_names_what_rules_a_guard_out():
     )
 
 
+def test_a_promise_is_dead_in_any_words():
+    method = "method M(n: nat) returns (r: int) requires n < 9 ensures r == n ensures {} {{ r := n; }}"
+    for claim in ("n <= 20 || P(r)", "if n > 20 then P(r) else r < 9", "r < 0 ==> P(r)"):
+        assert codes(method.format(claim)) == ["vacuous-clause"], claim
+    assert codes(method.format("n <= 5 || P(r)")) == []
+    assert codes("method M(n: nat) requires n < 9 { var m := n + 1; assert m > 20 ==> P(m); }") == ["vacuous-clause"]
+
+
 def test_what_a_body_can_change_rules_nothing_out():
     assert codes("method M(c: Cell) requires c.v == 0 modifies c { c.v := 1; assert c.v > 0 ==> P(1); }") == []
     assert codes("method M() { var k := 0; k := 1; assert k > 0 ==> P(k); }") == []
+    assert codes("method M() { var k := 0; var j := k; k := 1; assert j < k ==> P(k); }") == []
     assert codes("lemma L(x: int) requires x > 0 ==> P(x) requires !P(x) ensures x <= 0 { }") == []
 
 

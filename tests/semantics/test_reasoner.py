@@ -19,7 +19,8 @@ PRELUDE = """
 """
 PARAMETERS = (
     "x: int, y: int, n: nat, d: Digit, p: bool, u: real, v: real, a: bv3, b: bv3, "
-    "s: seq<int>, t: seq<int>, A: set<int>, B: set<int>, e: Pair, f: Pair"
+    "s: seq<int>, t: seq<int>, A: set<int>, B: set<int>, e: Pair, f: Pair, "
+    "g: map<int, int>, h: map<int, int>"
 )
 
 x, y, n, d = z3.Ints("x y n d")
@@ -157,6 +158,18 @@ class Generator:
         member = (f"(y in {left[0]})", z3.Contains(left[1], z3.Unit(y)))
         return self.pick([self.joined(prefixes, left, self.pick(leaves)), length, member])
 
+    def maps(self):
+        def entry(name):
+            return name, z3.Const(f"{name}Keys", A.sort()), z3.Array(f"{name}Values", z3.IntSort(), z3.IntSort())
+
+        maps = [entry("g"), entry("h")]
+        maps += [(f"{text}[x := y]", z3.SetAdd(keys, x), z3.Store(values, x, y)) for text, keys, values in maps]
+        (text, keys, values), other = self.pick(maps), self.pick(maps)
+        name, key = self.pick([("x", x), ("n", n)])
+        equation = (f"({text} == {other[0]})", z3.And(keys == other[1], values == other[2]))
+        found = (f"({name} in {text} && {text}[{name}] == y)", z3.And(z3.IsMember(key, keys), values[key] == y))
+        return self.pick([equation, found, (f"({name} in {text})", z3.IsMember(key, keys))])
+
     def sets(self):
         empty = z3.EmptySet(z3.IntSort())
         leaves = [("A", A), ("B", B), ("{x}", z3.SetAdd(empty, x)), ("{x, y}", z3.SetAdd(z3.SetAdd(empty, x), y))]
@@ -169,6 +182,8 @@ class Generator:
 def solved(*formulas):
     solver = z3.SimpleSolver()
     solver.set(rlimit=300_000)
+    # The newer solver for arithmetic can overrun that limit without end on a product.
+    solver.set("arith.solver", 2)
     solver.add(*TYPES, *formulas)
     return solver.check()
 
@@ -226,7 +241,7 @@ def subjects(random, theories, template):
 
 
 @settings(max_examples=250)
-@given(st.randoms(use_true_random=True), st.sampled_from(THEORIES))
+@given(st.randoms(use_true_random=True), st.sampled_from([*THEORIES, ["maps"]]))
 def test_a_constant_predicate_has_no_other_value(random, theories):
     text, found, (premise, one, other) = subjects(random, theories, "predicate Q({}) requires {} {{ {} && {} }}")
     for diagnostic in found:
@@ -254,10 +269,11 @@ def test_a_dead_antecedent_never_holds_and_an_empty_conclusion_always_does(rando
 def test_an_impossible_postcondition_fails_on_its_witness(random, theories):
     template = "lemma {{:axiom}} L({}) requires {} ensures {} ensures {}"
     text, found, (premise, one, other) = subjects(random, theories, template)
-    variables = {str(variable): variable for variable in (x, y, n, d, u, v, a, b, s, t, A, B, z3.Bool("p"))}
+    variables = {str(variable): variable for variable in (x, y, n, d, u, v, a, b, s, t, A, B, e, f, z3.Bool("p"))}
     nothing = z3.EmptySet(z3.IntSort())
     values = {"[]": z3.Empty(s.sort()), "[0]": z3.Unit(z3.IntVal(0)), "{}": nothing, "{0}": z3.SetAdd(nothing, 0)}
-    values |= {"true": True, "false": False}
+    values |= {"true": True, "false": False, "[-1]": z3.Unit(z3.IntVal(-1)), "{-1}": z3.SetAdd(nothing, -1)}
+    values["Pair(0, 0)"] = MAKE_PAIR(0, 0)
     for diagnostic in found:
         if diagnostic.code == "impossible-ensures":
             shown = diagnostic.witness["input"] if diagnostic.witness else {}

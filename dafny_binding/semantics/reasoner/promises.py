@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import PlacedClause, clauses, constructors, signature
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, constructors, instantiation, signature
 from dafny_binding.semantics.reasoner.contract import FUEL
 from dafny_binding.semantics.reasoner.frames import Unfolding
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, OutOfBudgetError, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
+from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import literal_value, walk
 from dafny_binding.syntax import nodes as n
@@ -22,6 +23,8 @@ from dafny_binding.syntax.operators import conjuncts
 # The faults that small inputs show are at the edges: nothing, one, minus one, and the contract's own numbers.
 _SMALL = (0, 1, -1, 2)
 _MAX_NUMBERS = 10
+_MAX_CASES = 4
+_MAX_NESTING = 2
 _MAX_INPUTS = 27
 _MAX_INSTANCES = 16
 _FUEL_FOR_INPUTS = 2 * FUEL
@@ -138,22 +141,36 @@ class Promises(Inquiry):
             yield {parameter: choices[parameter][at] for parameter, at in zip(choices, positions, strict=True)}
 
     def _samples(self, parameter: n.Variable, declared: Type, numbers: list[int], frame: Unfolding) -> list[_Sample]:
-        """Only those that are proved to have the declared type."""
         translator, shape = self._translator, representation(declared)
         if shape.rank == 1 and declared.symbol is None and not declared.nullable:
             array = translator.parameter(parameter, frame)
             return [_Sample("[]", array, translator.same(translator.length(array, "Length"), translator.zero))]
-        typed = []
-        for sample in self._values(shape, numbers):
-            if self._refutes([translator.negated(translator.constraint(declared, sample.value, frame))]):
+        return self._typed(declared, numbers, _MAX_NESTING)
+
+    def _typed(self, declared: Type, numbers: Sequence[int], depth: int) -> list[_Sample]:
+        """Only those that are proved to have the declared type."""
+        translator, typed = self._translator, []
+        for sample in self._values(representation(declared), numbers, depth):
+            if self._refutes([translator.negated(translator.constraint(declared, sample.value))]):
                 typed.append(sample)
         return typed
 
-    def _values(self, shape: Type, numbers: Sequence[int]) -> list[_Sample]:
+    def _constructed(self, shape: Type, case: Symbol, depth: int) -> list[_Sample]:
+        """The case with the simplest value in each of its fields, if each has one."""
+        parts = []
+        for declared in signature(case).parameter_types:
+            samples = self._typed(declared.substitute(instantiation(shape)), _SMALL[:2], depth - 1) if depth else []
+            if not samples:
+                return []
+            parts.append(samples[0])
+        text = f"{case.name}({', '.join(part.text for part in parts)})" if parts else case.name
+        return [_Sample(text, self._translator.constructed(case, [part.value for part in parts]))]
+
+    def _values(self, shape: Type, numbers: Sequence[int], depth: int) -> list[_Sample]:
         translator = self._translator
         if shape.symbol is not None:
-            bare = [case for case in constructors(shape.symbol) if not signature(case).parameters]
-            return [_Sample(case.name, translator.constructed(case, ())) for case in bare]
+            cases = constructors(shape.symbol)[:_MAX_CASES]
+            return [sample for case in cases for sample in self._constructed(shape, case, depth)]
         if shape.name == "bool":
             return [_Sample("false", FALSE), _Sample("true", TRUE)]
         if shape.name == "int" or shape.width is not None:
@@ -165,8 +182,9 @@ class Promises(Inquiry):
         found = [_Sample(_EMPTY[shape.name], translator.display(shape.name, ()))]
         element = shape.argument(0)
         if shape.name in ("seq", "set") and element.symbol is None and element.name in ("int", "nat"):
-            text = "[0]" if shape.name == "seq" else "{0}"
-            found.append(_Sample(text, translator.display(shape.name, (translator.zero,))))
+            for number in (0, -1) if element.name == "int" else (0,):
+                text = f"[{number}]" if shape.name == "seq" else f"{{{number}}}"
+                found.append(_Sample(text, translator.display(shape.name, (translator.constant(number),))))
         return found
 
 

@@ -33,7 +33,8 @@ class Term:
 
     `declared` is a type that the value is certain to have. `facts` gives a formula that is true of the term, and
     `identity` one that matters only where the term is compared with another. `is_open` says that it may mention a
-    bound variable. `meaning` is what a quantifier or a lambda needs to be applied.
+    bound variable. `meaning` is what a quantifier or a lambda needs to be applied, or what asks the same of another
+    collection.
     """
 
     __slots__ = (

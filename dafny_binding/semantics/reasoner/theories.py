@@ -13,6 +13,8 @@ FINITE = frozenset({"seq", "set", "multiset", "map"})
 COLLECTIONS = FINITE | {"iset", "imap"}
 
 _MAX_ITEMS = 32
+# Each item of a display this short gets a fact of its own.
+_MAX_SPELT_OUT = 4
 
 
 class Theories(Terms):
@@ -187,13 +189,37 @@ class Theories(Terms):
             before, changed, value = sequence.args
             self.spend(1)
             return self.conditional(self.same(index, changed), value, with_stack_room(self.item, before, index, kind))
-        return self.make("item", (sequence, index), None, kind)
+        term = self.make("item", (sequence, index), None, kind)
+        if sequence.op == "display" and len(sequence.args) <= _MAX_SPELT_OUT:
+            term.facts = lambda: self._one_of_items(term)
+        return term
+
+    def lookup(self, mapping: Term, key: Term, kind: TermKind) -> Term:
+        if mapping.op == "update" and mapping.data in ("map", "imap"):
+            before, changed, value = mapping.args
+            self.spend(1)
+            return self.conditional(self.equal(key, changed), value, with_stack_room(self.lookup, before, key, kind))
+        term = self.make("lookup", (mapping, key), None, kind)
+        term.meaning = lambda other: self.lookup(other, key, kind)
+        return term
 
     def slice(self, sequence: Term, low: Term | None, high: Term | None) -> Term:
         if low in (None, self.zero) and (high is None or high is self.size(sequence)):
             return sequence
         low, high = low or self.zero, high or self.size(sequence)
-        return self.display("seq", ()) if low is high else self.make("slice", (sequence, low, high))
+        if low is high:
+            return self.display("seq", ())
+        if (
+            sequence.op == "display"
+            and isinstance(low.number, int)
+            and isinstance(high.number, int)
+            and low.number >= 0
+        ):
+            return self.display("seq", sequence.args[low.number : max(high.number, 0)])
+        term = self.make("slice", (sequence, low, high))
+        # To mention the size brings in what is known of it.
+        term.identity = lambda: self.at_most(self.zero, self.size(term))
+        return term
 
     def contains(self, shape: str, collection: Term, element: Term) -> Term:
         op, args = collection.op, collection.args
@@ -209,7 +235,10 @@ class Theories(Terms):
             if collection.data[0] == "+":
                 return self.any_of((left, right))
             return self.all_of((left, right if collection.data[0] == "*" else self.negated(right)))
+        if op == "update" and collection.data in ("map", "imap"):
+            return self.any_of((self.equal(element, args[1]), with_stack_room(self.contains, shape, args[0], element)))
         term = self.make("contains", (collection, element), None, "bool")
+        term.meaning = lambda other: self.contains(shape, other, element)
 
         def facts() -> Term:
             found = [self.implies(term, self.less(self.zero, self.size(collection))) if shape in FINITE else TRUE]
@@ -247,10 +276,15 @@ class Theories(Terms):
         term.facts = facts
         return term
 
+    def _one_of_items(self, item: Term) -> Term:
+        display, index = item.args
+        cases = enumerate(display.args)
+        return self.all_of([self.implies(self.same(index, self.constant(at)), self.same(item, x)) for at, x in cases])
+
     def _contents(self, collection: Term) -> Term:
         """What anything that equals the collection inherits from it."""
         found = [self.same(self.make("size", (collection,), None, "int"), self.size(collection))]
-        if collection.op == "display" and collection.data == "seq" and len(collection.args) <= 4:
+        if collection.op == "display" and collection.data == "seq" and len(collection.args) <= _MAX_SPELT_OUT:
             for position, item in enumerate(collection.args):
                 found.append(self.same(self.make("item", (collection, self.constant(position)), None, item.kind), item))
         return self.all_of(found)

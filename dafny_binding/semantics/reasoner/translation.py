@@ -179,6 +179,8 @@ class Translator(Calls):
         kind = kind_of(frame.type_of(node))
         if shape.name in ("seq", "array") and shape.symbol is None:
             term = self.item(collection, indices[0], kind)
+        elif shape.name in ("map", "imap") and shape.symbol is None:
+            term = self.lookup(collection, indices[0], kind)
         else:
             term = self.make("lookup", (collection, *indices), None, kind)
             if shape.name == "multiset":

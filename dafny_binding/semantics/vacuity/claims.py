@@ -60,22 +60,25 @@ def is_literally(claim: n.Node | None, text: str) -> bool:
     return isinstance(claim, n.Literal) and claim.text == text
 
 
-def _in_statements(body: n.Expr | n.Block) -> Iterator[Stated]:
+def statements(body: n.Expr | n.Block) -> Iterator[n.Node]:
+    """The nodes of a body, parents first. In a block, which is much the longer, it leaves out the expressions."""
     pending: list[n.Node] = [body]
     while pending:
         node = pending.pop()
+        yield node
+        if not isinstance(node, n.Assign | n.VarDecl | n.CallStmt | n.Claim) or node.proof is not None:
+            inner = children(node)
+            pending += reversed(inner if isinstance(body, n.Expr) else [x for x in inner if not isinstance(x, n.Expr)])
+
+
+def _in_statements(body: n.Expr | n.Block) -> Iterator[Stated]:
+    for node in statements(body):
         if isinstance(node, n.Claim):
             yield Stated(node.keyword, node.condition, body)
         elif isinstance(node, n.Clause) and node.keyword in _CLAIMING:
             yield Stated(node.keyword, node.expressions[0], body)
-        elif isinstance(node, n.Forall):
-            ranges = tuple([binder for binder in node.binders if binder.range or binder.source])
-            if ranges:
-                # The statement's range is judged as that of a quantifier is.
-                start, end = node.binders[0].start, node.binders[-1].end
-                quantifier = n.Quantifier(start, end, "forall", node.binders, n.Literal(end, end, "bool", "true"))
-                yield Stated("forall", quantifier, body)
-        elif isinstance(node, n.Assign | n.VarDecl | n.CallStmt) and node.proof is None:
-            continue
-        inner = children(node)
-        pending += reversed(inner if isinstance(body, n.Expr) else [x for x in inner if not isinstance(x, n.Expr)])
+        elif isinstance(node, n.Forall) and any(binder.range for binder in node.binders):
+            # The statement's range is judged as that of a quantifier is.
+            start, end = node.binders[0].start, node.binders[-1].end
+            quantifier = n.Quantifier(start, end, "forall", node.binders, n.Literal(end, end, "bool", "true"))
+            yield Stated("forall", quantifier, body)

@@ -138,24 +138,27 @@ def _keys(owner: Symbol, claim: n.Expr) -> Iterator[Hashable]:
 def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | None:
     """For a lemma's bound on what a function gives, as in `Distance(s) >= 0`."""
     values = [] if symbol.is_function else _compared(claim)
-    if any(isinstance(value, n.Binary) for value in values) or sum(isinstance(v, n.Call) for v in values) != 1:
+    calls = [value for value in values if isinstance(value, n.Call)]
+    if not calls or any(isinstance(value, n.Binary) for value in values):
         return None
     found = resolution(symbol)
     if found.part(clause).unresolved:
         return None
-    callee = next(found.target(value.callee) for value in values if isinstance(value, n.Call))
-    if not isinstance(callee, Symbol) or not callee.is_function:
+    callees = [found.target(call.callee) for call in calls]
+    if not any(isinstance(callee, Symbol) and callee.is_function for callee in callees):
         return None
-    denial, situation = [Condition(claim, False)], Situation("after")
+    # To relate several values by way of the hypotheses is a step of arithmetic, which a lemma may well name.
+    is_bound = len(calls) == 1 and len(values) == 2
+    denial, situation = [Condition(claim, False)], Situation("after", granted=is_bound)
     with Inquiry(symbol, lambda other: other.is_function, is_thrifty=True) as inquiry:
         if not inquiry.rules_out(denial, situation, at_a_glance=True) or inquiry.is_identity(claim, "after"):
             return None
         conditions, premises = inquiry.contradiction(denial, situation)
-    return ("follows", premises) if conditions else None
+    return ("follows", premises) if conditions and len(premises) <= 1 else None
 
 
 def _compared(claim: n.Expr) -> list[n.Expr]:
-    """The sides of the comparison that a claim comes to, and the values of the lets on the way."""
+    """The summands in the comparison that a claim comes to, and in the lets on the way."""
     values: list[n.Expr] = []
     while not isinstance(claim, n.Comparison):
         if isinstance(claim, n.Let):
@@ -164,9 +167,18 @@ def _compared(claim: n.Expr) -> list[n.Expr]:
             claim = claim.body
         elif sides := implication(claim):
             claim = sides[1]
+        elif isinstance(claim, n.Unary):
+            claim = claim.operand
         else:
             return []
-    return [_measured(value) for value in (*values, *claim.operands)]
+    values += claim.operands
+    terms = []
+    for value in values:
+        if isinstance(value, n.Binary) and value.operator in ("+", "-"):
+            values += (value.left, value.right)
+        else:
+            terms.append(_measured(value))
+    return terms
 
 
 def _measured(value: n.Expr) -> n.Expr:

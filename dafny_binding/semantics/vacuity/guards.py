@@ -1,6 +1,7 @@
 """Parts of a claim that never apply: an antecedent, a range or a case that cannot hold where it stands."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.names.resolution import resolution
@@ -8,23 +9,26 @@ from dafny_binding.semantics.names.signatures import PlacedClause, clauses, sign
 from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Matched, Situation
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import BOOL
-from dafny_binding.semantics.vacuity.claims import Stated, implication, is_literally, is_resolved
+from dafny_binding.semantics.vacuity.claims import Stated, implication, is_literally, is_resolved, statements
 from dafny_binding.semantics.vacuity.intent import is_switch
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.operators import conjuncts
 
-Role = Literal["antecedent", "range", "condition", "case"]
+Role = Literal["antecedent", "range", "condition", "case", "disjunct"]
 
 # The rest of a routine with more is left unjudged, so that a key in a long proof stays quick.
 _MAX_QUESTIONS = 48
 # More than a few in one routine have one cause.
 _MAX_FOUND = 5
+_PLAIN = (n.Literal, n.Unary, n.Binary, n.Logical, n.Comparison, n.Cardinality)
 _SIGNS_IN_PROOFS = ("==>", "<==", "forall", "exists", "if")
 
 
 class DeadGuard(NamedTuple):
-    """A part that never holds. `own` has those of its conjuncts that show it, with what `others` and `premises` say."""
+    """A part that never holds or, as a `disjunct`, always does. `own`
+    has those of its conjuncts that show it, with what `others` and `premises` say.
+    """
 
     role: Role
     start: int
@@ -63,12 +67,19 @@ class _Search:
             self._visit(*self._pending.pop())
 
     def _situation(self, claim: Stated) -> Situation:
-        if isinstance(claim.part, n.Clause) and claim.keyword == "requires":
-            requires = [clause for clause in self._symbol.routine.clauses if clause.keyword == "requires"]
-            earlier = [clause.expressions[0] for clause in requires[: requires.index(claim.part)]]
-            return Situation("before", (), False).under(*[Condition(part) for e in earlier for part in conjuncts(e)])
+        symbol = self._symbol
+        is_precondition = isinstance(claim.part, n.Clause) and claim.keyword == "requires"
         # An iterator's state changes between its steps.
-        return Situation("before" if self._symbol.is_function else "after", (), self._symbol.kind != "iterator")
+        is_granted = not is_precondition and symbol.kind != "iterator"
+        situation = Situation("before" if is_precondition or symbol.is_function else "after", (), is_granted)
+        if is_precondition or (self._is_postcondition(claim) and symbol.kind != "lemma"):
+            for clause in takewhile(lambda clause: clause is not claim.part, symbol.routine.clauses):
+                if clause.keyword == claim.keyword:
+                    situation = situation.under(*map(Condition, conjuncts(clause.expressions[0])))
+        return situation
+
+    def _is_postcondition(self, claim: Stated) -> bool:
+        return isinstance(claim.part, n.Clause) and claim.keyword == "ensures"
 
     def _visit(self, node: n.Node, situation: Situation) -> None:
         if isinstance(node, n.Name | n.Literal | n.Lambda | n.Builtin | n.TypeExpr):
@@ -97,6 +108,9 @@ class _Search:
 
     def _logical(self, node: n.Logical, situation: Situation) -> None:
         if node.operator == "||":
+            # `!A || B` is an implication too.
+            if self._is_postcondition(self._claim) and self._is_dead("disjunct", node.operands[:1], situation):
+                return
             for operand in node.operands:
                 if len(self.found) < _MAX_FOUND:
                     self._case(operand, situation)
@@ -136,8 +150,12 @@ class _Search:
                 self._pending.append((branch.body, situation))
                 continue
             parts = conjuncts(branch.guard)
-            # A check that types or circumstances make needless is caution. One that contradicts itself is a slip.
-            if len(parts) == 1 or not self._is_dead("condition", parts, Situation(situation.state, (), False)):
+            # Outside a promise, a check that is needless is only caution. One that contradicts itself is a slip.
+            if self._is_postcondition(self._claim):
+                is_dead = self._is_dead("condition", parts, situation)
+            else:
+                is_dead = len(parts) > 1 and self._is_dead("condition", parts, Situation(situation.state, (), False))
+            if not is_dead:
                 self._case(branch.body, situation.under(*map(Condition, parts)))
                 self._pending.append((branch.guard, situation))
             situation = situation.under(Condition(branch.guard, False))
@@ -166,7 +184,7 @@ class _Search:
         if not self._questions or not self._resolve():
             return False
         self._questions -= 1
-        supposed = [Condition(part) for part in parts]
+        supposed = [Condition(part, role != "disjunct") for part in parts]
         situation = Situation(situation.state, (*self._locals(), *situation.circumstances), situation.granted)
         inquiry.refuel()
         if not inquiry.rules_out(supposed, situation, at_a_glance=role != "case"):
@@ -182,22 +200,33 @@ class _Search:
         return True
 
     def _resolve(self) -> bool:
-        for _, clause in clauses(self._symbol, "requires"):
+        for _, clause in clauses(self._symbol, "requires", "ensures"):
             resolution(self._symbol).part(clause)
         return is_resolved(self._symbol, self._claim)
 
     def _locals(self) -> list[Matched]:
-        """For a claim in a method's body, the variables that start as a literal and are never assigned."""
-        body = self._claim.part
-        if not isinstance(body, n.Block):
+        if not isinstance(self._claim.part, n.Block):
             return []
         if self._fixed is None:
-            self._fixed, assigned = [], set()
-            for node in walk(body):
-                if isinstance(node, n.VarDecl) and node.operator == ":=" and len(node.values) == len(node.patterns):
-                    pairs = map(Matched, node.values, node.patterns)
-                    self._fixed += [pair for pair in pairs if isinstance(pair.subject, n.Literal)]
-                elif isinstance(node, n.Assign):
-                    assigned.update([resolution(self._symbol).target(target) for target in node.targets])
-            self._fixed = [pair for pair in self._fixed if pair.pattern not in assigned]
+            self._fixed = _fixed_locals(self._symbol, self._claim.part)
         return self._fixed
+
+
+def _fixed_locals(symbol: Symbol, body: n.Block) -> list[Matched]:
+    """The variables that are never assigned, and that start as plain arithmetic on parameters and on each other."""
+    found = resolution(symbol)
+    declared: list[Matched] = []
+    assigned = set()
+    for node in statements(body):
+        if isinstance(node, n.VarDecl) and node.operator == ":=" and len(node.values) == len(node.patterns):
+            declared += map(Matched, node.values, node.patterns)
+        elif isinstance(node, n.Assign):
+            assigned.update([found.target(target) for target in node.targets])
+    fixed = []
+    steady: set[object] = set(signature(symbol).parameters)
+    for pair in declared:
+        is_plain = all(isinstance(node, _PLAIN) or found.target(node) in steady for node in walk(pair.subject))
+        if is_plain and isinstance(pair.pattern, n.Variable) and pair.pattern not in assigned:
+            fixed.append(pair)
+            steady.add(pair.pattern)
+    return fixed

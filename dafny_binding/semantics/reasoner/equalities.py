@@ -1,0 +1,28 @@
+"""What is asked of a collection is asked too of a display, a union or an update that it equals."""
+
+from collections.abc import Iterable
+
+from dafny_binding.semantics.reasoner.terms import Term, Terms
+
+_BUILT = frozenset({"display", "joined", "update"})
+
+
+def transfers(terms: Terms, differences: Iterable[Term], seen: Iterable[Term]) -> list[Term]:
+    """Formulas that follow where each of the `differences` is zero.
+
+    The `meaning` of a membership or a lookup makes the same term of another collection.
+    """
+    equals: dict[Term, list[Term]] = {}
+    for form in differences:
+        if form.op == "sum" and form.data == (0, (1, -1)) and form.kind == "other":
+            one, other = [equals.setdefault(atom, [atom]) for atom in form.args]
+            if one is not other:
+                terms.spend(len(other))
+                one += other
+                equals.update(dict.fromkeys(other, one))
+    found = []
+    for term in seen if equals else ():
+        if term.op in ("contains", "lookup") and term.meaning:
+            built = [other for other in equals.get(term.args[0], ()) if other.op in _BUILT]
+            found += [terms.same(term, term.meaning(collection)) for collection in built]
+    return found
