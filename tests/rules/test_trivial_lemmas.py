@@ -47,6 +47,7 @@ MEANINGFUL = """
     requires forall i :: Sum([i]) > 0 ensures Sum([x]) > 0
     requires 0 <= x < |s| ensures 0 <= x < |s| ensures s[x] > 0
     requires Sum(s) < x < Sum(t) ensures Sum(s) < Sum(t)
+    requires forall i {:trigger Trigger(i)} :: Sum([i]) > 0 ensures forall i {:trigger Sum([i])} :: Sum([i]) > 0
     ensures x + 1 == 1 + x
     ensures x * x >= 0
     ensures Sum(s + []) == Sum(s)

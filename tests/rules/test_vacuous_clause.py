@@ -62,7 +62,7 @@ SOUND = """
     exists i :: 0 <= i < |s| && (x > 0 ==> s[i] == x)
     exists i | 0 <= i < |s| :: P(i) ==> s[i] == x
     exists i :: x > 0 ==> P(i)
-    if n < 0 then P(0) else P(1)
+    if n < 1 then P(0) else P(1)
 """
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.syntax import children
+from dafny_binding.syntax import children, token_texts
 from dafny_binding.syntax import nodes as n
 
 _CLAIMING = frozenset({"requires", "ensures", "invariant", "yield requires", "yield ensures"})
@@ -54,6 +54,10 @@ def implication(claim: n.Node) -> tuple[n.Expr, n.Expr] | None:
     if isinstance(claim, n.Binary) and claim.operator == "<==":
         return claim.right, claim.left
     return None
+
+
+def tokens(symbol: Symbol, node: n.Node) -> tuple[str, ...]:
+    return tuple(token_texts(symbol.text(node)))
 
 
 def is_literally(claim: n.Node | None, text: str) -> bool:

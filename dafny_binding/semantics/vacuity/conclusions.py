@@ -5,19 +5,19 @@ or to mention a term. So only a few forms count, and most are told by their text
 """
 
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses
-from dafny_binding.semantics.pairing.fingerprint import shape
 from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Situation
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity.claims import implication, is_literally
+from dafny_binding.semantics.vacuity.claims import implication, is_literally, tokens
 from dafny_binding.semantics.vacuity.intent import is_obligation
 from dafny_binding.semantics.vacuity.slips import is_self_comparison
 from dafny_binding.syntax import nodes as n
-from dafny_binding.syntax import token_texts, walk
+from dafny_binding.syntax import walk
 from dafny_binding.syntax.operators import MIRRORED, conjuncts
 
 Ground = Literal["true", "itself", "hypothesis", "antecedent", "either way", "follows"]
@@ -89,7 +89,7 @@ def _by_text(symbol: Symbol, claim: n.Expr, given: _Given) -> _Why | None:
         reasons = [with_stack_room(_by_text, symbol, operand, given) for operand in claim.operands]
         if claim.operator == "&&":
             return reasons[0] if all(reasons) else None
-        return next(filter(None, reasons), ("either way", ()) if _has_opposites(claim) else None)
+        return next(filter(None, reasons), ("either way", ()) if _has_opposites(symbol, claim) else None)
     if sides := implication(claim):
         return with_stack_room(_by_text, symbol, sides[1], _supposing(symbol, [sides[0]], given))
     if isinstance(claim, n.Quantifier) and claim.kind == "forall":
@@ -113,26 +113,28 @@ def _unshadowed(given: _Given, variables: list[n.Variable]) -> _Given:
     return {key: placed for key, placed in given.items() if isinstance(key, tuple) and names.isdisjoint(key)}
 
 
-def _has_opposites(claim: n.Logical) -> bool:
-    denied = [shape(part.operand) for part in claim.operands if isinstance(part, n.Unary) and part.operator == "!"]
-    return bool(denied) and any(shape(part) in denied for part in claim.operands)
+def _has_opposites(symbol: Symbol, claim: n.Logical) -> bool:
+    denied = {tokens(symbol, part.operand) for part in claim.operands if isinstance(part, n.Unary)}
+    return bool(denied) and any(tokens(symbol, part) in denied for part in claim.operands)
 
 
 def _keys(owner: Symbol, claim: n.Expr) -> Iterator[Hashable]:
-    """One for each thing that a conjunct says, the same whichever way round a comparison is written."""
+    """One for each thing that a conjunct says, the same whichever way round a comparison is written.
+
+    They are not fingerprints, since to restate a quantifier in another form or with another trigger helps the verifier.
+    """
     if isinstance(claim, n.Comparison) and not claim.depths and all(op in MIRRORED for op in claim.operators):
-        sides = [shape(operand) for operand in claim.operands]
+        sides = [tokens(owner, operand) for operand in claim.operands]
         for left, operator, right in zip(sides, claim.operators, sides[1:], strict=False):
-            if operator[0] == ">" or (operator in ("==", "!=") and hash(left) > hash(right)):
+            if operator[0] == ">" or (operator in ("==", "!=") and left > right):
                 left, operator, right = right, MIRRORED[operator], left
             yield (len(left), operator, *left, *right)
     elif isinstance(claim, n.Quantifier) and not any(binder.source for binder in claim.binders):
         names = {binder.variable.name: position for position, binder in enumerate(claim.binders)}
-        tokens = token_texts(owner.text(claim))
-        pairs = zip(["", *tokens], tokens, strict=False)
+        pairs = pairwise(("", *tokens(owner, claim)))
         yield tuple([token if before == "." else names.get(token, token) for before, token in pairs])
     else:
-        yield shape(claim)
+        yield tokens(owner, claim)
 
 
 def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | None:
@@ -148,7 +150,7 @@ def _by_reasoning(symbol: Symbol, clause: n.Clause, claim: n.Expr) -> _Why | Non
     if not any(isinstance(callee, Symbol) and callee.is_function for callee in callees):
         return None
     # To relate several values by way of the hypotheses is a step of arithmetic, which a lemma may well name.
-    is_bound = len(calls) == 1 and len(values) == 2
+    is_bound = len(calls) == 1 and len(values) == 2 and not isinstance(claim, n.Quantifier)
     denial, situation = [Condition(claim, False)], Situation("after", granted=is_bound)
     with Inquiry(symbol, lambda other: other.is_function, is_thrifty=True) as inquiry:
         if not inquiry.rules_out(denial, situation, at_a_glance=True) or inquiry.is_identity(claim, "after"):

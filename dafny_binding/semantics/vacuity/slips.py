@@ -11,7 +11,7 @@ from dafny_binding.semantics.pairing.fingerprint import shape
 from dafny_binding.semantics.reasoner.frames import is_reference
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity.claims import Stated, implication, is_resolved
+from dafny_binding.semantics.vacuity.claims import Stated, implication, is_resolved, tokens
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 from dafny_binding.syntax.operators import conjuncts, sides
@@ -116,8 +116,9 @@ def is_self_comparison(symbol: Symbol, claim: n.Expr) -> bool:
         return False
     if left.__class__ is not right.__class__ or _last_word(symbol, left) != _last_word(symbol, right):
         return False
-    is_chosen = any(isinstance(node, n.VarDecl) and node.operator == ":|" for node in walk(left))
-    return shape(left) == shape(right) and not is_chosen and symbol.piece.words.isdisjoint(("fp32", "fp64"))
+    # Two choices by `:|` may differ, though they read the same.
+    words = tokens(symbol, left)
+    return words == tokens(symbol, right) and ":|" not in words and symbol.piece.words.isdisjoint(("fp32", "fp64"))
 
 
 def _last_word(symbol: Symbol, node: n.Expr) -> str:
