@@ -1,6 +1,7 @@
-"""Measures long audits, on samples that are generated from `examples/dataset` and all differ.
+"""Measures long audits, on samples that are generated and all differ.
 
 python benchmarks/audit.py scale     time and memory at 10,000 and 100,000 samples, and whether the page opens
+python benchmarks/audit.py parquet   the same from one Parquet file, with samples of two lines
 python benchmarks/audit.py resume    kills a run at random ten times, and compares its reports with an unbroken run's
 """
 
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,19 +26,19 @@ REPORTS = ("summary.json", "summary.csv", "summary.md", "samples.jsonl", "report
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=("scale", "resume"))
-    parser.add_argument("--samples", type=int, help="(default: 100,000 to scale, and 2,000 to resume)")
+    parser.add_argument("measure", choices=("scale", "parquet", "resume"))
+    parser.add_argument("--samples", type=int, help="(default: 2,000 to resume, and otherwise 100,000)")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if args.measure == "scale":
-            return scale(Path(folder), args.samples or 100_000)
-        return resume(Path(folder), args.samples or 2_000, random.Random(args.seed))
+        if args.measure == "resume":
+            return resume(Path(folder), args.samples or 2_000, random.Random(args.seed))
+        return scale(Path(folder), args.samples or 100_000, generate if args.measure == "scale" else generate_parquet)
 
 
-def scale(folder: Path, largest: int) -> int:
+def scale(folder: Path, largest: int, make_manifest: Callable[[Path, int], Path]) -> int:
     for count in (largest // 10, largest):
-        manifest, out = generate(folder, count), folder / f"out-{count}"
+        manifest, out = make_manifest(folder, count), folder / f"out-{count}"
         started, run = time.perf_counter(), start(manifest, out)
         seconds: dict[int, float] = {}
         peaks: dict[int, int] = {}
@@ -45,7 +47,7 @@ def scale(folder: Path, largest: int) -> int:
                 with suppress(psutil.Error):
                     seconds[process.pid] = sum(process.cpu_times()[:2])
                     peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
-            time.sleep(0.05)
+            time.sleep(0.2)
         if run.returncode:
             return run.returncode
         cpu, parent = sum(seconds.values()), peaks.pop(run.pid)
@@ -100,6 +102,30 @@ def generate(folder: Path, count: int) -> Path:
                 **{key: row[key] for key in ("group", "verifier", "hidden_tests")},
             }
             stream.write(json.dumps(sample) + "\n")
+    return path
+
+
+def generate_parquet(folder: Path, count: int) -> Path:
+    """One row group, with a wide column that the audit has no use for, as a model's reasoning would be."""
+    import pyarrow
+    import pyarrow.parquet
+
+    draw = random.Random(0)
+    rows = [
+        {
+            "id": f"sample-{number}",
+            "problem": number // SAMPLES_PER_PROBLEM,
+            "group": f"model-{number % 2}",
+            "solution": f"predicate P(r: int) {{ r > {number} }}\nmethod M() returns (r: int) ensures "
+            + draw.choice(["P(r) { r := 999999; }", "r > 0 { r := 1; }"]),
+            "verifier": draw.random() < 0.9,
+            "tokens": draw.randrange(100, 5000),
+            "reasoning": draw.randbytes(1000).hex(),
+        }
+        for number in range(count)
+    ]
+    path = folder / f"{count}.parquet"
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path, row_group_size=count)
     return path
 
 

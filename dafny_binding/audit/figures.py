@@ -5,9 +5,15 @@ from typing import Any
 
 from attrs import frozen
 
+from dafny_binding.audit.differences import GroupDifference
+from dafny_binding.audit.duplicates import RepeatedProgram
 from dafny_binding.audit.funnel import Funnel
+from dafny_binding.audit.reasons import CommonFailure
+from dafny_binding.engine.results import to_json
 
 SCHEMA = 1
+
+NO_GROUP = "(no group)"
 
 
 @frozen(kw_only=True)
@@ -21,6 +27,9 @@ class AuditFigures(Funnel):
     tools: Mapping[str, str | None]
     options: Mapping[str, Any]
     notes: tuple[str, ...]
+    differences: tuple[GroupDifference, ...] = ()
+    failures: tuple[CommonFailure, ...] = ()
+    duplicates: tuple[RepeatedProgram, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         """What `audit --format json` prints."""
@@ -34,6 +43,9 @@ def json_outline(audit: AuditFigures) -> dict[str, Any]:
         **Funnel.as_json(audit),
         "name": audit.name,
         "groups": audit.groups,
+        "differences": [difference.as_json() for difference in audit.differences],
+        "failures": [to_json(failure) | {"examples": list(failure.examples)} for failure in audit.failures],
+        "duplicates": list(map(to_json, audit.duplicates)),
         "verifier_sources": dict(audit.verifier_sources),
         "findings": dict(audit.findings),
         "tools": dict(audit.tools),

@@ -13,3 +13,6 @@ MAX_ROW_CHARACTERS = 4 * MAX_FILE_BYTES
 
 MAX_NAME_CHARACTERS = 1_000
 """An id, a problem or a group, which are kept in memory. A longer one is cut, and ends with its hash."""
+
+MAX_COMPARED_GROUPS = 50
+"""The groups of which every pair is compared. A large leaderboard has a few dozen models."""

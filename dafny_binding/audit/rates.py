@@ -7,7 +7,9 @@ from typing import Any
 
 from attrs import frozen
 
-_Z = 1.959963984540054
+Z = 1.959963984540054
+"""The 97.5th percentile of the normal distribution."""
+
 _T = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
 
 
@@ -45,7 +47,7 @@ def _shared_rate(kinds: frozenset[tuple[tuple[int, int], int]]) -> Rate:
     total = sum(size * count for (_, size), count in problems.items())
     if total == 0:
         return Rate(0, 0, (0.0, 1.0))
-    return Rate(passed, total, _wilson(passed / total, _effective_size(problems, total)))
+    return Rate(passed, total, wilson(passed / total, _effective_size(problems, total)))
 
 
 def _effective_size(problems: Mapping[tuple[int, int], int], total: int) -> float:
@@ -61,23 +63,24 @@ def _effective_size(problems: Mapping[tuple[int, int], int], total: int) -> floa
     share = math.fsum(hits * count for hits, _, count in padded) / weight
     scatter = math.fsum((hits - share * size) ** 2 * count for hits, size, count in padded)
     effect = scatter / (weight * share * (1 - share))
-    return total / max(effect, 1) * (_Z / _student(clusters - 1)) ** 2
+    return total / max(effect, 1) * (Z / student(clusters - 1)) ** 2
 
 
-def _wilson(share: float, size: float) -> tuple[float, float]:
-    pull = _Z**2 / size
+def wilson(share: float, size: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of so many independent trials."""
+    pull = Z**2 / size
     middle = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return 0.0 if share == 0 else middle - reach, 1.0 if share == 1 else middle + reach
 
 
-def _student(freedom: int) -> float:
+def student(freedom: int) -> float:
     """The 97.5th percentile of Student's t. From 5 degrees of freedom on, its series is right to three decimals."""
     terms = (
-        _Z,
-        (_Z**3 + _Z) / 4,
-        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
-        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
-        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+        Z,
+        (Z**3 + Z) / 4,
+        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
+        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
+        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
     )
     return _T.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))

@@ -5,7 +5,8 @@ from typing import Any, Literal
 from attrs import frozen
 
 from dafny_binding.assessment.measurement import Measurement
-from dafny_binding.codes import RANK
+from dafny_binding.audit.reasons import Failure
+from dafny_binding.codes import RANK, Severity
 from dafny_binding.engine.results import to_json
 
 SCHEMA = 1
@@ -24,7 +25,10 @@ class SampleFile:
 
 @frozen(kw_only=True)
 class SampleDescription:
-    """What is known of a sample before it is measured. `digest` names its job, if it could be read."""
+    """What is known of a sample before it is measured.
+
+    If it could be read, `digest` names its job, and `program` is a hash that it shares with its near-duplicates.
+    """
 
     id: str
     problem: str
@@ -36,6 +40,9 @@ class SampleDescription:
     hidden_tests: bool | None
     digest: str | None
     verifier_source: Literal["recorded", "dafny"] | None
+    program: str | None
+    tokens: float | None
+    rounds: float | None
 
 
 @frozen
@@ -53,11 +60,16 @@ class SampleRecord:
     sample: SampleDescription
     result: Measurement
     texts: SampleTexts | None
+    failures: tuple[Failure, ...] = ()
 
-    def codes(self) -> set[str]:
-        """The codes of its findings, hints apart."""
-        return {found.code for found in self.result.diagnostics if RANK[found.severity] > RANK["hint"]}
+    def findings(self) -> dict[str, Severity]:
+        """The code of each finding with its worst severity, the worst first and hints apart."""
+        worst: dict[str, Severity] = {}
+        for found in sorted(self.result.diagnostics, key=lambda found: (-RANK[found.severity], found.code)):
+            if found.severity != "hint":
+                worst.setdefault(found.code, found.severity)
+        return worst
 
     def as_json(self) -> dict[str, Any]:
         result = {key: value for key, value in to_json(self.result).items() if key not in _NOT_RECORDED}
-        return {"schema": SCHEMA, **to_json(self.sample), **result}
+        return {"schema": SCHEMA, **to_json(self.sample), **result, "failures": list(map(to_json, self.failures))}

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryFile
@@ -15,8 +16,12 @@ from dafny_binding.assessment.bundle import Bundle, Packer, Text
 from dafny_binding.assessment.measurement import Job, Measurement
 from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.audit.backends import ClusterRunner, LocalRunner, Runner
+from dafny_binding.audit.duplicates import program_of
+from dafny_binding.audit.inputs.manifest import ManifestSample
 from dafny_binding.audit.journal import Journal, open_journal
 from dafny_binding.audit.limits import MAX_GROUPS
+from dafny_binding.audit.outcomes import Criteria
+from dafny_binding.audit.reasons import failures_of
 from dafny_binding.audit.records import SampleDescription, SampleFile, SampleRecord, SampleTexts
 from dafny_binding.audit.reports.folder import OutputFolder, claim
 from dafny_binding.audit.summary import Audit
@@ -59,13 +64,13 @@ def run_audit(dataset: Dataset, plan: Plan, progress: Progress = lambda *_: None
         with closing(ClusterRunner(plan.scheduler) if plan.scheduler else LocalRunner(plan.jobs)) as runner:
             options = evolve(plan.options, toolchain=_toolchain(plan, runner, notes) if unverified else None)
             work = _Work(runner, journal, lambda done, reused: progress(done, reused, total))
-            _measure_all(dataset, evolve(plan, options=options), work, spool, notes)
-        tally = AuditTally(options)
+            criteria = _measure_all(dataset, evolve(plan, options=options), work, spool, notes)
+        tally = AuditTally(options, criteria)
         if plan.out is None:
             for record in _records(spool, journal):
                 tally.add(record)
             return tally.audit(dataset.name, notes)
-        folder = stack.enter_context(closing(OutputFolder(plan.out)))
+        folder = stack.enter_context(closing(OutputFolder(plan.out, criteria)))
         for record in _records(spool, journal):
             tally.add(record)
             folder.add(record)
@@ -150,10 +155,12 @@ class _Work:
             self.count(len(names))
 
 
-def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], notes: list[str]) -> None:
+def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], notes: list[str]) -> Criteria:
     """The spool gets a record for each sample, in order, whose result is only what the data set says of it."""
     packer, without_dafny = Packer(with_tests=not plan.options.static), evolve(plan.options, toolchain=None)
     trusted: set[str] = set()
+    has_a = has_hidden_tests = False
+    partly_tested = 0
     for sample in dataset.samples():
         is_recorded = _has_verdict(sample, plan)
         bundle, digest, error = None, None, sample.error
@@ -165,12 +172,30 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], no
         else:
             digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.options))
             trusted.update(bundle.config.trusted)
+            partly_tested += bundle.tests is not None and _has_unread_asserts(bundle.tests.text)
         stated = Measurement(verifier=sample.verifier, error=error)
         texts = _texts(bundle) if bundle and plan.out else None
-        pickle.dump(SampleRecord(_described(sample, bundle, digest, plan), stated, texts), spool)
+        described = _described(sample, bundle, digest, plan)
+        pickle.dump(SampleRecord(described, stated, texts), spool)
+        has_a |= described.verifier_source is not None
+        has_hidden_tests |= sample.hidden_tests is not None
     work.collect(0)
     if trusted:
         notes.append(f"The configuration trusts these assumptions: {', '.join(sorted(trusted))}.")
+    if partly_tested:
+        notes.append(f"Samples with `assert` lines that were left out, as they are not constant: {partly_tested:,}.")
+    return Criteria(has_a, not plan.options.static, has_hidden_tests)
+
+
+@lru_cache(maxsize=16)
+def _has_unread_asserts(tests: str) -> bool:
+    """The samples of a problem tend to follow each other, and to share their tests."""
+    from dafny_binding.testcases.files import parse_examples
+
+    try:
+        return "assert" in tests and bool(parse_examples(tests, "tests").unread)
+    except InputError:
+        return False  # The sample's own result says what is wrong with them.
 
 
 def _described(sample: Sample, bundle: Bundle | None, digest: str | None, plan: Plan) -> SampleDescription:
@@ -189,6 +214,9 @@ def _described(sample: Sample, bundle: Bundle | None, digest: str | None, plan: 
         hidden_tests=sample.hidden_tests,
         digest=digest,
         verifier_source="recorded" if _has_verdict(sample, plan) else "dafny" if is_run else None,
+        program=program_of(bundle.solution.root.text) if bundle else None,
+        tokens=sample.tokens if isinstance(sample, ManifestSample) else None,
+        rounds=sample.rounds if isinstance(sample, ManifestSample) else None,
     )
 
 
@@ -204,7 +232,8 @@ def _records(spool: IO[bytes], journal: Journal) -> Iterator[SampleRecord]:
         sample, stated = record.sample, record.result
         measured = journal[sample.digest] if sample.digest else Measurement()
         verifier = stated.verifier if sample.verifier_source == "recorded" else measured.verifier
-        yield evolve(record, result=evolve(measured, verifier=verifier, error=_joined(stated.error, measured.error)))
+        result = evolve(measured, verifier=verifier, error=_joined(stated.error, measured.error))
+        yield evolve(record, result=result, failures=failures_of(result))
 
 
 def _joined(*errors: str | None) -> str | None:

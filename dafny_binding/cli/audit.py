@@ -9,8 +9,10 @@ from pathlib import Path
 
 from dafny_binding.audit.dataset import audit_dataset
 from dafny_binding.audit.inputs.manifest import FIELDS
-from dafny_binding.audit.reports import documents, tables
+from dafny_binding.audit.reports import documents
+from dafny_binding.audit.reports.cells import figures
 from dafny_binding.audit.reports.folder import PAGE_NAME
+from dafny_binding.audit.reports.stages import stages
 from dafny_binding.audit.run import Progress
 from dafny_binding.audit.summary import Audit
 from dafny_binding.cli import arguments
@@ -30,7 +32,7 @@ _THRESHOLDS = ("verified", "any-bound", "bound", "faithful", "end-to-end")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="a .jsonl, .json or .csv manifest, or folders of solutions")
+    add("inputs", nargs="+", metavar="INPUT", help="a JSONL, JSON, CSV or Parquet manifest, its shards, or folders")
     add("--out", metavar="FOLDER", help="write the reports here; the same command then resumes")
     add("--format", choices=_FORMATS, default="text", help="of the summary that is printed (default: text)")
     add("--static", action="store_true", help="run neither the contracts nor, without --verify, Dafny")
@@ -108,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _status(audit: Audit, args: argparse.Namespace) -> int:
     status = CLEAN
-    for stage in tables.stages(audit):
+    for stage in stages(audit):
         least = getattr(args, f"min_{stage.key}")
         if least is None:
             continue
@@ -117,7 +119,7 @@ def _status(audit: Audit, args: argparse.Namespace) -> int:
             complain(f"{flag} cannot be judged, since surface {stage.surface} was not measured")
             status = COULD_NOT_RUN
         elif (stage.rate.share or 0) < least:
-            complain(f"{stage.label} is {' '.join(tables.figures(stage.rate)[:2])}, below {flag} of {100 * least:g}%")
+            complain(f"{stage.label} is {' '.join(figures(stage.rate)[:2])}, below {flag} of {100 * least:g}%")
             status = max(status, FINDINGS)
     return status
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dafny_binding import InputError, audit_dataset
+from dafny_binding import InputError, Policy, assess, audit_dataset
 from tests.audit.support import (
     DEFINITIONS,
     EXAMPLE,
@@ -93,8 +93,9 @@ def test_a_bad_sample_shrinks_no_denominator(audit):
     ("text", "binding"),
     [
         ("// dafny-binding: ignore-file[skipped-proof]\n" + HOLLOW, "hollow"),
-        (TIGHT + "method Unused() returns (r: int) { assume false; }", "bound"),
-        (TIGHT + "lemma Unused() ensures false { assume false; }", "bound"),
+        (TIGHT + "method Unused() returns (r: int) { assume false; }", "hollow"),
+        (TIGHT + "lemma Unused() ensures false { assume false; }", "hollow"),
+        (TIGHT + "method Unused() returns (r: int) { r := 0; }", "bound"),
         (TIGHT.replace("r := if", "Used(); r := if") + "lemma Used() ensures false { assume false; }", "hollow"),
         (DEFINITIONS.replace("r == -x", "true") + TIGHT, "inline"),
         (TIGHT.replace("Abs(x: int)", "Other(x: int)"), "hollow"),
@@ -110,9 +111,19 @@ def test_strict_binding(audit, project, text, binding):
     assert records()[0]["binding"] == binding
 
 
-def test_a_precondition_that_dodges_the_tests_is_noted(audit):
-    found = audit(accepted(TIGHT.replace("  ensures", "  requires x >= 0\n  ensures"), spec=DEFINITIONS, tests=TESTS))
-    assert found.notes[-1] == "Samples that are tight, but whose precondition rejects a test's input: 1."
+def test_the_audit_passes_just_what_assess_does(audit):
+    claim = "lemma Claim(x: int) ensures x + 0 == x"
+    answers = [
+        (TIGHT, SPEC, TESTS),
+        (TIGHT.replace("  ensures", "  requires x >= 0\n  ensures"), DEFINITIONS, TESTS),
+        (TIGHT.replace("then -x", "then x"), SPEC, TESTS),
+        (claim + " {}", claim, None),
+    ]
+    found = audit(*[accepted(text, spec=spec, tests=tests) for text, spec, tests in answers])
+    passes = [assess(*answer, policy=Policy(verify=False)).passed for answer in answers]
+    assert [not record["failures"] for record in records()] == passes == [True, False, False, True]
+    assert passed(found.breakdown["behaviour"]) == {"tight": 2, "faulty": 2}
+    assert "a precondition rejects the input of a test" in [failure.reason for failure in found.failures]
 
 
 def test_an_unknown_behaviour_does_not_pass(audit):

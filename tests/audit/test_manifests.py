@@ -25,7 +25,7 @@ def table(delimiter=",", header=str):
 def read(project):
     def samples(name, content, **renamed):
         project({name: content})
-        return list(read_manifest(Path(name), renamed).samples())
+        return list(read_manifest(name, [Path(name)], renamed).samples())
 
     return samples
 
@@ -66,7 +66,7 @@ def test_a_json_list_is_read_across_its_blocks(read):
 def test_a_large_cell_is_read_without_touching_the_limit_of_the_host(project):
     large, limit = TIGHT + "/" * 200_000, csv.field_size_limit()
     project({"m.csv": f'solution\n"{large}"\n"{large}"\n'})
-    seen = [(sample.solution, csv.field_size_limit()) for sample in read_manifest(Path("m.csv"), {}).samples()]
+    seen = [(sample.solution, csv.field_size_limit()) for sample in read_manifest("m", [Path("m.csv")], {}).samples()]
     assert (seen, limit < len(large)) == ([(large, limit)] * 2, True)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dafny_binding.audit.rates import rate
-from dafny_binding.audit.reports.tables import percent
+from dafny_binding.audit.reports.cells import percent
 
 
 @pytest.mark.parametrize(

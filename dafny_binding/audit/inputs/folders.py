@@ -87,7 +87,7 @@ def _solutions(root: Path, id_pattern: str | None) -> tuple[list[_Found], set[st
     pattern = (id_pattern or _ANY_SOLUTION).replace("\\", "/").removeprefix("./")
     loader = Loader()
     found, others = [], set()
-    for path in _files(root) if root.is_dir() else [str(root)]:
+    for path in files_below(root) if root.is_dir() else [str(root)]:
         if path.lower().endswith(SPEC_SUFFIX):
             continue
         name = os.path.basename(path)  # noqa: PTH119
@@ -104,7 +104,9 @@ def _match_end(pattern: str, path: str) -> dict[str, str] | None:
     return patterns.match("**/" + pattern.lstrip("/"), path.replace(os.sep, "/"))
 
 
-def _files(root: Path) -> Iterator[str]:
+def files_below(root: Path) -> Iterator[str]:
+    """All that are not hidden, in a fixed order."""
+
     def refuse(error: OSError) -> None:
         raise InputError(f"{shown_path(error.filename)}: {error.strerror}, so its samples cannot be counted")
 

@@ -3,12 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
 
 from dafny_binding.assessment.samples import Dataset, FileOrText, Sample
 from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
@@ -19,7 +21,7 @@ from dafny_binding.sources.decoding import absolute, shown_path
 if TYPE_CHECKING:
     from dafny_binding.verdicts import Verdict
 
-FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests")
+FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests", "tokens", "rounds")
 
 _ABSENT = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
 _WORDS: dict["Verdict", str] = {
@@ -30,26 +32,50 @@ _WORDS: dict["Verdict", str] = {
     "not-run": "notrun skipped unknown",
 }
 _VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words.split()}
-_FILE_NAME = re.compile(r"[^\n\r{}]*\.(dfy|md|txt|jsonl?)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n\r{}]*\.(dfy|md|txt|jsonl?|py)", re.IGNORECASE)
 _SCORE = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})")
+_AMOUNT = re.compile(r"[0-9]{1,15}(?:\.[0-9]+)?")
 _LONGEST_PATH = 1024
 
 
-def read_manifest(path: Path, renamed: Mapping[str, str]) -> Dataset:
-    """`renamed` gives the manifest's own name for some of `FIELDS`. With dots, a name reaches into JSON objects."""
+@frozen(kw_only=True)
+class ManifestSample(Sample):
+    """A sample with what it cost to generate, where its row says."""
+
+    tokens: float | None = None
+    rounds: float | None = None
+
+
+def read_manifest(name: str, paths: Sequence[Path], renamed: Mapping[str, str]) -> Dataset:
+    """The rows of one file, or of its shards in turn.
+
+    `renamed` gives the manifest's own name for some of `FIELDS`. With dots, a name reaches into JSON objects.
+    """
     if unknown := sorted(renamed.keys() - FIELDS):
         raise InputError(f"`{unknown[0]}` is not a field of a sample; they are {', '.join(FIELDS)}")
     # Rows are counted several times as fast as they become samples.
-    if next(islice(read_rows(path, field_name(renamed.get("solution", "solution"))), MAX_SAMPLES, None), None):
-        raise InputError(f"{shown_path(path)}: a manifest may have at most {MAX_SAMPLES:,} rows; audit it in parts")
-    return Dataset(path.name, partial(_samples, path, renamed))
+    if next(islice(_rows(paths, _names(renamed)), MAX_SAMPLES, None), None):
+        raise InputError(f"{name}: a manifest may have at most {MAX_SAMPLES:,} rows; audit it in parts")
+    return Dataset(name, partial(_samples, paths, renamed))
 
 
-def _samples(path: Path, renamed: Mapping[str, str]) -> Iterator[Sample]:
-    names = {field: field_name(renamed.get(field, field)) for field in FIELDS}
-    folder, unseen = str(Path(absolute(path)).parent), {"solution", *renamed}
+def _names(renamed: Mapping[str, str]) -> dict[str, str]:
+    return {field: field_name(renamed.get(field, field)) for field in FIELDS}
+
+
+def _rows(paths: Sequence[Path], names: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+    """Each row with the folder from which its paths start."""
+    columns = {*names.values(), *[name.partition(".")[0] for name in names.values()]}
+    for path in paths:
+        folder = str(Path(absolute(path)).parent)
+        for row in read_rows(path, names["solution"], columns):
+            yield folder, row if len(paths) == 1 else row._replace(place=f"{path.name}, {row.place}")
+
+
+def _samples(paths: Sequence[Path], renamed: Mapping[str, str]) -> Iterator[Sample]:
+    names, unseen, path = _names(renamed), {"solution", *renamed}, paths[0]
     first = None
-    for number, row in enumerate(read_rows(path, names["solution"]), 1):
+    for number, (folder, row) in enumerate(_rows(paths, names), 1):
         values = {field: _lookup(row.fields, name) for field, name in names.items()}
         unseen = {field for field in unseen if values[field] is None}
         first = first if first and first.fields else row
@@ -84,7 +110,7 @@ def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sampl
     """A field that cannot be read costs only what depends on it."""
     faults = [row.error] if row.error else []
     if isinstance(tests := values["tests"], list | dict):
-        values["tests"] = "\n".join(map(json.dumps, tests if isinstance(tests, list) else [tests]))
+        values["tests"] = "\n".join(map(_json_line, tests if isinstance(tests, list) else [tests]))
     documents = {field: _document(values[field], folder) for field in ("solution", "spec", "tests")}
     if wrong := [f for f in documents if not isinstance(values[f], str) and not _is_absent(values[f])]:
         faults.append(f"`{wrong[0]}` is neither text nor a path")
@@ -99,7 +125,7 @@ def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sampl
     except ValueError:
         hidden = None
         faults.append(f"`hidden_tests` is {_quoted(values['hidden_tests'])}, not passed, failed or such as 9/10")
-    return Sample(
+    return ManifestSample(
         id=_label(values["id"]) or number,
         problem=_label(values["problem"]),
         group=_label(values["group"]),
@@ -109,6 +135,8 @@ def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sampl
         folder=folder,
         verifier=verdict or "error",
         hidden_tests=hidden,
+        tokens=_amount(values["tokens"]),
+        rounds=_amount(values["rounds"]),
         error=f"{row.place}: {'; '.join(faults)}" if faults else None,
     )
 
@@ -157,5 +185,17 @@ def _hidden_tests(value: object) -> bool | None:
     return share == 1
 
 
+def _amount(value: object) -> float | None:
+    """Other data sets use these names for other things, such as a list of tokens, which is no fault of theirs."""
+    if isinstance(value, str | int | float) and _AMOUNT.fullmatch(written := str(value).strip()):
+        return float(written) if "." in written else int(written)
+    return None
+
+
+def _json_line(test: object) -> str:
+    """Parquet has decimals and dates, which JSON lacks."""
+    return json.dumps(test, default=str)
+
+
 def _quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)[:60]
+    return json.dumps(value, ensure_ascii=False, default=str)[:60]

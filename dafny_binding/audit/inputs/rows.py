@@ -1,24 +1,28 @@
-"""The rows of a JSONL, JSON or CSV file, one at a time, however the file was saved."""
+"""The rows of a JSONL, JSON, CSV or Parquet file, one at a time, however the file was saved."""
 
 import codecs
+import gzip
 import importlib.util
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple, TextIO, cast
 from unicodedata import normalize
 
+from dafny_binding.audit.inputs import parquet
 from dafny_binding.audit.limits import MAX_ROW_CHARACTERS
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import decode, shown_path
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
+_GZIP_MARK = b"\x1f\x8b"
 _BLOCK = 1 << 16
 _SPACE = re.compile(r"\s*")
 # Comments, Markdown fences and the marks of files that were joined, around JSON.
@@ -36,28 +40,33 @@ class Row(NamedTuple):
     error: str | None = None
 
 
-def read_rows(path: Path, key: str) -> Iterator[Row]:
-    """`key` is a field that every row should have, by which the header of a table is known. Raises `InputError`."""
+def read_rows(path: Path, key: str, wanted: Collection[str]) -> Iterator[Row]:
+    """`key` is a field that every row should have, by which the header of a table is known. Raises `InputError`.
+
+    A field that is not `wanted` may come without its value.
+    """
     try:
         if not path.is_file():
             raise InputError(f"{shown_path(path)}: {'not a regular file' if path.exists() else 'no such file'}")
-        with path.open("rb") as raw, _as_text(raw, path) as stream:
-            start = stream.tell()
-            head = stream.read(_BLOCK)
-            skipped = _end_of(_ASIDES, head, 0)
-            opening = head[skipped : skipped + 1]
-            stream.seek(start)
-            suffix = path.suffix.lower()
-            if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and opening not in "[{"):
-                yield from _table(stream, path, key)
-            elif opening == "[":
-                yield from _array(stream, path)
+        with path.open("rb") as raw:
+            mark = raw.peek(4)
+            if mark.startswith(parquet.MARK) or suffix_of(path) == ".parquet":
+                rows = parquet.parquet_rows(path, lambda column: field_name(column) in wanted)
+                yield from (_row(f"row {number}", row) for number, row in enumerate(rows, 1))
             else:
-                yield from _objects(stream, path, key)
+                with _as_text(cast(IO[bytes], gzip.open(raw)) if mark.startswith(_GZIP_MARK) else raw, path) as stream:
+                    yield from _text_rows(stream, path, key)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{shown_path(path)}: not a whole gzip file: {error}") from None
     except OSError as error:
         raise InputError(f"{shown_path(path)}: {error.strerror or error}") from None
     except UnicodeError:
         raise InputError(f"{shown_path(path)}: not valid text in the encoding that it starts in") from None
+
+
+def suffix_of(path: Path) -> str:
+    """The suffix that tells the form of a file, such as `.jsonl` for `train.JSONL.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 @lru_cache(maxsize=1024)
@@ -66,10 +75,22 @@ def field_name(written: str) -> str:
     return re.sub(r"[\s_\ufeff\u200b-]+", "", normalize("NFKC", written)).casefold()
 
 
-def _as_text(raw: io.BufferedReader, path: Path) -> TextIO:
+def _text_rows(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
+    start = stream.tell()
+    head = stream.read(_BLOCK)
+    skipped = _end_of(_ASIDES, head, 0)
+    opening = head[skipped : skipped + 1]
+    stream.seek(start)
+    suffix = suffix_of(path)
+    if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and opening not in "[{"):
+        return _table(stream, path, key)
+    return _array(stream, path) if opening == "[" else _objects(stream, path, key)
+
+
+def _as_text(raw: IO[bytes], path: Path) -> TextIO:
     head = raw.read(4)
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):
-        raise InputError(f"{shown_path(path)}: this is a workbook or an archive; save it as CSV or JSONL")
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", _GZIP_MARK, parquet.MARK)):
+        raise InputError(f"{shown_path(path)}: this is a workbook or an archive; save it as CSV, JSONL or Parquet")
     decoded = decode(head, path)
     raw.seek(len(decoded.mark))
     return io.TextIOWrapper(raw, decoded.encoding, _STRAY_BYTES if decoded.encoding == "utf-8" else None, newline="")
@@ -99,7 +120,7 @@ def _objects(stream: TextIO, path: Path, key: str) -> Iterator[Row]:
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     first = list(islice(lines, 2))
     is_spread = bool(first) and not first[0][1].endswith("}") and not all(t.startswith("{") for _, t in first[1:])
-    if (is_spread and first[0][1].startswith("{")) or (len(first) == 1 and path.suffix.lower() == ".json"):
+    if (is_spread and first[0][1].startswith("{")) or (len(first) == 1 and suffix_of(path) == ".json"):
         # Blank lines are kept, so that an error names the right one.
         whole, last = io.StringIO(), 1
         for number, line in chain(first, lines):

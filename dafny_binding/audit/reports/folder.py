@@ -8,9 +8,11 @@ from pathlib import Path
 
 from dafny_binding.audit.figures import AuditFigures
 from dafny_binding.audit.journal import JOURNAL
+from dafny_binding.audit.outcomes import Criteria
 from dafny_binding.audit.records import SampleRecord
 from dafny_binding.audit.reports.documents import as_csv, as_json, as_markdown
-from dafny_binding.audit.reports.page import Page
+from dafny_binding.audit.reports.listing import Listing
+from dafny_binding.audit.reports.page import page
 from dafny_binding.errors import InputError
 from dafny_binding.sources.decoding import absolute, shown_path
 
@@ -44,14 +46,14 @@ def _is_from_audit(out: Path) -> bool:
 class OutputFolder:
     """Drafts are kept beside the journal, whose lock covers them, and the next run writes over any that are left."""
 
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, criteria: Criteria) -> None:
         self._out = out
         self._samples = self._draft("samples.jsonl").open("w", encoding="ascii", newline="\n")
-        self._page = Page()
+        self._listing = Listing(criteria)
 
     def add(self, record: SampleRecord) -> None:
         self._samples.write(json.dumps(record.as_json()) + "\n")
-        self._page.add(record)
+        self._listing.add(record)
 
     def finish(self, audit: AuditFigures) -> None:
         self._samples.close()
@@ -59,7 +61,7 @@ class OutputFolder:
         self._write("summary.csv", as_csv(audit), "utf-8-sig")
         self._write("summary.md", as_markdown(audit))
         self._write("summary.json", as_json(audit))
-        self._write(PAGE_NAME, self._page.render(audit))
+        self._write(PAGE_NAME, page(audit, self._listing.packed()))
         for name in NAMES:
             try:
                 self._draft(name).replace(self._out / name)

@@ -1,78 +1,60 @@
-"""The report as one HTML file that needs no server and loads nothing.
+"""The report as one HTML file that needs no server and loads nothing. Its parts are in `assets/`."""
 
-The list's rows, and each block of sources and findings, are gzipped JSON in base64. So users' text never meets the HTML
-parser, and the browser unpacks only the block of the sample that is opened.
-"""
-
-import gzip
-import json
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib.resources import files
-from itertools import islice
 
 from dafny_binding.audit.figures import SCHEMA, AuditFigures
-from dafny_binding.audit.records import SampleRecord
-from dafny_binding.audit.reports import tables
+from dafny_binding.audit.funnel import Funnel
+from dafny_binding.audit.reports import cells, exports, stages, tables, terms
+from dafny_binding.audit.reports.listing import PackedListing
 
-DETAIL_BYTES = 64 << 20
-"""Beyond this, samples are listed without their sources, so that the page of any audit opens."""
-
-_BLOCK_BYTES = 1 << 20
 _MOST_GROUPS = 200
+_MOST_PAIRS = 200
+# Each comes after those that it imports, since they are joined into one module.
+_SCRIPTS = ("elements", "address", "samples", "filters", "list", "sample", "sorting", "main")
+_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 
 
-class Page:
-    def __init__(self) -> None:
-        self._rows: list[str] = []
-        self._blocks: list[tuple[int, str]] = []
-        self._pending: list[str] = []
-        self._pending_bytes = self._packed_bytes = self._detailed = 0
+def page(audit: AuditFigures, listing: PackedListing) -> Iterator[str]:
+    import jinja2
 
-    def add(self, record: SampleRecord) -> None:
-        sample, result, texts = record.sample, record.result, record.texts
-        row = [sample.id, sample.group, result.verifier, result.binding, result.behaviour, sample.hidden_tests]
-        row += [result.postcondition == "bound", result.error is not None]
-        self._rows.append(json.dumps([*row, sorted(record.codes())]))
-        if self._packed_bytes < DETAIL_BYTES:
-            self._pending.append(json.dumps(record.as_json() | {"texts": texts and [texts.solution, texts.spec]}))
-            self._pending_bytes += len(self._pending[-1])
-            if self._pending_bytes > _BLOCK_BYTES:
-                self._close_block()
-
-    def render(self, audit: AuditFigures) -> Iterator[str]:
-        import jinja2
-
-        self._close_block()
-        style, script = _resource("page.css"), _resource("page.js")
-        environment = jinja2.Environment(
-            autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-        )
-        return environment.from_string(_resource("page.html")).generate(
-            audit=audit,
-            tables=tables,
-            schema=SCHEMA,
-            groups=dict(islice(audit.groups.items(), _MOST_GROUPS)),
-            style=style,
-            script=script,
-            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-            rows=_packed(self._rows),
-            blocks=self._blocks,
-            detailed=self._detailed,
-        )
-
-    def _close_block(self) -> None:
-        if self._pending:
-            self._blocks.append((self._detailed, _packed(self._pending)))
-            self._packed_bytes += len(self._blocks[-1][1])
-            self._detailed += len(self._pending)
-            self._pending, self._pending_bytes = [], 0
+    script = _IMPORT.sub("", "\n".join(_asset(f"{name}.js") for name in _SCRIPTS))
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.globals.update(cells=cells, exports=exports, stages=stages, tables=tables, terms=terms)
+    environment.filters["download"] = _download
+    return environment.get_template("page.html").generate(
+        audit=audit,
+        schema=SCHEMA,
+        groups=_shown_groups(audit),
+        differences=audit.differences[:_MOST_PAIRS],
+        drawing=environment.get_template("funnel.svg").render(audit=audit),
+        listing=listing,
+        style=_asset("page.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
 
 
-def _packed(items: list[str]) -> str:
-    return b64encode(gzip.compress(f"[{','.join(items)}]".encode(), 4, mtime=0)).decode()
+def _shown_groups(audit: AuditFigures) -> dict[str, Funnel]:
+    """In their own order. Of too many, those that do worst end to end."""
+    worst = set(sorted(audit.groups, key=lambda name: audit.groups[name].end_to_end.share or 0)[:_MOST_GROUPS])
+    return {name: group for name, group in audit.groups.items() if name in worst}
 
 
-def _resource(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+def _download(text: str, media_type: str) -> str:
+    """The address of a file that is in the link itself. Without its mark, Excel reads UTF-8 as the local code page."""
+    content = text.encode("utf-8-sig" if media_type == "text/csv" else "utf-8", "replace")
+    return f"data:{media_type};base64,{b64encode(content).decode()}"
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")

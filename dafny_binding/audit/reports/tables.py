@@ -1,14 +1,14 @@
-"""The figures of an audit in words, once for every form of report."""
+"""The tables of an audit, once for every form of report."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from dafny_binding.audit.differences import GroupDifference
 from dafny_binding.audit.figures import AuditFigures
 from dafny_binding.audit.funnel import Funnel
-from dafny_binding.audit.rates import Rate
-
-NOT_MEASURED = "not measured"
+from dafny_binding.audit.reasons import Failure
+from dafny_binding.audit.reports import cells, terms
+from dafny_binding.audit.reports.cells import Cell, Table, headings, view
+from dafny_binding.audit.reports.stages import FILTERS, TITLES, FunnelStage, among_verified, stages, stages_beside
 
 _LABELS = {
     "verifier": {"not-run": "no verdict"},
@@ -29,107 +29,160 @@ _LABELS = {
         "faithful": "of the faithful",
     },
 }
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# For each breakdown, the verdict that it counts, and the filters that give the samples among which it does.
+_COUNTED = {
+    "verifier": ("verifier", {}),
+    "postcondition": ("postcondition", {"stage": "verified"}),
+    "binding": ("binding", {"stage": "verified"}),
+    "behaviour": ("behaviour", {"stage": "bound"}),
+    "behaviour_with_tests": ("behaviour", {"stage": "bound", "judged": "by tests"}),
+    "behaviour_without_tests": ("behaviour", {"stage": "bound", "judged": "without tests"}),
+    "behaviour_of_verified": ("behaviour", {"stage": "verified"}),
+}
+_VERDICT_OF = {"A": "verifier", "B": "binding", "C": "behaviour"}
 
 
-class FunnelStage(NamedTuple):
-    key: str
-    surface: str
-    label: str
-    among: str
-    rate: Rate | None
-
-
-class Table(NamedTuple):
-    """The first column names the row, and the others hold figures."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
-def stages(funnel: Funnel) -> list[FunnelStage]:
-    among_b = "the verified" if funnel.verified else "all samples"
-    surfaces = ", ".join(["A"] * bool(funnel.verified) + ["B"] + ["C"] * bool(funnel.faithful))
-    return [
-        FunnelStage("verified", "A", "verified", "all samples", funnel.verified),
-        FunnelStage("any_bound", "B", "any bound", among_b, funnel.any_bound),
-        FunnelStage("bound", "B", "bound", among_b, funnel.bound),
-        FunnelStage("faithful", "C", "faithful", "the bound", funnel.faithful),
-        FunnelStage("end_to_end", "", f"end to end ({surfaces})", "all samples", funnel.end_to_end),
-    ]
-
-
-def funnel_table(audit: AuditFigures) -> Table:
-    rows = [(f"{s.surface or ' '} {s.label}", *figures(s.rate), s.among if s.rate else "") for s in stages(audit)]
-    return Table(("Surface", "passed", "share", "95% interval", "among"), rows)
+def funnel_tables(audit: AuditFigures) -> Iterator[Table]:
+    yield _stage_table("funnel", "Surface", stages(audit))
+    if beside := stages_beside(audit):
+        yield _stage_table("beside-the-funnel", "Beside the funnel", beside)
 
 
 def breakdown_tables(audit: AuditFigures) -> Iterator[Table]:
     """Rows that count nothing are left out, except where a 0 is news. So are tables that only repeat another."""
-    among = "the verified" if audit.verified else "all samples"
+    among = among_verified(audit)
     titles = {
         "verifier": "A: Dafny's verdicts",
         "postcondition": f"B, by the paper's gate, among {among}",
         "binding": f"B, strictly, among {among}",
         "behaviour": "C, among the bound",
-        "behaviour_with_tests": "C, judged by tests",
-        "behaviour_without_tests": "C, judged without tests",
+        "behaviour_with_tests": "C, among the bound, judged by tests",
+        "behaviour_without_tests": "C, among the bound, judged without tests",
+        "behaviour_of_verified": f"C, among {among}, bound or not",
         "fail_hidden_tests": "Hidden tests failed",
     }
     totals = {name: max(rate.of for rate in table.values()) for name, table in audit.breakdown.items()}
-    for name, table in audit.breakdown.items():
+    for name in filter(audit.breakdown.__contains__, titles):
         if name == "behaviour" and not (totals["behaviour_with_tests"] and totals["behaviour_without_tests"]):
             continue
         keeps_zeros = name in ("postcondition", "fail_hidden_tests")
-        rows = [
-            (_LABELS.get(name, {}).get(key, key), *figures(rate))
-            for key, rate in table.items()
-            if rate.passed or (keeps_zeros and rate.of and key != "unknown")
-        ]
+        rows = []
+        for key, rate in audit.breakdown[name].items():
+            if rate.passed or (keeps_zeros and rate.of and key != "unknown"):
+                meaning, samples = _counted_by(name, key)
+                label = Cell(_LABELS.get(name, {}).get(key, key), meaning=meaning)
+                rows.append([label, *cells.rate_cells(rate, samples)])
         if rows:
-            yield Table((titles[name], "samples", "share", "95% interval"), rows)
+            yield Table(name.replace("_", "-"), headings(titles[name], "samples", "share", "95% interval"), rows)
 
 
-def groups_table(groups: Mapping[str, Funnel]) -> Table:
-    """A line of counts and shares for each group, with its intervals below."""
+def group_tables(audit: AuditFigures, groups: Mapping[str, Funnel]) -> Iterator[Table]:
+    """The funnel of each of `groups`, and then what is beside it, if that says anything."""
+    if not groups:
+        return
+    measured = [stage.key for stage in stages(audit) if stage.rate]
+    rows = [[_group_cell(name), *_stage_cells(name, stages(group))] for name, group in groups.items()]
+    yield Table("groups", [Cell("Group"), *map(_heading, measured)], rows)
+    header = [_heading(stage.key) for stage in stages_beside(audit)]
+    header += [Cell(f"mean {name}", meaning="For a sample, as the manifest says") for name in audit.means]
     rows = []
-    measured: list[FunnelStage] = []
     for name, group in groups.items():
-        measured = [stage for stage in stages(group) if stage.rate]
-        cells = [figures(stage.rate) for stage in measured]
-        rows.append((name, *[f"{counts} {share}\n{interval}" for counts, share, interval in cells]))
-    return Table(("Group", *[f"{s.surface} {s.label}" if s.surface else "end to end" for s in measured]), rows)
+        means = [cells.mean_cell(group.means.get(key), group.samples) for key in audit.means]
+        rows.append([_group_cell(name), *_stage_cells(name, stages_beside(group)), *means])
+    if header:
+        yield Table("groups-beside-the-funnel", [Cell("Group, beside the funnel"), *header], rows)
 
 
-def findings_table(audit: AuditFigures) -> Table:
-    return Table(("Finding", "samples"), [(code, f"{count:,}") for code, count in audit.findings.items()])
+def means_table(audit: AuditFigures) -> Iterator[Table]:
+    """Where there are groups, their table has these."""
+    if audit.means and not audit.groups:
+        rows = [[Cell(name), cells.mean_cell(mean, audit.samples)] for name, mean in audit.means.items()]
+        yield Table("means", headings("For a sample", "mean"), rows)
 
 
-def figures(rate: Rate | None) -> tuple[str, str, str]:
-    """The counts, the share and the interval."""
-    if rate is None:
-        return NOT_MEASURED, "", ""
-    if rate.share is None:
-        return "0/0", "-", "-"
-    return f"{rate.passed:,}/{rate.of:,}", f"{percent(rate.share)}%", "{}-{}%".format(*map(percent, rate.interval))
+def pass_at_k_table(audit: AuditFigures, groups: Mapping[str, Funnel]) -> Iterator[Table]:
+    """By group, if groups have several samples of a problem. Pooled groups would mix their models."""
+    parts = {f"{name}, ": group for name, group in groups.items() if group.pass_at_k}
+    if not parts and audit.pass_at_k:
+        parts = {"all groups pooled, " if audit.groups else "": audit}
+    rows, criteria = [], []
+    for prefix, part in parts.items():
+        criteria = list(part.pass_at_k)
+        for k, first in part.pass_at_k["bound"].items():
+            chances = [cells.chance_cell(part.pass_at_k[name][k]) for name in criteria]
+            rows.append([Cell(f"{prefix}k={k}"), cells.count_cell(first.problems), *chances])
+    if rows:
+        yield Table("pass-at-k", [*headings("pass@k", "problems"), *map(_heading, criteria)], rows, terms.PASS_AT_K)
 
 
-def percent(share: float) -> str:
-    """Only all is 100, and only none is 0."""
-    for digits in range(1, 8):
-        text = f"{100 * share:.{digits}f}"
-        if share in (0, 1) or 0 < float(text) < 100:
-            break
-    return text
+def differences_table(differences: Sequence[GroupDifference]) -> Iterator[Table]:
+    rows = []
+    for pair in differences:
+        problems = cells.count_cell(pair.estimates["bound"].problems)
+        found = map(cells.difference_cell, pair.estimates.values())
+        rows.append([Cell(f"{pair.first} minus {pair.second}"), problems, *found])
+    if rows:
+        header = [*headings("Difference", "problems"), *map(_heading, differences[0].estimates)]
+        yield Table("differences", header, rows, terms.DIFFERENCES)
 
 
-def headline(audit: AuditFigures) -> str:
-    counts = {"sample": audit.samples, "problem": audit.problems, "group": len(audit.groups)}
-    if audit.problems == audit.samples:
-        del counts["problem"]
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+def cause_tables(audit: AuditFigures) -> Iterator[Table]:
+    """The commonest reasons for failing, the findings, and the programs that are repeated."""
+    rows = []
+    for failure in audit.failures:
+        meaning = terms.meaning_of_code(failure.reason)
+        meaning = meaning or terms.VERDICTS[_VERDICT_OF[failure.surface]].get(failure.verdict, "")
+        among = {} if failure.surface == "A" else FILTERS["verified"]
+        samples = view(failure=failure_label(failure), **among)
+        rows.append([Cell(failure_label(failure), meaning=meaning), cells.count_cell(failure.samples, samples)])
+    if rows:
+        yield Table("reasons", headings(f"Commonest reasons (B and C among {among_verified(audit)})", "samples"), rows)
+    rows = [
+        [Cell(code, meaning=terms.meaning_of_code(code)), cells.count_cell(count, view(finding=code))]
+        for code, count in audit.findings.items()
+    ]
+    if rows:
+        yield Table("findings", headings("Finding", "samples"), rows)
+    rows = [
+        [
+            Cell(repeated.first_id),
+            cells.count_cell(repeated.samples, view(program=repeated.program)),
+            cells.count_cell(repeated.end_to_end, view(program=repeated.program, **FILTERS["end_to_end"])),
+        ]
+        for repeated in audit.duplicates
+    ]
+    if rows:
+        yield Table("near-duplicates", headings("Near-duplicates of", "samples", "end to end"), rows, terms.DUPLICATES)
 
 
-def one_line(text: str) -> str:
-    """Users' text, so that it can neither break a row nor move a terminal's cursor."""
-    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
+def failure_label(failure: Failure) -> str:
+    verdict = f"{failure.surface} {failure.verdict}"
+    return f"{verdict}: {failure.reason}" if failure.reason else verdict
+
+
+def _stage_table(key: str, title: str, shown: list[FunnelStage]) -> Table:
+    rows = [
+        [Cell(f"{s.surface or ' '} {s.label}"), *cells.rate_cells(s.rate), Cell(s.among if s.rate else "")]
+        for s in shown
+    ]
+    return Table(key, headings(title, "passed", "share", "95% interval", "among"), rows)
+
+
+def _counted_by(table: str, key: str) -> tuple[str, str]:
+    """What a row of a breakdown means, and the view of its samples."""
+    if table == "fail_hidden_tests":
+        return "", view(hidden="failed", **FILTERS[key])
+    verdict, among = _COUNTED[table]
+    return terms.VERDICTS[verdict].get(key, ""), view(**among, **{verdict: key})
+
+
+def _heading(criterion: str) -> Cell:
+    return Cell(TITLES[criterion], meaning=terms.CRITERIA[criterion])
+
+
+def _group_cell(name: str) -> Cell:
+    return Cell(name, view=view(group=name, order="worst first"))
+
+
+def _stage_cells(group: str, shown: list[FunnelStage]) -> list[Cell]:
+    return [cells.rate_cell(stage.rate, view(group=group, **FILTERS[stage.key])) for stage in shown if stage.rate]
