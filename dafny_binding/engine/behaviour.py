@@ -6,13 +6,14 @@ from typing import NamedTuple
 from attrs import evolve
 
 from dafny_binding.engine.analysis import Analysis, softened
-from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.component_behaviour import ComponentBehaviour, is_run
 from dafny_binding.engine.options import Search
 from dafny_binding.engine.results import Completeness, Correctness, Rejections
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.execute.contract import CompiledContract
 from dafny_binding.execute.evidence import Evidence, Failure, Tally
-from dafny_binding.execute.verdict import judge
+from dafny_binding.execute.verdict import judge, judge_claim
+from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.symbols import Symbol
@@ -47,13 +48,15 @@ def each_behaviour(
         yield from (crashed for _ in chosen)
         return
     for facts in chosen:
-        if facts.binding == "exempt" or not facts.postconditions:
+        if not is_run(facts):
             yield _NOT_RUN
             continue
         own_tests = tests.of(facts.symbol)
         cached: _Cached | None = facts.symbol.memo.get(_Cached)
         if cached is None or not cached.holds(own_tests, search):
-            cached = facts.symbol.memo[_Cached] = _run(facts, own_tests, search)
+            # Compiled code is garbage as soon as the run ends, and should not age into the oldest generation.
+            with collector_paused():
+                cached = facts.symbol.memo[_Cached] = _run(facts, own_tests, search)
         yield cached.behaviour
 
 
@@ -81,7 +84,11 @@ def _run(facts: ComponentFacts, tests: RoutineTests, search: Search) -> _Cached:
     symbol = facts.symbol
     try:
         contract = CompiledContract(tests.as_tested)
-        evidence = judge(contract, tests.examples(contract), seed=search.seed, budget=search.budget)
+        has_verdict = facts.binding != "exempt"
+        if has_verdict:
+            evidence = judge(contract, tests.examples(contract), seed=search.seed, budget=search.budget)
+        else:
+            evidence = judge_claim(contract, seed=search.seed, budget=search.budget)
         evidence = _in_own_world(evidence, tests)
         rules = registry.rules(registry.BehaviourRule)
         findings = [softened(finding, facts) for rule in rules for finding in rule.check(symbol, evidence)]
@@ -97,6 +104,8 @@ def _run(facts: ComponentFacts, tests: RoutineTests, search: Search) -> _Cached:
         _correctness(evidence.positives),
         _completeness(evidence.negatives, evidence.mutants),
     )
+    if not has_verdict and evidence.verdict == "unknown":
+        behaviour = evolve(_NOT_RUN, findings=tuple(findings))
     tokens = [(used, used.memo.setdefault(_TOKEN, object())) for used in contract.machine.symbols]
     return _Cached(behaviour, tests, search, tokens)
 
@@ -114,7 +123,10 @@ def _in_own_world(evidence: Evidence, tests: RoutineTests) -> Evidence:
         return evolve(failure, clause=failure.clause._replace(owner=tests.symbol))
 
     return evolve(
-        evidence, rejected=tuple(map(moved, evidence.rejected)), excluded=tuple(map(moved, evidence.excluded))
+        evidence,
+        rejected=tuple(map(moved, evidence.rejected)),
+        excluded=tuple(map(moved, evidence.excluded)),
+        breach=evidence.breach and moved(evidence.breach),
     )
 
 

@@ -1,27 +1,30 @@
 """One routine's contract and body, compiled."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from dafny_binding.execute.compiler import containers, members, statements
 from dafny_binding.execute.compiler.assignments import new_object
 from dafny_binding.execute.compiler.containers import Region
 from dafny_binding.execute.compiler.context import Context, Operand, is_static, slot_of
 from dafny_binding.execute.compiler.dispatch import new_machine
-from dafny_binding.execute.representation import representation_fields
+from dafny_binding.execute.representation import reached, representation_fields
 from dafny_binding.execute.runtime.literals import literal
-from dafny_binding.execute.runtime.machine import MAX_SOURCE, TOO_DEEP, Code, Frame, Unknown
+from dafny_binding.execute.runtime.machine import MAX_SOURCE, TOO_DEEP, Code, Frame, Guesser, Guesses, Unknown
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
 from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value, references
 from dafny_binding.execute.runtime.well_typed import well_shaped
+from dafny_binding.phrases import excerpt
 from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.resolution import Resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.model import UNKNOWN, Type
 from dafny_binding.syntax import nodes as n
 
 Truth = bool | Unknown
@@ -52,6 +55,8 @@ class Input:
 
     values: tuple[Value, ...]
     reachable: frozenset[Reference] = frozenset()
+    guesses: Guesses = field(factory=dict)
+    """What functions without a body mean on this input. It grows as they are asked."""
 
 
 @frozen(eq=False)
@@ -129,6 +134,12 @@ class CompiledContract:
         """The qualified names of the fields that are free by design."""
         return representation_fields(self.symbol)
 
+    @cached_property
+    def spoken_of(self) -> frozenset[Symbol]:
+        """The declarations that the postcondition depends on."""
+        found = self.context.resolution
+        return frozenset(reached([use.symbol for c in self.ensures for use in found.part(c.placed.clause).uses]))
+
     def input(self, values: Sequence[Value]) -> Input:
         return Input(tuple(values), frozenset(references(values, {})))
 
@@ -168,6 +179,20 @@ class CompiledContract:
             return values
         output = Output(values, self.machine.settle(given.reachable))
         return output if self.is_well_shaped(given, output) else Unknown("the body is not well typed")
+
+    @contextmanager
+    def guessing(self, guesser: Guesser | None) -> Iterator[None]:
+        """For a while, this stands in for what has no body. With None, nothing does."""
+        machine, earlier = self.machine, self.machine.guesser
+        machine.guesser = guesser
+        if machine.guessed:
+            machine.forget()
+        try:
+            yield
+        finally:
+            machine.guesser = earlier
+            if machine.guessed:
+                machine.forget()
 
     def is_well_shaped(self, given: Input, output: Output | None = None) -> bool:
         """Ask it of values that the program computed, before they are used as an input or an output."""
@@ -217,6 +242,7 @@ class CompiledContract:
         machine, frame = self.machine, dict(zip(self._input_slots, given.values, strict=True))
         machine.old, machine.preexisting = {}, given.reachable
         machine.heap = output.changes if output else {}
+        machine.interpret(given.guesses)
         # Functions may read a new object's constants without saying so, and a mutant may differ in those.
         alters_constants = any(r.sort.kind == "object" and r not in given.reachable for r in machine.heap)
         if alters_constants or self._altered_constants:
@@ -288,7 +314,8 @@ class CompiledContract:
                 return Refusal(placed)
             if isinstance(holds, Unknown) and doubt is None:
                 # What is left is worth a look only if it is quick.
-                doubt, steps = holds, steps >> 3 if holds.costly else steps
+                doubt = Unknown(holds.reason, holds.costly, excerpt(placed.owner.text(placed.clause)))
+                steps = steps >> 3 if holds.costly else steps
         return doubt
 
     def _holds(self, code: Code, frame: Frame, steps: int) -> Truth:
@@ -307,6 +334,11 @@ class CompiledContract:
 
 
 def _formal(context: Context, variable: n.Variable) -> Formal:
+    sort, written = context.sort(variable), variable.type
+    if isinstance(written, n.TypeName) and not written.arguments and UNKNOWN in sort.type.arguments:
+        # For a bare `array` or `seq`, Dafny adds type parameters to the routine.
+        added = tuple([Type(f"'_T{position}") for position in range(len(sort.type.arguments))])
+        context.declare(variable, sort_of(context.machine, evolve(sort.type, arguments=added)))
     return Formal(variable.name, context.variable(variable), "ghost" in variable.modifiers)
 
 

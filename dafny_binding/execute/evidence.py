@@ -15,7 +15,7 @@ Shown = Mapping[str, str]
 
 @frozen
 class Failure:
-    """A test on which the contract gave the wrong answer. What said no is `clause`, or else the type of `typed`."""
+    """A test or a run whose output the contract disagrees with. What said no is `clause`, or the type of `typed`."""
 
     origin: object
     input: Shown
@@ -29,21 +29,40 @@ class Failure:
 class Ambiguity:
     """Two outputs that the contract accepts for one input. The first is the test's or the body's, if there is one.
 
-    `negative_test` is the second as a line of a tests file, where JSON can hold it.
+    `negative_test` is the second as a line of a tests file, where JSON can hold it. `differences` has the parts in
+    which the two differ, by their paths. `assumed` has the values that calls of functions without a body were given.
+    It is `by_design` if they differ only where contracts are commonly left free, as in the results beside a failure.
     """
 
     input: Shown
     first: Shown
     second: Shown
     negative_test: Mapping[str, object] | None = None
+    differences: tuple[Shown, Shown] = ({}, {})
+    assumed: Shown = field(factory=dict)
+    by_design: bool = False
 
 
 @frozen
 class Shortcut:
-    """A trivial body that met the contract on all of `inputs` inputs. `returns` has the source of each result."""
+    """A trivial body that met the contract on all of `inputs` inputs. `returns` has the source of each result.
+
+    `inputs` is None where it was shown for every input without trying any.
+    `overwrites` is the statement with which it stores a constant, if it has one.
+    """
 
     returns: tuple[str, ...]
     modifies: bool
+    inputs: int | None
+    overwrites: str | None = None
+
+
+@frozen
+class OpenBound:
+    """On all of `inputs` inputs, the contract accepted every value of a result that was tried in one direction."""
+
+    result: str
+    direction: Literal["larger", "smaller"]
     inputs: int
 
 
@@ -74,7 +93,9 @@ class Evidence:
     excluded: tuple[Failure, ...] = ()
     accepted: tuple[Failure, ...] = ()
     ambiguity: Ambiguity | None = None
-    shortcut: Shortcut | None = None
+    shortcut: Shortcut | OpenBound | None = None
+    breach: Failure | None = None
+    """An input on which the body breaks the postcondition. It has no bearing on the verdict."""
     positives: Tally = field(factory=Tally)
     negatives: Tally = field(factory=Tally)
     mutants: Tally = field(factory=Tally)

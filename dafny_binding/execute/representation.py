@@ -33,23 +33,23 @@ def representation_fields(symbol: Symbol) -> frozenset[str]:
     """Those that the postcondition reaches only through `Valid()` or its frame, if it reaches any other way at all."""
     found = resolution(symbol)
     used = [use.symbol for _, clause in clauses(symbol, "ensures") for use in found.part(clause).uses]
-    reached = _reached(used)
-    invariants = [other for other in reached if _is_invariant(other)]
+    everything = reached(used)
+    invariants = [other for other in everything if _is_invariant(other)]
     if not invariants:
         return frozenset()
     frames = [use.symbol for v in invariants for _, c in clauses(v, "reads") for use in resolution(v).part(c).uses]
     frame_fields = {field for field in frames if _is_field(field) and "ghost" in field.declaration.modifiers}
-    spoken_of = {field for field in _reached(used, through_invariants=False) if _is_field(field)} - frame_fields
+    spoken_of = {field for field in reached(used, through_invariants=False) if _is_field(field)} - frame_fields
     if not spoken_of:
         return frozenset()
-    return frozenset(field.qualified_name for field in reached if _is_field(field) and field not in spoken_of)
+    return frozenset(field.qualified_name for field in everything if _is_field(field) and field not in spoken_of)
 
 
 def constants(symbol: Symbol, *keywords: str, body: bool = False) -> Constants:
     """The literals of these clauses and of what they use, and those of the routine's own body if that is asked for."""
     found, written = resolution(symbol), [placed.clause for placed in clauses(symbol, *keywords)]
     literals = [node for clause in written for node in _literals(clause)]
-    for other in _reached([use.symbol for clause in written for use in found.part(clause).uses]):
+    for other in reached([use.symbol for clause in written for use in found.part(clause).uses]):
         if other is not symbol:
             literals += _literals_of(other)
     if body and (holder := implementation(symbol)):
@@ -69,7 +69,8 @@ def _is_field(symbol: Symbol) -> bool:
     return symbol.kind in ("var", "const") and not symbol.is_static
 
 
-def _reached(start: Iterable[Symbol], *, through_invariants: bool = True) -> list[Symbol]:
+def reached(start: Iterable[Symbol], *, through_invariants: bool = True) -> list[Symbol]:
+    """These declarations, and what the functions and constants among them depend on."""
     found = list(dict.fromkeys(start))
     seen = set(found)
     for symbol in found:
@@ -85,7 +86,9 @@ def _reached(start: Iterable[Symbol], *, through_invariants: bool = True) -> lis
 @per_symbol
 def _mentions(symbol: Symbol) -> list[Symbol]:
     found = resolution(symbol)
-    meant = [node for node in parts(symbol) if not isinstance(node, n.Clause) or node.keyword == "reads"]
+    # A function without a body means what its postcondition says.
+    keywords = ("reads", "ensures") if symbol.is_function and not implementation(symbol) else ("reads",)
+    meant = [node for node in parts(symbol) if not isinstance(node, n.Clause) or node.keyword in keywords]
     return list(dict.fromkeys(use.symbol for node in meant for use in found.part(node).uses if not use.in_proof))
 
 

@@ -1,28 +1,25 @@
 """Runs a contract on tests, on generated inputs, on mutants and on trivial bodies, and draws the verdict."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import chain, islice, takewhile
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import chain, takewhile
 
-from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
-from dafny_binding.execute.evidence import Ambiguity, BehaviourVerdict, Evidence, Failure, Shortcut, Tally
-from dafny_binding.execute.examples import Example, as_plain
-from dafny_binding.execute.quantifiers.formulas import Formula, all_of, negated
+from dafny_binding.execute.ambiguities import ambiguity, shrunk, stands
+from dafny_binding.execute.breaches import breach
+from dafny_binding.execute.contract import CompiledContract, Output, Refusal, Truth
+from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, Failure, OpenBound, Shortcut, Tally
+from dafny_binding.execute.examples import Example
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
 from dafny_binding.execute.runtime.json_values import Mismatch
 from dafny_binding.execute.runtime.machine import TOO_DEEP, Unknown
 from dafny_binding.execute.runtime.values import MAX_WEIGHT
-from dafny_binding.execute.search.budget import BUDGET, Budget
-from dafny_binding.execute.search.inputs import Inputs
-from dafny_binding.execute.search.outputs import Outputs
-from dafny_binding.execute.search.trivial_bodies import TrivialBody, guards, is_definition, objections, trivial_bodies
-
-_MAX_SAVED = 1_000
-"""A witness of more characters than this is of no use as a line of a tests file."""
-_TIGHT_SHARE = 0.9
-"""The share of the inputs that must be decided for `tight`. A few that cost too much are no ground for doubt."""
+from dafny_binding.execute.search.budget import BUDGET
+from dafny_binding.execute.search.stand_ins import axiomatised
+from dafny_binding.execute.search.trivial_bodies import is_definition
+from dafny_binding.execute.shortcuts import Shortcuts
+from dafny_binding.execute.trial import Score, Trial
+from dafny_binding.execute.unbuilt import idle_body, pins_every_output
+from dafny_binding.semantics.names.signatures import implementation
+from dafny_binding.semantics.symbols import Symbol
 
 
 def judge(
@@ -32,10 +29,22 @@ def judge(
 
     Whatever the program does, it gets a verdict. An exception is a bug of ours, or comes from reading `examples`.
     """
+    return _guarded(contract, lambda: _Judge(Trial(contract, seed, BUDGET.times(budget))).contract_on(examples))
+
+
+def judge_claim(contract: CompiledContract, *, seed: int = 0, budget: float = 1.0) -> Evidence:
+    """For a routine that is exempt, such as a lemma, whose contract need not pin anything down.
+
+    It looks for a breach, and for a lemma's results that a trivial body could give. The verdict is `weak` or `unknown`.
+    """
+    return _guarded(contract, lambda: _Judge(Trial(contract, seed, BUDGET.times(budget))).claim())
+
+
+def _guarded(contract: CompiledContract, search: Callable[[], Evidence]) -> Evidence:
     if contract.obstacle:
         return Evidence(verdict="unknown", reason=contract.obstacle)
     try:
-        return _Trial(contract, seed, BUDGET.times(budget)).run(examples)
+        return search()
     except Mismatch:
         raise
     except RecursionError:
@@ -46,54 +55,84 @@ def judge(
         return Evidence(verdict="unknown", reason=reason_for(error))
 
 
-class _Pair(NamedTuple):
-    """Two outputs that the contract accepts for one input."""
+class _Judge:
+    """The stages of one trial, in their order."""
 
-    given: Input
-    first: Output
-    second: Output
-
-
-class _Score:
-    """How many inputs pinned down one output, and why the others did not."""
-
-    def __init__(self) -> None:
-        self.pinned = 0
-        self.doubts: Counter[str] = Counter()
-
-    @property
-    def tried(self) -> int:
-        return self.pinned + self.doubts.total()
-
-    @property
-    def is_tight(self) -> bool:
-        return self.pinned > 0 and self.pinned >= _TIGHT_SHARE * self.tried
-
-
-class _Trial:
-    """The judging of one contract, with what has been found so far."""
-
-    def __init__(self, contract: CompiledContract, seed: int, budget: Budget) -> None:
-        self.contract, self.machine, self.budget = contract, contract.machine, budget
-        self.inputs = Inputs(contract, seed, self.budget.question_steps)
-        self.outputs = Outputs(contract, self.inputs.generator, self.budget.question_steps)
-        self.positives, self.negatives, self.mutants = Tally(), Tally(), Tally()
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.contract, self.machine, self.budget = trial, trial.contract, trial.machine, trial.budget
+        self.positives, self.negatives = Tally(), Tally()
         self.rejected: list[Failure] = []
         self.excluded: list[Failure] = []
         self.accepted: list[Failure] = []
-        self.tested, self.generated = _Score(), _Score()
-        self.pair: _Pair | None = None
-        self.is_definition = False
-        self.tried: list[tuple[Input, Output | None]] = []
-        """Every input that meets the precondition, with an accepted output where one was found."""
+        self.objection: str | None = None
+        """Why a pair that was found is no witness."""
 
-    def run(self, source: Iterable[Example]) -> Evidence:
+    def contract_on(self, source: Iterable[Example]) -> Evidence:
+        trial = self.trial
         # Reading the tests takes time, and no steps that matter.
         self.machine.allow(1 << 60, self.budget.factor)
         examples = list(takewhile(lambda _: not self.machine.is_late, source))
+        self._try_tests(examples)
+        # Nothing is reported of a function that its body defines, unless an answer supplies it.
+        symbol = self.contract.symbol
+        trial.inputs.is_patient = not symbol.is_function or symbol.world.is_paired or not implementation(symbol)
+        from_tests = bool(self.rejected or self.accepted or trial.pair)
+        trial.outputs.steps = self.budget.question_steps
+        # A test is about the real functions, so nothing is guessed for it, and no guess makes up for one in doubt.
+        with self.contract.guessing(None if self.positives.unknown else trial.stand_ins):
+            shortcut = None if self.rejected or self.accepted else self._search(shrinks=not from_tests)
+            score = self._score()
+            verdict = self._verdict(shortcut, score)
+            reason = self._reason(score) if verdict == "unknown" else None
+            witness = trial.pair and ambiguity(trial, trial.pair)
+        if verdict == "unknown" and not examples and not self.objection and not self.machine.is_late:
+            verdict, shortcut = self._without_inputs()
+            reason = reason if verdict == "unknown" else None
+        self.machine.grant(self.budget.body_steps)
+        is_short = (trial.tried or self.rejected or self.accepted) and len(trial.tried) < self.budget.body_inputs
+        more = trial.inputs.take(self.budget.body_inputs if is_short else 0, self.machine.left // 2)
+        tested = [example.given for example in examples[: self.budget.body_inputs]]
+        return Evidence(
+            verdict=verdict,
+            reason=reason,
+            from_tests=from_tests or (verdict == "tight" and score is trial.tested),
+            rejected=tuple(self.rejected),
+            excluded=tuple(self.excluded),
+            accepted=tuple(self.accepted),
+            ambiguity=witness,
+            shortcut=shortcut,
+            breach=breach(trial, chain(tested, more)),
+            positives=self.positives,
+            negatives=self.negatives,
+            mutants=trial.mutants,
+            inputs=len(trial.tried),
+        )
+
+    def claim(self) -> Evidence:
+        trial, contract = self.trial, self.contract
+        self.machine.allow(self.budget.body_steps, self.budget.factor)
+        trial.inputs.is_patient = False
+        broken = breach(trial, list(trial.inputs.take(self.budget.body_inputs, self.machine.left // 2)))
+        if contract.symbol.is_function or not contract.results or not trial.inputs.found:
+            return Evidence(verdict="unknown", breach=broken)
+        self.machine.grant(self.budget.body_steps)
+        shortcuts = Shortcuts(trial)
+        if not shortcuts.may_exist(trial.inputs.found):
+            return Evidence(verdict="unknown", breach=broken)
+        self.machine.grant(self.budget.guard_steps)
+        for given in trial.inputs.found[: self.budget.inputs_once_loose]:
+            trial.examine(given, None, trial.generated, BUDGET.inputs)
+        shortcut = shortcuts.find(bounds=False)
+        if shortcut is None or trial.pair is None:
+            return Evidence(verdict="unknown", breach=broken)
+        witness = ambiguity(trial, shrunk(trial, trial.pair, shortcuts.body))
+        return Evidence(verdict="weak", ambiguity=witness, shortcut=shortcut, breach=broken, inputs=len(trial.tried))
+
+    def _try_tests(self, examples: list[Example]) -> None:
+        trial = self.trial
         self.machine.grant(self.budget.all_tests_steps)
-        self.outputs.steps = self.budget.test_steps
-        self.is_definition = self.machine.attempt(is_definition, self.contract, BUDGET.test_steps) is True
+        trial.outputs.steps = self.budget.test_steps
+        trial.is_definition = self.machine.attempt(is_definition, self.contract, BUDGET.test_steps) is True
         checked = [(example, self._check(example)) for example in examples]
         right = [(example, passed) for example, passed in checked if example.valid and passed is not False]
         costly = [pair for pair in right if pair[1] is True and pair[0].size > self.budget.modest_test]
@@ -101,63 +140,13 @@ class _Trial:
         sample = right[:: 1 + len(right) // self.budget.mutated_tests] if not self.rejected else []
         for example, passed in sample:
             if isinstance(passed, Unknown):
-                self.tested.doubts[passed.reason] += 1
+                trial.tested.doubts[passed.explanation] += 1
             else:
-                self._examine(example.given, example.output, self.tested, len(sample))
-        from_tests = bool(self.rejected or self.accepted or self.pair)
-        trivial = None
-        self.outputs.steps = self.budget.question_steps
-        if not self.rejected and not self.accepted:
-            trivial = self._search(shrinks=not from_tests)
-        score = self._score()
-        verdict = self._verdict(trivial, score)
-        return Evidence(
-            verdict=verdict,
-            reason=self._reason(score) if verdict == "unknown" else None,
-            from_tests=from_tests or (verdict == "tight" and score is self.tested),
-            rejected=tuple(self.rejected),
-            excluded=tuple(self.excluded),
-            accepted=tuple(self.accepted),
-            ambiguity=self.pair and self._ambiguity(self.pair),
-            shortcut=trivial,
-            positives=self.positives,
-            negatives=self.negatives,
-            mutants=self.mutants,
-            inputs=len(self.tried),
-        )
-
-    def _score(self) -> _Score:
-        """The tests decide, unless a few of them are left in doubt; then the generated inputs count with them."""
-        tested, both = self.tested, _Score()
-        if not tested.tried:
-            return self.generated
-        if tested.is_tight or 2 * tested.pinned < tested.tried:
-            return tested
-        both.pinned, both.doubts = tested.pinned + self.generated.pinned, tested.doubts + self.generated.doubts
-        return both
-
-    def _verdict(self, trivial: Shortcut | None, score: _Score) -> BehaviourVerdict:
-        if self.rejected:
-            return "wrong"
-        if self.accepted or trivial:
-            return "weak"
-        if self.machine.is_late:
-            return "unknown"
-        return "loose" if self.pair else "tight" if score.is_tight else "unknown"
-
-    def _reason(self, score: _Score) -> str:
-        if self.machine.is_late:
-            return "the time is up"
-        if score.doubts:
-            return score.doubts.most_common(1)[0][0]
-        if self.tried:
-            return "no other output was found to try"
-        obstacles = self.inputs.obstacles.most_common(1)
-        return "no input met the precondition" + (f": {obstacles[0][0]}" if obstacles else "")
+                trial.examine(example.given, example.output, trial.tested, len(sample))
 
     def _check(self, example: Example) -> Truth:
         """Asks the contract about one test, and says whether it agrees."""
-        contract, given, output, steps = self.contract, example.given, example.output, self.outputs.steps
+        contract, given, output, steps = self.contract, example.given, example.output, self.trial.outputs.steps
         tally = Tally() if output is None else self.positives if example.valid else self.negatives
         refusal = contract.excluding(given, steps) if example.size <= MAX_WEIGHT else Unknown("a test is too large")
         if isinstance(refusal, Refusal) and not self.machine.chose:
@@ -190,232 +179,112 @@ class _Trial:
         typed = formal and (formal.name, repr(formal.sort))
         failures.append(Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
 
-    def _examine(self, given: Input, right: Output | None, score: _Score, among: int) -> Unknown | None:
-        """Sets an accepted output against its mutants. `among` is how many inputs will share the work."""
-        found = right or self.outputs.accepted(given)
-        doubt = found if isinstance(found, Unknown) else None
-        self.tried.append((given, None if isinstance(found, Unknown) else found))
-        rejected = self.mutants.right
-        if isinstance(found, Output):
-            is_foregone = self.is_definition and score is self.generated
-            usual = max(self.budget.mutants, self.budget.mutants_in_all // among)
-            count = self.budget.scaled(self.budget.mutants_of_definition if is_foregone else usual)
-            others: Iterable[Output] = self.outputs.mutants(given, found, count)
-            if not self.is_definition and (len(self.tried) - 1) % self.budget.inputs_per_alternative == min(
-                3, among - 1
-            ):
-                others = chain(others, self.outputs.rivals(given, found))
-            doubt = self._compare(given, found, others)
-        if doubt is None:
-            score.pinned += self.mutants.right > rejected
-        elif self.machine.left > 0 or not score.tried:
-            # An input that was cut short by the end of the whole budget was not tried in full.
-            score.doubts[doubt.reason] += 1
-        return doubt
+    def _search(self, *, shrinks: bool) -> Shortcut | OpenBound | None:
+        trial, machine = self.trial, self.machine
+        self._try_inputs()
+        if not trial.tried or (trial.is_definition and not trial.pair):
+            return None
+        if not trial.pair and self._score().is_tight:
+            self._try_ties()
+        shortcuts = Shortcuts(trial)
+        shortcut = shortcuts.find()
+        machine.grant(self.budget.shrinking_steps)
+        is_hint = trial.is_by_design and shortcut is None
+        if trial.pair and shrinks and not is_hint and not isinstance(shortcut, OpenBound):
+            trial.pair = shrunk(trial, trial.pair, shortcuts.body)
+        if trial.pair and (withheld := axiomatised(machine.guessed, self.contract.symbol)):
+            return self._without_guesses_of(withheld, shortcut)
+        return shortcut
 
-    def _compare(self, given: Input, right: Output, others: Iterable[Output]) -> Unknown | None:
-        doubt = None
-        for other in others:
-            verdict = self.contract.accepts(given, other, self.outputs.steps)
-            if verdict is False:
-                self.mutants.right += 1
-            elif not self.contract.differ(given, right, other):
-                continue
-            elif isinstance(verdict, Unknown):
-                self.mutants.unknown += 1
-                doubt = verdict
-                if verdict.costly:
-                    break
-            else:
-                self.mutants.wrong += 1
-                self.pair = self.pair or _Pair(given, right, other)
-        return doubt
+    def _without_guesses_of(
+        self, withheld: set[Symbol], shortcut: Shortcut | OpenBound | None
+    ) -> Shortcut | OpenBound | None:
+        """Keeps only what can be shown without giving these functions a value."""
+        trial = self.trial
+        trial.stand_ins.withheld = withheld
+        self.machine.grant(self.budget.confirmation_steps)
+        if not trial.pair or not stands(trial, trial.pair):
+            name = min(symbol.name for symbol in withheld)
+            trial.pair, self.objection = None, f"it depends on `{name}`, which has no body and is defined by axioms"
+            return None
+        return shortcut
 
-    def _search(self, *, shrinks: bool) -> Shortcut | None:
-        contract, machine, score = self.contract, self.machine, self.generated
+    def _without_inputs(self) -> tuple[BehaviourVerdict, Shortcut | None]:
+        """What the contract's form shows, where the search could decide no input."""
+        contract, machine = self.contract, self.machine
+        if self.trial.generated.pinned:
+            return "unknown", None
+        machine.grant(self.budget.body_steps)
+        if shortcut := idle_body(self.trial):
+            return "weak", shortcut
+        # A precondition that was found false may be impossible. One about an object that is too large is given credit.
+        is_too_large = self.trial.inputs.are_too_large and any(f.sort.kind == "object" for f in contract.inputs)
+        machine.grant(self.budget.body_steps)
+        is_tight = is_too_large and machine.attempt(pins_every_output, contract, machine.left) is True
+        return "tight" if is_tight else "unknown", None
+
+    def _try_inputs(self) -> None:
+        trial, machine, score = self.trial, self.machine, self.trial.generated
         machine.grant(self.budget.search_steps)
-        among = BUDGET.inputs if contract.inputs else 1
-        for given in self.inputs.take(self.budget.inputs_if_cheap, machine.left // 2):
-            doubt = self._examine(given, None, score, among)
+        among = BUDGET.inputs if self.contract.inputs else 1
+        for given in trial.inputs.take(self.budget.inputs_if_cheap, machine.left // 2):
+            trial.outputs.steps = trial.inputs.steps
+            doubt = trial.examine(given, None, score, among)
             if doubt is not None and doubt.costly:
-                self.inputs.back_off()
+                trial.inputs.back_off()
+                if not score.pinned and score.tried >= self.budget.costly_inputs:
+                    break
             is_costly = machine.left < self.budget.cheap_floor
-            has_enough = score.tried >= self.budget.inputs and (self.is_definition or is_costly)
-            is_loose = self.pair and len(self.tried) >= self.budget.inputs_once_loose
+            has_enough = score.tried >= self.budget.inputs and (trial.is_definition or is_costly)
+            wanted = self.budget.inputs_once_loose * (2 if trial.is_by_design else 1)
+            is_loose = trial.pair and (is_costly or len(trial.tried) >= wanted)
             is_hopeless = score.tried >= self.budget.hopeless_inputs and not score.pinned
             if has_enough or is_loose or is_hopeless:
                 break
-        if not self.tried or (self.is_definition and not self.pair):
-            return None
-        machine.grant(self.budget.confirmation_steps)
-        bodies = self._meeting(trivial_bodies(contract), self.tried)
-        body = self._trivial_body(bodies) if bodies or not self.pair else None
-        machine.grant(self.budget.shrinking_steps)
-        if body:
-            self._witness_with(body)
-        if self.pair and shrinks:
-            self.pair = self._shrunk(self.pair, body)
-        return body and Shortcut(body.returns, contract.modifies, len(self.tried))
 
-    def _explore_guards(self) -> list[Formula] | None:
-        """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""
-        self.machine.grant(self.budget.guard_steps)
-        found = self.machine.attempt(guards, self.contract, self.machine.left)
-        if isinstance(found, Unknown):
-            return None
-        unreached = self._unreached(found, self.budget.tries_per_guard)
-        if not self.pair:
-            # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
-            failures = [negated(guard) for guard in found]
-            self._unreached(failures, self.budget.tries_per_guard // 2)
-            if len(failures) > 1:
-                self._unreached([all_of(failures)], self.budget.tries_per_guard)
-        return unreached
-
-    def _trivial_body(self, bodies: list[TrivialBody]) -> TrivialBody | None:
-        """One of these, which have met the contract so far, that meets it at every guard and on many more inputs."""
-        machine, known = self.machine, len(self.tried)
-        unreached = self._explore_guards()
-        machine.grant(self.budget.confirmation_steps)
-        bodies = self._meeting(bodies, self.tried[known:])
-        if bodies and not self.pair:
-            bodies = self._look_further(bodies)
-        if not bodies or not self.pair or unreached is None:
-            return None
-        self.inputs.grow()
-        more = self.inputs.take(self.budget.confirming_inputs - len(self.tried), machine.left // 2)
-        bodies, known = self._confirmed(bodies, more), len(self.tried)
-        machine.grant(self.budget.last_guard_steps)
-        if not bodies or self._unreached(unreached, 5 * self.budget.tries_per_guard):
-            return None
-        self.inputs.calm()
-        for body in bodies[: self.budget.finalists]:
-            if self._meeting([body], self.tried[known:]):
-                machine.grant(max(machine.left, self.budget.finalist_steps))
-                if self._withstands(body):
-                    return body
-            # Only the first has been tried on the inputs that confirmed it.
-            known = 0
-        return None
-
-    def _look_further(self, bodies: list[TrivialBody]) -> list[TrivialBody]:
-        """Where every output so far was trivial, as for a filter that little passes, the inputs were too dull."""
-        self.machine.grant(self.budget.further_steps)
-        self.inputs.grow()
-        for given in self.inputs.take(self.budget.confirming_inputs - len(self.tried), self.machine.left // 2):
-            doubt = self._examine(given, None, _Score(), BUDGET.inputs)
-            if doubt is not None and doubt.costly:
-                self.tried.pop()
-                self.inputs.back_off()
-            else:
-                bodies = self._meeting(bodies, self.tried[-1:])
-            if self.pair or not bodies:
+    def _try_ties(self) -> None:
+        """Random inputs seldom tie, and random mutants seldom hit the one other answer."""
+        trial = self.trial
+        self.machine.grant(self.budget.tie_steps)
+        for given in chain(trial.inputs.ties(), trial.inputs.found[: self.budget.inputs_once_loose]):
+            right = trial.outputs.accepted(given)
+            if isinstance(right, Output):
+                trial.compare(given, right, trial.outputs.every_small(given, right))
+            if trial.pair:
+                trial.tried.append((given, trial.pair.first))
+            if trial.pair or self.machine.left <= 0:
                 break
-        self.machine.grant(self.budget.confirmation_steps)
-        return bodies
 
-    def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
-        """Aims inputs at the guards that none has met, and gives those that are left."""
-        left = []
-        for goal in goals:
-            if any(self.inputs.holds(goal, given) for given, _ in reversed(self.tried)):
-                continue
-            aimed = self.inputs.aimed(goal, self.budget.scaled(tries))
-            given = next((given for given in aimed if given and self.inputs.holds(goal, given)), None)
-            if given is None:
-                left.append(goal)
-            else:
-                self._examine(given, None, self.generated, BUDGET.inputs)
-        return left
+    def _score(self) -> Score:
+        """The tests decide, unless a few of them are left in doubt; then the generated inputs count with them."""
+        tested, both = self.trial.tested, Score()
+        if not tested.tried:
+            return self.trial.generated
+        if tested.is_tight or 2 * tested.pinned < tested.tried:
+            return tested
+        both.pinned, both.doubts = (
+            tested.pinned + self.trial.generated.pinned,
+            tested.doubts + self.trial.generated.doubts,
+        )
+        return both
 
-    def _meeting(self, bodies: list[TrivialBody], tried: Sequence[tuple[Input, Output | None]]) -> list[TrivialBody]:
-        """Those that meet the contract on all of these inputs. They serve as mutants on the way."""
-        for given, right in tried:
-            bodies = [body for body in bodies if self._meets(body, given)]
-            for other in [body.output(given) for body in bodies if right and not self.pair]:
-                if right and self.contract.differ(given, right, other):
-                    self.pair = self.pair or _Pair(given, right, other)
-        return bodies
+    def _verdict(self, trivial: Shortcut | OpenBound | None, score: Score) -> BehaviourVerdict:
+        if self.rejected:
+            return "wrong"
+        if self.accepted or trivial:
+            return "weak"
+        if self.machine.is_late or self.objection:
+            return "unknown"
+        return "loose" if self.trial.pair else "tight" if score.is_tight else "unknown"
 
-    def _meets(self, body: TrivialBody, given: Input) -> bool:
-        return self.contract.accepts(given, body.output(given), self.outputs.steps) is True
-
-    def _withstands(self, body: TrivialBody) -> bool:
-        """Whether it meets the contract on inputs that are aimed at its own failure."""
-        goals = self.machine.attempt(partial(objections, self.contract), body, self.outputs.steps)
-        if isinstance(goals, Unknown):
-            return False
-        for given in (
-            given
-            for goal in goals
-            for given in self.inputs.aimed(goal, self.budget.scaled(self.budget.tries_per_guard))
-        ):
-            verdict = given is not None and self.contract.accepts(given, body.output(given), self.outputs.steps)
-            if verdict is not True and not (isinstance(verdict, Unknown) and verdict.costly):
-                return False
-        return True
-
-    def _confirmed(self, bodies: list[TrivialBody], more: Iterable[Input]) -> list[TrivialBody]:
-        for given in more:
-            while bodies:
-                verdict = self.contract.accepts(given, bodies[0].output(given), self.outputs.steps)
-                if verdict is True:
-                    self.tried.append((given, None))
-                elif isinstance(verdict, Unknown) and verdict.costly:
-                    self.inputs.back_off()
-                else:
-                    bodies = self._meeting(bodies[1:], self.tried)
-                    continue
-                break
-            if not bodies or self.machine.left < 2 * self.outputs.steps:
-                break
-        return bodies
-
-    def _witness_with(self, body: TrivialBody) -> None:
-        """The best witness sets the trivial body's output against a better one."""
-        for given, right in self.tried:
-            if right and self.contract.differ(given, right, body.output(given)):
-                self.pair = _Pair(given, right, body.output(given))
-                return
-
-    def _shrunk(self, pair: _Pair, body: TrivialBody | None) -> _Pair:
-        shows_body = body is not None and not self.contract.differ(pair.given, pair.second, body.output(pair.given))
-
-        def others(given: Input, right: Output) -> Iterable[Output]:
-            return (
-                [body.output(given)] if body and shows_body else self.outputs.mutants(given, right, self.budget.mutants)
-            )
-
-        tries = self.budget.shrinks
-        while tries > 0:
-            for given in islice(self.inputs.simpler(pair.given), tries):
-                tries -= 1
-                if smaller := self._pair_for(given, others):
-                    pair = smaller
-                    break
-            else:
-                break
-        return pair
-
-    def _pair_for(self, given: Input, others: Callable[[Input, Output], Iterable[Output]]) -> _Pair | None:
-        contract, steps = self.contract, self.outputs.steps
-        right = self.outputs.accepted(given) if contract.allows(given, steps) is True else None
-        if not isinstance(right, Output):
-            return None
-        for other in others(given, right):
-            if contract.accepts(given, other, steps) is True and self.contract.differ(given, right, other):
-                return _Pair(given, right, other)
-        return None
-
-    def _ambiguity(self, pair: _Pair) -> Ambiguity:
-        contract, (given, first, second) = self.contract, pair
-        self.machine.grant(self.budget.shrinking_steps)
-        shown = contract.shown_input(given), contract.shown_output(given, first), contract.shown_output(given, second)
-        is_short = sum([len(text) for values in shown for text in values.values()]) < _MAX_SAVED
-        try:
-            return Ambiguity(*shown, as_plain(contract, given, second) | {"valid": False} if is_short else None)
-        except (Mismatch, RecursionError):
-            pass
-        except FAULTS as error:
-            self.machine.raise_if_bug(error)
-        return Ambiguity(*shown)
+    def _reason(self, score: Score) -> str:
+        if self.machine.is_late:
+            return "the time is up"
+        if self.objection:
+            return self.objection
+        if score.doubts:
+            return score.doubts.most_common(1)[0][0]
+        if self.trial.tried:
+            return "no other output was found to try"
+        obstacle = self.trial.inputs.obstacle()
+        return "no input met the precondition" + (f": {obstacle}" if obstacle else "")

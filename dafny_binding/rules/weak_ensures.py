@@ -1,16 +1,18 @@
-"""`weak-ensures`: the contract accepts a negative test, or a body that does no work."""
+"""`weak-ensures`: the contract accepts a negative test, a body that does no work, or any answer beyond a bound."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from dafny_binding.rules import witnesses as w
-from dafny_binding.rules.findings import Finding, display_name, excerpt
+from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.symbols import Symbol
 
 if TYPE_CHECKING:
-    from dafny_binding.execute.evidence import Evidence, Shortcut
+    from dafny_binding.execute.evidence import Ambiguity, Evidence, OpenBound, Shortcut
 
 
 def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -23,17 +25,46 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
         )
         witness: dict[str, object] = {"input": test.input, "accepted": [test.output]}
         yield Finding("weak-ensures", message, place, symbol.qualified_name, witness=witness)
-    elif evidence.shortcut and evidence.ambiguity:
-        count, has_input = evidence.shortcut.inputs, bool(evidence.ambiguity.input)
-        extent = f" on all {count} inputs tried" if count > 1 else " on the one input tried" * has_input
-        message = (
-            f"{subject} {w.both_accepted(evidence.ambiguity)}; a body that {_does(evidence.shortcut)} meets "
-            f"it{extent}. Add an `ensures` that such a body would fail."
-        )
-        witness = w.ambiguity_witness(evidence.ambiguity) | {"trivial_body": list(evidence.shortcut.returns)}
-        yield Finding("weak-ensures", message, place, symbol.qualified_name, witness=witness)
+    elif evidence.shortcut and not w.is_defined_by_its_body(symbol):
+        fault, witness = _shown(evidence.shortcut, evidence.ambiguity)
+        finding = Finding("weak-ensures", f"{subject} {fault}", place, symbol.qualified_name, witness=witness)
+        # With no input to show, nothing says that the routine could have succeeded.
+        is_minor = w.is_taken_on_trust(symbol) or evidence.ambiguity is None
+        yield evolve(finding, severity="hint") if is_minor else finding
+
+
+def _shown(shortcut: Shortcut | OpenBound, ambiguity: Ambiguity | None) -> tuple[str, dict[str, object]]:
+    """The rest of the message, and the witness."""
+    from dafny_binding.execute.evidence import Shortcut
+
+    witness = w.ambiguity_witness(ambiguity) if ambiguity else {"input": {}}
+    extent = _extent(shortcut.inputs, ambiguity)
+    if isinstance(shortcut, Shortcut):
+        fault = f"a body that {_does(shortcut)}"
+        advice = "Add an `ensures` that such a body would fail."
+        witness["trivial_body"] = list(shortcut.returns)
+        if shortcut.overwrites:
+            witness["overwrites"] = shortcut.overwrites
+    else:
+        fault = f"any {shortcut.direction} `{shortcut.result}`"
+        advice = "Add an `ensures` that bounds it on that side, or says that the bound is reached."
+    if ambiguity is None:
+        return f"is met by {fault}, whatever the input. {advice}", witness
+    return f"{w.both_accepted(ambiguity)}; {fault} meets it{extent}.{w.rests_on(ambiguity)} {advice}", witness
+
+
+def _extent(inputs: int | None, ambiguity: Ambiguity | None) -> str:
+    if not inputs or not ambiguity or not ambiguity.input:
+        return ""
+    return f" on all {inputs} inputs tried" if inputs > 1 else " on the one input tried"
 
 
 def _does(shortcut: Shortcut) -> str:
-    deeds = [f"just returns `{excerpt(', '.join(shortcut.returns))}`"] * bool(shortcut.returns)
-    return " and ".join(deeds + ["changes nothing"] * shortcut.modifies)
+    deeds = []
+    if shortcut.returns:
+        deeds.append(f"just returns `{w.abridged(', '.join(shortcut.returns))}`")
+    if shortcut.overwrites:
+        deeds.append(f"only does `{shortcut.overwrites}`")
+    elif shortcut.modifies:
+        deeds.append("changes nothing")
+    return " and ".join(deeds)

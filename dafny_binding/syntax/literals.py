@@ -29,7 +29,7 @@ def literal_value(literal: Literal) -> "int | Fraction | bool | str | None":
 
 def unquote(text: str) -> str:
     if text[0] == "@":
-        return re.sub(r"\r\n?", "\n", text[2:-1]).replace('""', '"')
+        return text[2:-1].replace('""', '"')
     return _ESCAPE.sub(_unescape, text[1:-1])
 
 

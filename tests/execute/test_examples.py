@@ -51,7 +51,7 @@ def test_a_rejected_test_points_at_the_clause():
 
 
 def test_an_accepted_negative_is_weak_and_an_accepted_mutant_only_loose():
-    text = "method M(a: int) returns (r: int) ensures r > a"
+    text = "method M(a: int) returns (r: int) ensures a < r < a + 3"
     assert verdict(text, [case(4, a=3)]) == "loose"
     assert verdict(text, [case(5, False, a=3)]) == "weak"
 
@@ -140,7 +140,6 @@ def test_a_witness_can_be_saved_as_a_negative_test(written):
         ("[1, 2]", "a test is an object"),
         ("[", "this is a JSON array"),
         ('{"output": 5}', "this test has no `input`"),
-        ('{"input": [3, 5]}', "`input` should be an object"),
         ('{"input": {"a": 3, "b": 5}, "ouput": 5}', "did you mean `output`?"),
         ('{"input": {"a": 3, "b": 5}, "output": 5, "valid": "no"}', "`valid` should be true or false"),
         ('{"input": {"a": 3, "b": 5}, "valid": false}', "a negative test needs"),

@@ -91,7 +91,7 @@ LARGE = {
 @pytest.mark.parametrize("kind", LARGE)
 def test_a_large_declaration_is_judged_within_its_steps(kind):
     found = judged(f"method M(n: int) returns (r: int) {LARGE[kind]}")
-    assert found.verdict == "tight" or found.reason == "the budget is spent"
+    assert found.verdict == "tight" or found.reason.partition(", in `")[0] == "the budget is spent"
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_the_clock_is_a_last_guard_that_gives_unknown(monkeypatch):
 )
 def test_what_is_too_large_to_compile_is_refused(text, reason):
     found = judged(text)
-    assert (found.verdict, found.reason) == ("unknown", reason)
+    assert (found.verdict, found.reason.partition(", in `")[0]) == ("unknown", reason)
 
 
 def test_a_body_that_is_too_large_is_left_out():
@@ -153,7 +153,7 @@ def test_a_test_that_is_too_large_is_counted_apart():
 def test_a_fixture_pays_for_the_size_of_its_values():
     text = """
         method M(s: seq<int>) returns (r: int) ensures r == |s|
-        method Main() { var s := seq(100000, _ => 0); while true { var r := M(s); expect r == 100000; } }"""
+        method Main() { var s := [1] + seq(99999, _ => 0); while true { var r := M(s); expect r == 100000; } }"""
     assert 0 < judged(text).correctness.of < 30
 
 
@@ -164,5 +164,7 @@ def test_too_many_tests_are_refused(monkeypatch):
 
 
 def test_a_large_number_that_is_held_many_times_is_not_written_out_each_time():
-    shown = result(f"method M() returns (r: seq<int>) {{ r := seq(5000, _ => {'9' * 2900}); }}")
+    shown = result(
+        f"method M() returns (r: seq<int>) {{ r := seq(5000, i => if i % 2 == 0 then 0 else {'9' * 2900}); }}"
+    )
     assert shown.endswith(", ...]")

@@ -45,7 +45,7 @@ def test_inputs_are_found_for_a_narrow_precondition(requires):
     [
         ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t) && multiset(t) == multiset(s)", "tight"),
         ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t)", "weak"),
-        ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t) && |t| == |s|", "loose"),
+        ("(s: seq<int>) returns (t: seq<int>) ensures Sorted(t) && |t| == |s|", "weak"),
         ("(s: seq<int>) returns (t: seq<int>) ensures multiset(t) == multiset(s)", "weak"),
         ("(n: nat) returns (r: nat) ensures r * r <= n < (r + 1) * (r + 1)", "tight"),
         ("(a: nat, b: nat) returns (q: int, r: int) requires b > 0 ensures q * b + r == a && 0 <= r < b", "tight"),
@@ -62,9 +62,10 @@ def test_inputs_are_found_for_a_narrow_precondition(requires):
         ("(a: int, b: int) returns (r: bool) ensures r ==> a == 48271 && b == 3 * a", "weak"),
         ("(n: int) returns (r: int) ensures r >= 0 && (n == 987654321 ==> r == n + 1)", "loose"),
         ("(s: seq<int>) returns (r: int) ensures |s| / 10 <= r <= |s| / 10 + 1", "loose"),
-        ("(n: int) returns (r: nat) ensures n / 256 / 256 <= r", "loose"),
-        ("(n: int) returns (r: int) ensures r >= Rare(n)", "loose"),
-        ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> r > 2 * x", "loose"),
+        ("(n: int) returns (r: nat) ensures n / 256 / 256 <= r", "weak"),
+        ("(n: nat) returns (r: nat) ensures n / 256 / 256 <= r <= n / 256 / 256 + 9999", "loose"),
+        ("(n: int) returns (r: int) ensures Rare(n) <= r <= Rare(n) + 1", "loose"),
+        ("(s: seq<int>) returns (r: nat) ensures forall x <- s :: x + 7 == 123456 ==> 2 * x < r < 2 * x + 9", "loose"),
         ("(s: seq<int>) returns (r: int) ensures |s| < 30 ==> r == 1 ensures |s| > 30 ==> r == 2", "loose"),
         ("(a: bv32) returns (r: bv32) ensures r << 1 == a << 1 && r != a + 2 { r := a; }", "weak"),
         ("(s: string) returns (p: string, q: string) ensures p + q == s && |p| == |s| / 2", "tight"),
@@ -82,7 +83,7 @@ def test_a_contract_is_judged_without_a_body(contract, expected):
         "(s: string) returns (r: string) ensures r <= s && |r| <= 140 && (s != [] ==> r != [])",
         "(s: string) returns (r: string) ensures r <= s && |r| <= 65535 && (s != [] ==> r != [])",
         "(s: string) returns (r: string) ensures |r| == |s| && forall i | 0 <= i < |r| :: r[i] as int < 128",
-        "(s: string) returns (r: string) ensures |r| == |s| && forall c <- r :: c <= '~'",
+        "(s: string) returns (r: string) ensures |r| == |s| && forall c <- r :: c <= '~' && (c in s || s[0] > '~')",
         "(s: set<int>) returns (r: set<int>) ensures r <= s && |r| <= 64 && (s != {} ==> r != {})",
         "(s: seq<int>, ghost k: int) returns (r: int) requires k in s ensures r in s",
         "() returns (pi: real) ensures 3.14159 <= pi <= 3.1416",
@@ -116,7 +117,7 @@ def test_elements_are_changed_in_step():
 
 def test_long_outputs_are_shown_where_they_differ():
     [finding] = judged("method M() returns (s: seq<int>) ensures |s| == 50 && s[..49] == seq(49, i => i)").findings
-    assert finding.message.count("`s = ...") == finding.message.count("47, 48, ") == 2
+    assert finding.message.startswith("The postcondition of `M` accepts both `s[49] = 0` and `s[49] = -1`.")
 
 
 def test_a_guard_that_no_input_reaches_prevents_a_warning():
@@ -129,17 +130,19 @@ def test_a_guard_that_no_input_reaches_prevents_a_warning():
 @pytest.mark.parametrize(
     ("contract", "reason"),
     [
-        ("(n: int) returns (r: int) requires Open(n) ensures r == n", "no input met the precondition: `Open` has no"),
-        ("(n: int) returns (r: int) requires n * n == 2 ensures r == n", "no input met the precondition"),
-        ("(n: int) returns (r: int) ensures r > n && r < n", "no output was found"),
-        ("(n: int) returns (r: int) ensures r == n || Open(r) { r := n; }", "`Open` has no body"),
+        (
+            "(n: int) returns (r: int) requires n > 0 requires Root(n) ensures r == n",
+            "no input met the precondition: `requires Root(n)` was false, at `m * m == 2`",
+        ),
+        ("(n: int) returns (r: int) ensures r > n && r < n", "no output was found that meets the postcondition, in `"),
+        ("(n: int) returns (r: int) ensures r == 1 / (n - n)", "a division by zero, in `ensures r == 1 / (n - n)`"),
         ("(n: Missing) returns (r: int) ensures r == 1", "the type of `n` could not be resolved"),
         ("(n: int) returns (f: int -> int) ensures f(0) == n { f := x => n; }", "a function as a result"),
         ("(n: int) returns (r: ()) ensures r == ()", "no other output"),
     ],
 )
 def test_an_unknown_verdict_gives_its_reason_and_accuses_nobody(contract, reason):
-    found = judged(f"predicate Open(n: int) method M{contract}")
+    found = judged(f"predicate Root(m: int) {{ m < 9 && m * m == 2 }} method M{contract}")
     assert (found.verdict, found.findings) == ("unknown", ())
     assert found.reason.startswith(reason)
 
@@ -162,7 +165,7 @@ def test_a_weak_witness_is_small_and_sets_the_trivial_body_against_the_real_one(
 
 def test_a_function_stands_for_its_result_in_its_own_postcondition():
     assert verdict("opaque function M(n: nat): int ensures M(n) == n + 1 { n + 1 }") == "tight"
-    assert verdict("opaque function M(n: nat): (r: int) ensures r > n { n + 1 }") == "loose"
+    assert verdict("opaque function M(n: nat): (r: int) ensures n < r < n + 3 { n + 1 }") == "loose"
     assert verdict("opaque function M(n: nat): int ensures M(n) < M(n + 1) { n }") == "unknown"
 
 

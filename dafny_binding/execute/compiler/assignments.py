@@ -38,7 +38,9 @@ RETURN = Exit()
 
 
 def blank(sort: Sort) -> Value:
-    """The default value, or None where the type has none."""
+    """The default value, or None where the type has none or the machine may not choose one."""
+    if sort.machine.is_strict:
+        return None
     try:
         return sort.default()
     except Undefined:
@@ -166,7 +168,7 @@ class Assignments(ABC):
 
     def _value(self, node: n.Expr, sort: Sort) -> Code:
         if isinstance(node, n.Wildcard):
-            return lambda frame: sort.default()
+            return members.after_choice(self.machine, lambda frame: sort.default())
         if isinstance(node, n.New):
             return self._new(node)
         return self._new_array(node) if isinstance(node, n.NewArray) else self.context.code(node)

@@ -9,7 +9,7 @@ from dafny_binding.execute.compiler.patterns import value_of
 from dafny_binding.execute.runtime.faults import OUT_OF_RANGE, IllFormed, Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame, undefined
 from dafny_binding.execute.runtime.sorts import Sort
-from dafny_binding.execute.runtime.values import COLLECT, NULL, Function, Map, Multiset, Reference, Value
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Function, Map, Multiset, Reference, Value, repeated
 from dafny_binding.syntax import nodes as n
 
 Region = list[tuple[Reference, str | None]]
@@ -19,7 +19,9 @@ Region = list[tuple[Reference, str | None]]
 def display(context: Context, node: n.Display) -> Code:
     collect = COLLECT[node.kind]
     if all(isinstance(item, n.Literal) for item in node.items):
-        value = collect([value_of(item) for item in node.items if isinstance(item, n.Literal)])
+        value = collect(
+            [value_of(item, is_utf16=context.machine.is_utf16) for item in node.items if isinstance(item, n.Literal)]
+        )
         return lambda frame: value
     items = tuple_of(context.codes(node.items))
     return _built(context.sort(node), items if node.kind == "seq" else lambda frame: collect(items(frame)))
@@ -185,12 +187,27 @@ def builtin(context: Context, node: n.Builtin) -> Code:
             return Multiset.of(elements)
 
         return counted
-    initializer = context.code(node.operands[1])
+    return _tabulation(context, node)
+
+
+def _tabulation(context: Context, node: n.Builtin) -> Code:
+    """`seq(length, initializer)`."""
+    machine, (operand, initializer), written = context.machine, context.codes(node.operands[:2]), node.operands[1]
+    is_constant = isinstance(written, n.Lambda) and context.slots(written.body).isdisjoint(
+        map(context.slot, written.parameters)
+    )
+    latest: tuple[Value, ...] = ()
 
     def tabulated(frame: Frame) -> tuple[Value, ...]:
+        nonlocal latest
         length, element = operand(frame), initializer(frame).apply
         if length < 0:
             raise Undefined("a sequence has a negative length")
+        if is_constant and length and (first := element((0,))).__class__ is int:
+            if len(latest) != length or latest[0] != first:
+                machine.reserve(length)
+                latest = repeated(first, length)
+            return latest
         machine.reserve(length)
         return tuple([element((position,)) for position in range(length)])
 

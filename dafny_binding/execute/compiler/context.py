@@ -79,6 +79,8 @@ class Context:
         """In a function's own postcondition, what a call with its own parameters stands for."""
         self._variables: dict[n.Variable, Operand] = {}
         self._aliases: Mapping[n.Variable, Operand] = {}
+        self.type_arguments: dict[str, Type] = {}
+        """What the type parameters stand for, where a call has been unfolded. Set it before anything is compiled."""
         self._codes: dict[n.Node, tuple[Code, int]] = {}
         self._reads: dict[n.Node, frozenset[_Read]] = {}
         self.this = self.fresh(sort_of(machine, self_type(symbol.owner) if symbol.owner else UNKNOWN))
@@ -108,6 +110,10 @@ class Context:
             term = self._variables[variable] = self.fresh(self.sort(variable))
         return term
 
+    def declare(self, variable: n.Variable, sort: Sort) -> None:
+        """Gives a variable another sort than the one that was resolved."""
+        self._variables[variable] = self.fresh(sort)
+
     def slot(self, variable: n.Variable) -> int:
         """Where a variable that is being declared lives."""
         if variable not in self._variables:
@@ -132,7 +138,8 @@ class Context:
         return self.resolution.target(node.callee) is self.symbol and given == list(self.symbol.routine.parameters)
 
     def sort(self, node: n.Node) -> Sort:
-        return sort_of(self.machine, self.resolution.type_of(node))
+        written = self.resolution.type_of(node)
+        return sort_of(self.machine, written.substitute(self.type_arguments) if self.type_arguments else written)
 
     def code(self, node: n.Node) -> Code:
         machine, known = self.machine, self._codes.get(node)

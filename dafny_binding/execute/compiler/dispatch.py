@@ -18,6 +18,7 @@ _RULES: dict[type, Callable[[Context, Any], Code]] = {
     n.Binary: expressions.binary,
     n.Logical: expressions.logical,
     n.Comparison: expressions.comparison,
+    n.DecreasesTo: expressions.decreases_to,
     n.Cast: expressions.cast,
     n.IfExpr: expressions.conditional,
     n.MatchExpr: expressions.match,

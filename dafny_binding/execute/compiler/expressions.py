@@ -5,7 +5,7 @@ from itertools import combinations
 
 from dafny_binding.execute.compiler import logic, operators
 from dafny_binding.execute.compiler.context import Context
-from dafny_binding.execute.compiler.members import CompiledFunction, function, tuple_of
+from dafny_binding.execute.compiler.members import CompiledFunction, after_choice, function, tuple_of
 from dafny_binding.execute.compiler.patterns import first_fitting, matcher, value_of
 from dafny_binding.execute.quantifiers.binders import such_that
 from dafny_binding.execute.runtime.faults import Undefined
@@ -18,7 +18,7 @@ from dafny_binding.syntax import nodes as n
 
 
 def literal(context: Context, node: n.Literal) -> Code:
-    value = value_of(node)
+    value = value_of(node, is_utf16=context.machine.is_utf16)
     return lambda frame: value
 
 
@@ -97,6 +97,8 @@ def comparison(context: Context, node: n.Comparison) -> Code:
 
 def cast(context: Context, node: n.Cast) -> Code:
     operand, source, target = context.code(node.operand), context.sort(node.operand), context.sort(node.type)
+    if source.kind == "object" and target.kind == "datatype":
+        return _downcast(node, operand, source, target)
     if target.kind in ("unknown", "abstract") or (node.operator == "is" and source.kind != target.kind == "datatype"):
         return undefined(f"`{context.excerpt(node)}` cannot be run")
     if node.operator == "as":
@@ -104,6 +106,46 @@ def cast(context: Context, node: n.Cast) -> Code:
     if target.kind in INTEGRAL:
         return lambda frame: (value := operand(frame)).denominator == 1 and target.admits(value.numerator)
     return lambda frame: target.admits(operand(frame))
+
+
+def _downcast(node: n.Cast, operand: Code, source: Sort, target: Sort) -> Code:
+    """From a trait to a datatype that extends it."""
+
+    def run(frame: Frame) -> Value:
+        value = operand(frame)
+        fits = source.of(value).shape.symbol is target.shape.symbol and target.admits(value)
+        if node.operator == "as" and not fits:
+            raise Undefined(f"a value is converted to `{target}`, which does not have it")
+        return value if node.operator == "as" else fits
+
+    return run
+
+
+def decreases_to(context: Context, node: n.DecreasesTo) -> Code:
+    """The lexicographic order, in which a list that ends first is the greater."""
+    steps = [(context.code(a), context.code(b), context.sort(a)) for a, b in zip(node.left, node.right, strict=False)]
+    if any(context.sort(a).kind != context.sort(b).kind for a, b in zip(node.left, node.right, strict=False)):
+        return undefined(f"`{context.excerpt(node)}` cannot be run")
+    when_equal = len(node.left) < len(node.right) or (len(node.left) == len(node.right) and not node.strict)
+
+    def run(frame: Frame) -> bool:
+        for first, second, sort in steps:
+            before, after = first(frame), second(frame)
+            if before != after:
+                return _decreases(sort, before, after)
+        return when_equal
+
+    return run
+
+
+def _decreases(sort: Sort, before: Value, after: Value) -> bool:
+    """For two values that differ."""
+    if sort.kind in ("bool", "bv", "char") or sort.shape.name in ("set", "multiset"):
+        return bool(after < before)
+    if sort.kind == "int" and (after > before or after >= 0):
+        return bool(after < before)
+    # Dafny leaves it open whether a number decreases below zero, and the rank of a sequence or a datatype's value.
+    raise Undefined(f"it is not known whether this `{sort}` decreases")
 
 
 def conditional(context: Context, node: n.IfExpr) -> Code:
@@ -138,6 +180,9 @@ def let(context: Context, node: n.Let) -> Code:
     assumed = [step.condition for step in node.steps if isinstance(step, n.Claim) and step.keyword != "assert"]
     if any(isinstance(condition, n.Literal) and condition.text == "false" for condition in assumed):
         body = undefined(f"`{context.symbol.name}` assumes `false`, so its value is a placeholder")
+    elif assumed:
+        # Where what it assumes is false, Dafny takes it to have any value.
+        body = after_choice(context.machine, body)
 
     def run(frame: Frame) -> Value:
         for step in steps:

@@ -4,12 +4,19 @@ from collections.abc import Callable, Sequence
 
 from dafny_binding.execute.compiler.context import Context, is_static, reads_heap, slot_of
 from dafny_binding.execute.compiler.logic import conjunction
-from dafny_binding.execute.runtime.faults import FAULTS, ILL_TYPED, IllFormed, Undefined, Unhashable
+from dafny_binding.execute.runtime.faults import FAULTS, IllFormed, Undefined, Unhashable
 from dafny_binding.execute.runtime.machine import Code, Frame, Machine, undefined
-from dafny_binding.execute.runtime.sorts import sort_of
-from dafny_binding.execute.runtime.values import Reference, Value
+from dafny_binding.execute.runtime.sorts import sort_of, tag_at
+from dafny_binding.execute.runtime.values import NULL, Data, Reference, Value
 from dafny_binding.semantics.names.members import find_member
-from dafny_binding.semantics.names.signatures import clauses, constructors, implementation, signature, versions
+from dafny_binding.semantics.names.signatures import (
+    clauses,
+    constructors,
+    implementation,
+    self_type,
+    signature,
+    versions,
+)
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
@@ -65,7 +72,7 @@ def constant(machine: Machine, symbol: Symbol) -> CompiledFunction:
     def build(context: Context) -> Code:
         value = definition_of(symbol)
         if value is None:
-            return undefined(f"the constant `{symbol.name}` has no definition")
+            return _guessed(context, f"the constant `{symbol.name}` has no definition")
         machine.take_in(value)
         context.part(value)
         return context.code(value)
@@ -83,11 +90,11 @@ def tag_of(constructor: Symbol) -> int | None:
     if not isinstance(constructor.declaration, d.Constructor):
         return None
     for header in constructor.parent.headers:
-        tags = header.memo.get(tag_of)
+        tags: dict[Symbol, int] | None = header.memo.get(tag_of)
         if tags is None:
-            tags = header.memo[tag_of] = {case: tag for tag, case in enumerate(constructors(header))}
+            tags = header.memo[tag_of] = {case: tag_at(header, at) for at, case in enumerate(constructors(header))}
         if constructor in tags:
-            return int(tags[constructor])
+            return tags[constructor]
     return None
 
 
@@ -97,13 +104,13 @@ def dispatched(
     symbol, owner = machine.refined(symbol), symbol.owner
     if owner is None or owner.kind != "trait" or symbol.is_static:
         return compile_one(machine, symbol)
+    trait = sort_of(machine, self_type(owner))
     overrides: dict[object, CompiledFunction] = {}
 
     def dispatch(arguments: tuple[Value, ...]) -> Value:
-        if not isinstance(arguments[0], Reference):
-            # Only a reference carries its type.
-            raise IllFormed(ILL_TYPED)
-        sort = arguments[0].sort
+        if arguments[0] is NULL or not isinstance(arguments[0], Reference | Data):
+            raise IllFormed(f"the type of the value on which `{symbol.name}` is called is not known")
+        sort = trait.of(arguments[0])
         if sort not in overrides:
             found = find_member(sort.shape, symbol.name)
             overrides[sort] = compile_one(machine, found[0] if found and isinstance(found[0], Symbol) else symbol)
@@ -157,6 +164,21 @@ def fill_defaults(context: Context, missing: Sequence[n.Variable], frame: Frame)
             frame[slot] = context.code(waiting.pop(slot))(frame)
 
 
+def modelled(machine: Machine, symbol: Symbol, body: Code) -> Code:
+    """The body of an extern is one way in which the real code may behave, so running it is a choice."""
+    if not symbol.declaration.attribute("extern", "@Extern"):
+        return body
+    return after_choice(machine, body)
+
+
+def after_choice(machine: Machine, code: Code) -> Code:
+    def run(frame: Frame) -> Value:
+        machine.choose()
+        return code(frame)
+
+    return run
+
+
 def tuple_of(codes: Sequence[Code]) -> Code:
     match codes:
         case [only]:
@@ -173,12 +195,25 @@ def _function(machine: Machine, symbol: Symbol) -> CompiledFunction:
         holder = implementation(symbol)
         body = holder and holder.routine.body
         if not isinstance(body, n.Expr):
-            return undefined(f"`{symbol.name}` {'did not parse' if symbol.declaration.damage else 'has no body'}")
+            if symbol.declaration.damage:
+                return undefined(f"`{symbol.name}` did not parse")
+            return _guessed(context, f"`{symbol.name}` has no body")
         machine.take_in(body)
         context.part(body)
-        return context.code(body)
+        return modelled(machine, symbol, context.code(body))
 
     return _memoised(machine, symbol, function, build)
+
+
+def _guessed(context: Context, reason: str) -> Code:
+    machine, symbol, slots = context.machine, context.symbol, parameter_slots(context)
+
+    def guess(frame: Frame) -> Value:
+        if machine.guesser is None:
+            raise Undefined(reason)
+        return machine.guesser.value(symbol, tuple([frame[slot] for slot in slots]))
+
+    return guess
 
 
 def _memoised(machine: Machine, symbol: Symbol, role: object, build: Callable[[Context], Code]) -> CompiledFunction:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from math import floor
+from operator import index
 
 from dafny_binding.execute.compiler import members
 from dafny_binding.execute.compiler.context import Context, Operand, is_static
@@ -185,8 +186,8 @@ def _selection(context: Context, node: n.Name | n.Member, selector: Selector) ->
 
         return destruct
     if selector.kind == "item":
-        index = int(member)
-        return lambda frame: target(frame)[index]
+        position = int(member)
+        return lambda frame: target(frame)[position]
     if member.startswith("Length"):
         axis = int(member[6:12] or 0)
         return lambda frame: target(frame).lengths[axis]
@@ -204,6 +205,11 @@ def _selection(context: Context, node: n.Name | n.Member, selector: Selector) ->
         "Floor": lambda frame: floor(target(frame)),
         "RotateLeft": lambda frame: Function(lambda by: rotated(target(frame), by[0], width), member),
         "RotateRight": lambda frame: Function(lambda by: rotated(target(frame), width - by[0], width), member),
+        # Every ordinal that is held is a natural number.
+        "IsNat": lambda frame: index(target(frame)) >= 0,
+        "IsLimit": lambda frame: index(target(frame)) == 0,
+        "IsSucc": lambda frame: index(target(frame)) > 0,
+        "Offset": lambda frame: index(target(frame)),
         "requires": lambda frame: Function(target(frame).requires, member),
     }
     return built_in.get(member) or undefined(f"`{member}` cannot be computed")

@@ -7,7 +7,7 @@ from dafny_binding.execute.compiler.context import Context
 from dafny_binding.execute.compiler.members import constant, tag_of
 from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame
-from dafny_binding.execute.runtime.values import NULL, Value, whole_if_possible
+from dafny_binding.execute.runtime.values import NULL, Value, characters, whole_if_possible
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.literals import literal_value
@@ -16,10 +16,10 @@ Matcher = Callable[[Value, Frame], bool]
 """Says whether a value fits a pattern, and binds the pattern's variables as it goes."""
 
 
-def value_of(literal: n.Literal) -> Value:
+def value_of(literal: n.Literal, *, is_utf16: bool = False) -> Value:
     value = literal_value(literal)
     if isinstance(value, str):
-        return ord(value[0]) if literal.kind == "char" else tuple(map(ord, value))
+        return ord(value[0]) if literal.kind == "char" else characters(value, is_utf16=is_utf16)
     return NULL if value is None else whole_if_possible(value) if isinstance(value, Fraction) else value
 
 
@@ -40,7 +40,7 @@ def matcher(context: Context, pattern: n.Pattern) -> Matcher:
     context.machine.nodes += 1
     target = context.resolution.target(pattern)
     if isinstance(pattern, n.Literal):
-        wanted = value_of(pattern)
+        wanted = value_of(pattern, is_utf16=context.machine.is_utf16)
         return lambda value, frame: bool(value == wanted)
     if isinstance(pattern, n.OrPattern):
         options = [matcher(context, option) for option in pattern.options]

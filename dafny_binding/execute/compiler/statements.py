@@ -1,7 +1,7 @@
 """Code for method bodies.
 
 A statement's code gives None, or the `Exit` that it ends with. Proofs are left out. Where Dafny allows any choice,
-the first is taken, so a run gives one of the body's possible outcomes.
+the first is taken, so a run gives one of the body's possible outcomes. A strict machine fails there.
 """
 
 from collections.abc import Sequence
@@ -40,11 +40,14 @@ def _method(machine: Machine, symbol: Symbol) -> CompiledFunction:
     def call(arguments: tuple[Value, ...]) -> tuple[Value, ...]:
         nonlocal body, cost
         if not isinstance(block, n.Block):
-            raise Undefined(f"`{symbol.name}` has no body")
+            if machine.guesser is None or symbol.declaration.damage:
+                raise Undefined(f"`{symbol.name}` has no body")
+            return machine.guesser.results(symbol, arguments)
         if body is None:
             machine.take_in(block)
             context.part(block)
             body, cost = Statements(context).costed(block)
+            body = members.modelled(machine, symbol, body)
         machine.charge(cost + 20)
         frame = dict(zip(slots, arguments, strict=True))
         frame.update([(slot_of(result), value) for result in results if (value := blank(result.sort)) is not None])
@@ -105,7 +108,7 @@ class Statements(Assignments):
                 jump = self._labels.get(node.label) if node.label else enclosing
                 return (lambda frame: jump[node.keyword == "continue"]) if jump else undefined("a jump has no loop")
             case n.If():
-                return self._branches(node.branches, node.otherwise)
+                return self._branches(node.branches, node.otherwise, alternatives=node.alternatives)
             case n.While() | n.WhileCases() | n.For():
                 self._loops.append(jumps or (Exit(), Exit()))
                 loop = self._for(node) if isinstance(node, n.For) else self._while(node)
@@ -117,6 +120,8 @@ class Statements(Assignments):
                 return self._forall(node, node.body)
             case n.Labeled():
                 return self._labeled(node)
+            case n.Framed(keyword="modify", body=None):
+                return members.after_choice(self.machine, _nothing)
             case n.Framed():
                 return self.statement(node.body)
             case n.Simple(keyword="..." | "yield"):
@@ -138,6 +143,7 @@ class Statements(Assignments):
                 failed = not holds(frame)
             except FAULTS as error:
                 self.machine.raise_if_bug(error)
+                self.machine.choose()
                 return
             if failed:
                 refusal(frame)
@@ -145,19 +151,23 @@ class Statements(Assignments):
         return check
 
     def _guard(self, node: n.Expr) -> Code:
-        return (lambda frame: False) if isinstance(node, n.Wildcard) else self.context.code(node)
+        if isinstance(node, n.Wildcard):
+            return members.after_choice(self.machine, lambda frame: False)
+        return self.context.code(node)
 
     def _branches(
-        self, branches: Sequence[n.Branch], otherwise: n.Block | None, *, last: Code | None = None
+        self, branches: Sequence[n.Branch], otherwise: n.Block | None, *, alternatives: bool, last: Code | None = None
     ) -> Code | None:
         bodies = [self.statement(branch.body) for branch in branches if isinstance(branch.body, n.Block)]
         rest = self.statement(otherwise) or last
         if not rest and not any(bodies):
             return None
         guarded = [(self._guard(branch.guard), body or _nothing) for branch, body in zip(branches, bodies, strict=True)]
-        final = rest or _nothing
+        final, machine = rest or _nothing, self.machine
 
         def choose(frame: Frame) -> Value:
+            if alternatives and machine.is_strict and sum([bool(guard(frame)) for guard, _ in guarded]) > 1:
+                machine.choose()
             for guard, body in guarded:
                 if guard(frame):
                     return body(frame)
@@ -178,7 +188,7 @@ class Statements(Assignments):
         before = machine.nodes
         if isinstance(node, n.WhileCases):
             guard: Code = lambda frame: True  # noqa: E731
-            body = self._branches(node.branches, None, last=lambda frame: leave) or _nothing
+            body = self._branches(node.branches, None, alternatives=True, last=lambda frame: leave) or _nothing
         elif node.body is None:
             return undefined("a loop has no body")
         else:

@@ -1,17 +1,19 @@
 """Code for quantifiers, comprehensions and `:|`, and for formulas."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from dafny_binding.execute.compiler import logic
-from dafny_binding.execute.compiler.context import Context, Operand, slot_of
+from dafny_binding.execute.compiler.context import HEAP, Context, Operand, slot_of
 from dafny_binding.execute.compiler.operators import relation
 from dafny_binding.execute.quantifiers import formulas
-from dafny_binding.execute.quantifiers.domains import Domain, domains
+from dafny_binding.execute.quantifiers.domains import Domain, domains, extent
 from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, Relation
 from dafny_binding.execute.runtime.faults import FAULTS, Exhausted, Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame, Machine
-from dafny_binding.execute.runtime.values import Infinite, Map, Value
+from dafny_binding.execute.runtime.sorts import INTEGRAL
+from dafny_binding.execute.runtime.values import MAX_WEIGHT, Infinite, Map, Value
 from dafny_binding.syntax import nodes as n
 
 _ATOM_STEPS = 8
@@ -55,25 +57,43 @@ def comprehension(context: Context, node: n.Comprehension) -> Code:
     if node.kind[0] != "i" or len(node.binders) > 1 or (node.key if is_map else node.term):
         return listed
     within, slot = logic.conjunction(machine, range_codes(context, node.binders)), slot_of(variable)
+    is_whole_type = not (node.binders[0].range or node.binders[0].source) and _is_vast(variable)
+    reads_heap, free_slots = HEAP in context.slots(node), sorted(context.slots(node))
 
     def perhaps_infinite(frame: Frame) -> Value:
-        try:
-            return listed(frame)
-        except Undefined:
-            captured = frame.copy()
+        if not is_whole_type:
+            with suppress(Undefined):
+                return listed(frame)
+        captured = frame.copy()
+
+        # It is read later, perhaps outside the `old` that it stands in, or after the heap has changed.
+        heap = {reference: cells.copy() for reference, cells in machine.heap.items()} if reads_heap else {}
+        machine.charge(sum([len(cells) >> 2 for cells in heap.values()]))
 
         def at(element: Value, code: Code) -> Value:
             machine.charge(cost + len(captured) + _ATOM_STEPS)
             # Python's `in` comes here through C, whose stack is small, so a recursion this way must end early.
             machine.depth += _DEPTH_OF_MEMBERSHIP
+            later = machine.heap
+            machine.heap = heap if reads_heap else later
             try:
                 return code({**captured, slot: element})
             finally:
+                machine.heap = later
                 machine.depth -= _DEPTH_OF_MEMBERSHIP
 
-        return Infinite(lambda e: variable.sort.admits(e) and at(e, within), lambda e: at(e, term))
+        origin = perhaps_infinite, [captured.get(free) for free in free_slots], heap
+        return Infinite(lambda e: variable.sort.admits(e) and at(e, within), lambda e: at(e, term), origin)
 
     return perhaps_infinite
+
+
+def _is_vast(variable: Operand) -> bool:
+    """Whether its type has far too many values to list, as a machine word has."""
+    if variable.sort.kind not in INTEGRAL:
+        return False
+    low, high, _ = extent(variable, partial(truth, variable.context.machine))
+    return bool(high - low > MAX_WEIGHT)
 
 
 def instances(
@@ -104,12 +124,13 @@ def instances(
 
 
 def such_that(context: Context, variables: Sequence[Operand], node: n.Expr, *, notes_choice: bool = False) -> Code:
-    """Binds the variables to the first values that fit, and says whether there are any."""
+    """Binds the variables to the first values that fit, and says whether there are any.
+
+    A strict machine always notes that others fit too.
+    """
     machine, slots = context.machine, [slot_of(variable) for variable in variables]
     holds, cost = context.costed(node)
     first = search(variables, lambda: formulas.formula(context.term(node)), holds, cost, node)
-    if not notes_choice:
-        return first
     chosen = next(machine.slots)
 
     def differs(frame: Frame) -> bool:
@@ -120,7 +141,7 @@ def such_that(context: Context, variables: Sequence[Operand], node: n.Expr, *, n
     def choose(frame: Frame) -> bool:
         if not first(frame):
             return False
-        if not machine.chose:
+        if (notes_choice or machine.is_strict) and not machine.chose:
             try:
                 with machine.limited(_STEPS_FOR_SECOND_CHOICE):
                     machine.chose = second({**frame, chosen: [frame[slot] for slot in slots]}) or machine.chose

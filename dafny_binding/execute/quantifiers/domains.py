@@ -224,7 +224,7 @@ def _samples(sort: Sort, within: Range, nearby: Sequence[Operand], frame: Frame)
         found += [sort.default()]
         found += [whole[:end] for whole in found[:2] if sort.kind == "seq" for end in range(min(len(whole), 6))]
     elif sort.kind == "datatype":
-        found += [Data(tag) for tag, case in enumerate(sort.cases[:_SAMPLES]) if not case.sorts]
+        found += [Data(case.tag) for case in sort.cases[:_SAMPLES] if not case.sorts]
     return list(dict.fromkeys(found))
 
 

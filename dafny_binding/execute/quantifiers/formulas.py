@@ -17,10 +17,11 @@ from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Frame
 from dafny_binding.execute.runtime.sorts import NUMERIC, sort_of
 from dafny_binding.execute.runtime.values import Value
+from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import implementation, signature
+from dafny_binding.semantics.names.signatures import implementation, instantiation, signature
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types.model import BOOL
+from dafny_binding.semantics.types.model import BOOL, Type
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.traversal import children, walk
 
@@ -92,6 +93,38 @@ def formula(term: Operand) -> Formula:
     return _Unfolder().formula(term)
 
 
+def outline(term: Operand) -> Formula:
+    """As `formula`, but outside quantifiers predicates stay folded. A call that holds is far cheaper to ask so."""
+    return _Unfolder(unfolds_calls=False).formula(term)
+
+
+def body_of(term: Operand, *, twostate: bool = False) -> Operand | None:
+    """If the term is the call of a function that can be unfolded, its body with the arguments put in.
+
+    A `twostate` one is unfolded only if that is asked for, since `old` in its body would reach into its arguments.
+    """
+    node = term.node
+    unfolded = _Unfolder().unfolded(term.context, node, twostate=twostate) if isinstance(node, n.Call) else None
+    return unfolded and unfolded[1]
+
+
+def sufficient(atom: Fact | Relation) -> Formula | None:
+    """Something simpler that makes an atom true: a predicate's body, or for `F(x) == F(y)` that `x == y`."""
+    if isinstance(atom, Fact):
+        inner = outline(body_of(atom.term) or atom.term)
+        if isinstance(inner, Fact) and inner.term.node is atom.term.node:
+            return None
+        return inner if atom.wanted else negated(inner)
+    calls = [side.node for side in (atom.left, atom.right) if isinstance(side.node, n.Call) and not side.node.names]
+    if atom.sign != "==" or len(calls) < 2 or len(calls[0].arguments) != len(calls[1].arguments):
+        return None
+    callee = atom.left.context.resolution.target(calls[0].callee)
+    if not isinstance(callee, Symbol) or callee is not atom.right.context.resolution.target(calls[1].callee):
+        return None
+    pairs = zip(calls[0].arguments, calls[1].arguments, strict=True)
+    return all_of([Relation("==", atom.left.context.term(a), atom.right.context.term(b)) for a, b in pairs])
+
+
 def equations(term: Operand) -> list[Relation]:
     """The equalities and equivalences among the conjuncts, as they are written."""
     parts = conjuncts(_Unfolder(splits_equations=False).formula(term))
@@ -154,7 +187,8 @@ def _implied(premises: Sequence[Formula], conclusion: Formula) -> Formula:
 
 
 class _Unfolder:
-    def __init__(self, *, splits_equations: bool = True) -> None:
+    def __init__(self, *, splits_equations: bool = True, unfolds_calls: bool = True) -> None:
+        self.unfolds_calls = unfolds_calls
         self.size = _SIZE
         self.splits_equations = splits_equations
         self.within: list[Symbol] = []
@@ -186,11 +220,14 @@ class _Unfolder:
                 return all_of([self._relation(sign, *terms[i : i + 2]) for i, sign in enumerate(node.operators)])
             case n.Quantifier():
                 variables = tuple([context.variable(binder.variable) for binder in node.binders])
+                # Bounds are read off the unfolded form.
+                unfolds_calls, self.unfolds_calls = self.unfolds_calls, True
                 limits, body = self.ranges(context, node.binders), inner(node.body)
+                self.unfolds_calls = unfolds_calls
                 if node.kind == "forall":
                     return Quantified(True, variables, _implied(limits, body) if limits else body)
                 return Quantified(False, variables, all_of([*limits, body]))
-            case n.Call():
+            case n.Call() if self.unfolds_calls:
                 return self._call(term, node)
         cases = self._cases(term)
         if cases is None:
@@ -233,7 +270,7 @@ class _Unfolder:
         if sign not in _MIRRORED:
             return None
         for way, other, side in ((sign, left, right), (_MIRRORED[sign], right, left)):
-            unfolded = self._unfolded(side.context, side.node) if isinstance(side.node, n.Call) else None
+            unfolded = self.unfolded(side.context, side.node) if isinstance(side.node, n.Call) else None
             body = unfolded and unfolded[1].node
             if unfolded and body and body.end - body.start <= _SMALL_FUNCTION:
                 self.within.append(unfolded[0])
@@ -253,14 +290,14 @@ class _Unfolder:
             return [[*premises, *more] for premises, value in cases for more in self.branches(value) or [[]]]
         parts = [context.term(child) for child in children(node) if isinstance(child, n.Expr)]
         found = [branch for part in parts for branch in self.branches(part)]
-        if isinstance(node, n.Call) and (unfolded := self._unfolded(context, node)):
+        if isinstance(node, n.Call) and (unfolded := self.unfolded(context, node)):
             self.within.append(unfolded[0])
             found += self.branches(unfolded[1])
             self.within.pop()
         return found
 
     def _call(self, term: Operand, node: n.Call) -> Formula:
-        unfolded = self._unfolded(term.context, node)
+        unfolded = self.unfolded(term.context, node)
         if unfolded is None:
             return Fact(term)
         self.within.append(unfolded[0])
@@ -268,7 +305,7 @@ class _Unfolder:
         self.within.pop()
         return found
 
-    def _unfolded(self, context: Context, node: n.Call) -> tuple[Symbol, Operand] | None:
+    def unfolded(self, context: Context, node: n.Call, *, twostate: bool = False) -> tuple[Symbol, Operand] | None:
         """The function that is called, and its body with the arguments put in."""
         callee = context.resolution.target(node.callee)
         if not isinstance(callee, Symbol) or not callee.is_function or node.names or node.depth or node.label:
@@ -277,7 +314,9 @@ class _Unfolder:
         body = holder and holder.routine.body
         if not isinstance(body, n.Expr) or len(parameters) != len(node.arguments) or callee is context.symbol:
             return None
-        if callee in self.within or len(self.within) >= _MAX_UNFOLDINGS or "twostate" in callee.declaration.modifiers:
+        if callee in self.within or len(self.within) >= _MAX_UNFOLDINGS:
+            return None
+        if "twostate" in callee.declaration.modifiers and not twostate:
             return None
         context.machine.take_in(body)
         if (callee.owner and callee.owner.kind == "trait") or _is_recursive(callee, body):
@@ -285,6 +324,9 @@ class _Unfolder:
         this = context.term(node.callee.target) if isinstance(node.callee, n.Member) else context.this
         arguments = dict(zip(parameters, map(context.term, node.arguments), strict=True))
         inner = Context(context.machine, callee).with_aliases(arguments, None if is_static(callee) else this)
+        given = [argument.sort.type for argument in arguments.values()]
+        inner.type_arguments = {} if is_static(callee) else instantiation(this.sort.shape)
+        _match_types(signature(callee).parameter_types, given, inner.type_arguments)
         inner.part(body)
         return callee, inner.term(body)
 
@@ -312,6 +354,15 @@ class _Unfolder:
             conditions = [negated(earlier) for earlier, _ in guarded[:index]]
             found.append((conditions if guard is TRUE else [*conditions, guard], value))
         return found
+
+
+def _match_types(declared: Sequence[Type], given: Sequence[Type], found: dict[str, Type]) -> None:
+    """Notes what each type parameter stands for, so that a value that is made for a generic body has the right type."""
+    for written, actual in zip(declared, given, strict=False):
+        if written.is_parameter:
+            found.setdefault(written.name, actual)
+        elif written.arguments:
+            _match_types(representation(written).arguments, representation(actual).arguments, found)
 
 
 def _is_recursive(callee: Symbol, body: n.Expr) -> bool:

@@ -9,7 +9,7 @@ from math import isfinite
 
 from dafny_binding.execute.runtime.literals import rows
 from dafny_binding.execute.runtime.sorts import Sort, Variant
-from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Heap, Map, Value, whole_if_possible
+from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Heap, Map, Value, characters, whole_if_possible
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,4000}(?:\.[0-9]{1,4000}|/[1-9][0-9]{0,3999})?")
 _MAX_EXPONENT = 4_000
@@ -31,7 +31,7 @@ def from_plain(sort: Sort, data: object, path: str) -> Value:
     elif kind == "char" and isinstance(data, str) and len(data) == 1:
         return ord(data)
     elif sort.is_string and isinstance(data, str):
-        return tuple(map(ord, data))
+        return characters(data, is_utf16=sort.machine.is_utf16)
     elif kind in ("seq", "set", "multiset") and (items := _items(sort, data)) is not None:
         return COLLECT[kind](_elements(sort.element, items, path))
     elif kind == "tuple" and isinstance(data, list | tuple) and len(data) == len(sort.items):
@@ -49,9 +49,10 @@ def from_plain(sort: Sort, data: object, path: str) -> Value:
     elif kind == "array":
         return _array(sort, data, path)
     elif kind == "object" and isinstance(data, Mapping):
-        names = [field.name for field, _ in sort.fields]
+        names = [field.name for field, _ in sort.fields if not field.is_function]
         check_names(data, names, path, "field")
-        return sort.machine.allocate(sort, [from_plain(s, data[f.name], f"{path}.{f.name}") for f, s in sort.fields])
+        cells = [None if f.is_function else from_plain(s, data[f.name], f"{path}.{f.name}") for f, s in sort.fields]
+        return sort.machine.allocate(sort, cells)
     elif kind == "abstract" and (value := _untyped(data)) is not None:
         return value
     elif kind in ("arrow", "unknown"):
@@ -164,19 +165,19 @@ def _datatype(sort: Sort, data: object, path: str) -> Data:
     bare = [tag for tag, case in enumerate(sort.cases) if not case.sorts]
     filled = [tag for tag, case in enumerate(sort.cases) if case.sorts]
     if isinstance(data, str) and tags.get(data) in bare:
-        return Data(tags[data])
+        return Data(sort.cases[tags[data]].tag)
     if isinstance(data, Mapping) and len(data) == 1 and (name := next(iter(data))) in tags:
-        return Data(tags[name], _arguments(sort.cases[tags[name]], data[name], f"{path}.{name}"))
+        return Data(sort.cases[tags[name]].tag, _arguments(sort.cases[tags[name]], data[name], f"{path}.{name}"))
     # An option may be written as null or as its value, and a record as its fields.
     if data is None and len(bare) == 1:
-        return Data(bare[0])
+        return Data(sort.cases[bare[0]].tag)
     if len(filled) == 1 and len(bare) <= 1:
         case = sort.cases[filled[0]]
         if len(case.sorts) > 1 or (isinstance(data, Mapping) and tuple(data) == case.names):
-            return Data(filled[0], _arguments(case, data, path))
+            return Data(sort.cases[filled[0]].tag, _arguments(case, data, path))
         could_be_its_value = not isinstance(data, Mapping) or case.sorts[0].kind in ("map", "datatype", "object")
         if could_be_its_value and case.sorts[0].shape.symbol is not sort.shape.symbol:
-            return Data(filled[0], (from_plain(case.sorts[0], data, path),))
+            return Data(sort.cases[filled[0]].tag, (from_plain(case.sorts[0], data, path),))
     raise Mismatch(f"{_mismatch(sort, data, path)}; its constructors are {', '.join(tags)}")
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import groupby
 
-from dafny_binding.execute.runtime.sorts import MAX_CHAR, NUMERIC, Sort
+from dafny_binding.execute.runtime.sorts import INTEGRAL, MAX_CHAR, NUMERIC, Sort
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
-from dafny_binding.execute.runtime.values import NULL, Heap, Reference, Value
+from dafny_binding.execute.runtime.values import LONG, NULL, Data, Heap, Reference, Uniform, Value
 
 _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}
 _MAX_DECIMAL_BITS = 10_000
@@ -49,19 +50,22 @@ class _Printer:
         return text
 
     def _literal(self, sort: Sort, value: Value) -> str:
+        sort = sort.of(value) if value.__class__ is Data else sort
         kind = sort.kind
         if value is None:
             return "*"
         if kind == "char":
-            return f"'{_character(value, 39)}'"
+            return f"'{_character(sort, value, 39)}'"
         if kind in ("int", "bv", "real"):
             self.bits_left -= value.numerator.bit_length() + value.denominator.bit_length() - 1
             if self.bits_left < 0:
                 return "..."
         if kind == "real":
             return _real(Fraction(value))
+        if kind == "seq" and len(value) >= LONG and sort.element.kind in INTEGRAL and (runs := self._runs(sort, value)):
+            return runs
         if sort.is_string:
-            return '"' + "".join([_character(character, 34) for character in value]) + '"'
+            return '"' + "".join([_character(sort, character, 34) for character in value]) + '"'
         if kind == "seq":
             return f"[{', '.join([self.literal(sort.element, item) for item in value])}]"
         if kind in ("set", "multiset"):
@@ -81,6 +85,23 @@ class _Printer:
             return " ".join(value.text.split())
         return _untyped(value)
 
+    def _runs(self, sort: Sort, elements: tuple[int, ...]) -> str | None:
+        """As in `[7] + seq(4095, _ => 0)`. None if no number is repeated so often."""
+        if elements.__class__ is Uniform:
+            runs = [(elements[0], len(elements))]
+        else:
+            runs = [(element, len(list(run))) for element, run in groupby(elements)]
+        if all(length < LONG for _, length in runs):
+            return None
+        pieces = []
+        for is_long, group in groupby(runs, key=lambda run: run[1] >= LONG):
+            shown = [(self.literal(sort.element, element), length) for element, length in group]
+            if is_long:
+                pieces += [f"seq({length}, _ => {text})" for text, length in shown]
+            else:
+                pieces.append(f"[{', '.join([text for text, length in shown for _ in range(length)])}]")
+        return " + ".join(pieces)
+
     def _reference(self, reference: Reference) -> str:
         if reference is NULL:
             return "null"
@@ -92,9 +113,9 @@ class _Printer:
             return f"{sort.shape.name}(...)"
         self.seen.add(reference)
         fields = [
-            f"{field.name} := {self.literal(field_sort, cell)}"
+            f"{field.name}{'()' if field.is_function else ''} := {self.literal(field_sort, cell)}"
             for (field, field_sort), cell in zip(sort.fields, cells, strict=True)
-            if field.qualified_name not in self.hidden
+            if field.qualified_name not in self.hidden and (not field.is_function or field in sort.machine.guessed)
         ]
         return f"{sort.shape.name}({', '.join(fields)})"
 
@@ -124,12 +145,14 @@ def _real(value: Fraction) -> str:
     return f"{'-' if numerator < 0 else ''}{digits[:-places]}.{digits[-places:]}"
 
 
-def _character(code: int, quote: int) -> str:
+def _character(sort: Sort, code: int, quote: int) -> str:
     if code == quote:
         return "\\" + chr(code)
     if code in _ESCAPES:
         return _ESCAPES[code]
-    return chr(code) if 0 <= code <= MAX_CHAR and chr(code).isprintable() else f"\\U{{{code:X}}}"
+    if 0 <= code <= MAX_CHAR and chr(code).isprintable():
+        return chr(code)
+    return f"\\u{code:04X}" if sort.machine.is_utf16 else f"\\U{{{code:X}}}"
 
 
 def _order(text: str) -> tuple[int, int, str]:

@@ -33,6 +33,9 @@ Frame = dict[int, Value]
 Code = Callable[[Frame], Value]
 C = TypeVar("C", bound=Code | None)
 
+Guesses = dict[tuple[Symbol, tuple[Value, ...], Value], Value]
+"""One meaning of the functions without a body: a value for a function, its arguments and the state that it reads."""
+
 MAX_CALL_DEPTH = 5_000
 MAX_NUMBER_BITS = 1 << 14
 MAX_SOURCE = 150_000
@@ -57,12 +60,18 @@ _MAX_FRAMES = 2 * MAX_CALL_DEPTH * _FRAMES_PER_CALL
 class Unknown:
     """The third truth value, and the outcome of any run that gave no value."""
 
-    __slots__ = ("costly", "reason")
+    __slots__ = ("clause", "costly", "reason")
 
-    def __init__(self, reason: str, costly: bool = False) -> None:
+    def __init__(self, reason: str, costly: bool = False, clause: str | None = None) -> None:
         self.reason = reason
+        self.clause = clause
+        """The source of the clause that was being asked, if one was."""
         self.costly = costly
         """Whether a smaller input might have done better."""
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.reason}, in `{self.clause}`" if self.clause else self.reason
 
     def __bool__(self) -> bool:
         raise TypeError(f"an unknown outcome is neither true nor false: {self.reason}")
@@ -75,6 +84,16 @@ class Constraint(Protocol):
     """The condition of a subset type or a newtype."""
 
     def holds(self, value: Value) -> bool: ...
+
+
+class Guesser(Protocol):
+    """What stands in for declarations without a body. Both take what a `CompiledFunction` takes."""
+
+    def value(self, symbol: Symbol, arguments: tuple[Value, ...]) -> Value:
+        """Of a function or a constant."""
+
+    def results(self, symbol: Symbol, arguments: tuple[Value, ...]) -> tuple[Value, ...]:
+        """Of a method, which may change the heap too."""
 
 
 class Compiler(NamedTuple):
@@ -112,10 +131,15 @@ class Machine:
         "compiler",
         "depth",
         "fuel",
+        "guessed",
+        "guesser",
+        "guesses",
         "heap",
         "heap_memo",
         "home",
         "is_late",
+        "is_strict",
+        "is_utf16",
         "left",
         "memos",
         "nodes",
@@ -132,6 +156,8 @@ class Machine:
         """`home` is the module of the code to be run. Machines that exchange references need different `series`."""
         self.compiler = compiler
         self.home = home
+        self.is_utf16 = home.world.program.options.get("unicode-char") is False
+        """Whether a character is a UTF-16 unit, and not a Unicode scalar value."""
         self.cache: dict[object, Any] = {}
         self.symbols: set[Symbol] = set()
         """Every declaration that has been compiled."""
@@ -151,6 +177,13 @@ class Machine:
         """Results of functions that read the heap, which hold while `heap` is empty."""
         self.chose = False
         """Whether a `:|` in an expression ever had a choice, which Dafny might have made differently."""
+        self.is_strict = False
+        """Whether code fails where Dafny allows any choice. Otherwise it takes the first."""
+        self.guesser: Guesser | None = None
+        """Without one, what has no body has no value."""
+        self.guesses: Guesses = {}
+        self.guessed: set[Symbol] = set()
+        """The functions and constants that were ever given a value by guessing."""
         self.fuel = self.depth = self.left = self.spent = self._reserve = self._forgotten_at = 0
         self.ceiling = 0
         """The depth of calls to which the stack is known to have room. A call from deeper goes through `descend`."""
@@ -350,6 +383,17 @@ class Machine:
             reference.cells = tuple(heap.pop(reference))
             self.heap_memo.clear()
         return heap
+
+    def interpret(self, guesses: Guesses) -> None:
+        """Goes on with another meaning of the functions without a body."""
+        if guesses is not self.guesses and self.guessed:
+            self.forget()
+        self.guesses = guesses
+
+    def choose(self) -> None:
+        """Comes before a step that Dafny may take in more than one way."""
+        if self.is_strict:
+            raise Undefined("the body has a choice")
 
     def forget(self) -> None:
         self._forgotten_at = self.spent

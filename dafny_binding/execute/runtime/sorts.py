@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple
 
 from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Constraint, Machine
+from dafny_binding.execute.runtime.observers import observers
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
-from dafny_binding.execute.runtime.values import NULL, Data, Map, Multiset, Reference, Value
+from dafny_binding.execute.runtime.values import LONG, NULL, Data, Map, Multiset, Reference, Tag, Uniform, Value
 from dafny_binding.semantics.names.members import ancestry, fields, representation, unfolded
 from dafny_binding.semantics.names.resolution import field_type
-from dafny_binding.semantics.names.signatures import constructors, instantiation, signature
+from dafny_binding.semantics.names.signatures import constructors, instantiation, self_type, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import declarations as d
@@ -27,6 +28,7 @@ SortKind = Literal[
 INTEGRAL = frozenset({"int", "char", "bv"})
 NUMERIC = INTEGRAL | {"real"}
 MAX_CHAR = 0x10FFFF
+_MAX_UNIT = 0xFFFF
 
 _BUILT_IN: dict[str, SortKind] = {
     "bool": "bool", "int": "int", "ORDINAL": "int", "char": "char", "real": "real", "seq": "seq", "set": "set",
@@ -47,6 +49,7 @@ class Variant(NamedTuple):
     symbol: Symbol
     names: tuple[str, ...]
     sorts: tuple[Sort, ...]
+    tag: int
 
 
 class Sort:
@@ -98,23 +101,26 @@ class Sort:
         if self.shape.symbol is None:
             return ()
         values, found = instantiation(self.shape), []
-        for symbol in constructors(self.shape.symbol):
+        for position, symbol in enumerate(constructors(self.shape.symbol)):
             declared = signature(symbol)
             sorts = tuple([sort_of(self.machine, t.substitute(values)) for t in declared.parameter_types])
-            found.append(Variant(symbol, tuple([parameter.name for parameter in declared.parameters]), sorts))
+            names = tuple([parameter.name for parameter in declared.parameters])
+            found.append(Variant(symbol, names, sorts, tag_at(self.shape.symbol, position)))
         return tuple(found)
 
     @cached_property
     def fields(self) -> tuple[tuple[Symbol, Sort], ...]:
-        """An object's cells. A constant that has a definition takes none."""
+        """An object's cells: its fields, then its observers. A constant that has a definition takes none."""
         if self.shape.symbol is None:
             return ()
         values = {ancestor.symbol: instantiation(ancestor) for ancestor in ancestry(self.shape)}
-        return tuple(
-            (field, sort_of(self.machine, field_type(field).substitute(values.get(field.owner, {}))))
+        declared = [
+            (field, field_type(field))
             for field in fields(self.shape.symbol)
             if isinstance(field.declaration, d.Field) and field.declaration.value is None
-        )
+        ]
+        declared += [(observer, signature(observer).result) for observer in observers(self.shape)]
+        return tuple([(f, sort_of(self.machine, t.substitute(values.get(f.owner, {})))) for f, t in declared])
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -135,8 +141,10 @@ class Sort:
     @cached_property
     def limits(self) -> tuple[int | None, int | None]:
         """The least and the greatest value, leaving out `constraints`."""
-        if self.kind in ("char", "bv"):
-            return 0, MAX_CHAR if self.kind == "char" else (1 << self.width) - 1
+        if self.kind == "char":
+            return 0, _MAX_UNIT if self.machine.is_utf16 else MAX_CHAR
+        if self.kind == "bv":
+            return 0, (1 << self.width) - 1
         natural = any(t.symbol is None and t.name in ("nat", "ORDINAL") for t in self.definitions)
         return 0 if natural else None, None
 
@@ -169,12 +177,12 @@ class Sort:
             low, high = self.limits
             if (low is not None and value < low) or (high is not None and value > high):
                 return False
-            if kind == "char" and 0xD800 <= value <= 0xDFFF:
+            if kind == "char" and 0xD800 <= value <= 0xDFFF and not machine.is_utf16:
                 return False
         elif kind in ("array", "object") and not self._admits_reference(value):
             return False
         if kind == "datatype" or not all(item.is_plain for item in self.items):
-            for sort, part in self.parts(value):
+            for sort, part in self.parts(self._distinct(value) if kind == "seq" and len(value) >= LONG else value):
                 if depth < LEVELS_BETWEEN_CHECKS:
                     fits = sort.admits(part, depth + 1)
                 else:
@@ -199,9 +207,27 @@ class Sort:
             return list(zip(self.items, value, strict=True))
         return list(zip(self.cases[value.tag].sorts, value.fields, strict=True)) if kind == "datatype" else []
 
-    def _admits_reference(self, value: Reference) -> bool:
+    def _distinct(self, elements: tuple[Value, ...]) -> tuple[Value, ...]:
+        """Of a long sequence of numbers, each once."""
+        if elements.__class__ is Uniform:
+            return elements[:1]
+        if self.element.kind not in INTEGRAL:
+            return elements
+        self.machine.charge(len(elements) >> 3)
+        return tuple(dict.fromkeys(elements))
+
+    def of(self, value: Value) -> Sort:
+        """The sort that an object, or a datatype's value behind a trait, really has."""
+        if value.__class__ is Data and value.tag.__class__ is Tag:
+            return self if self.kind == "datatype" else sort_of(self.machine, self_type(value.tag.datatype))
+        own: Sort = value.sort if value.__class__ is Reference and value is not NULL else self
+        return own
+
+    def _admits_reference(self, value: Reference | Data) -> bool:
         if value is NULL:
             return self.shape.nullable
+        if isinstance(value, Data):
+            return self.shape.symbol is not None and self.shape.symbol.qualified_name in self.of(value).ancestors
         if self.shape.symbol is not None:
             return self.shape.symbol.qualified_name in value.sort.ancestors
         return self.kind == "object" or bool(value.sort.rank == self.rank)
@@ -228,7 +254,9 @@ class Sort:
                 choices.append(values)
             if prod(map(len, choices)) + len(found) > _MAX_LISTED:
                 return None
-            found += [parts if self.kind == "tuple" else Data(tag, parts) for parts in product(*choices)]
+            found += [
+                parts if self.kind == "tuple" else Data(self.cases[tag].tag, parts) for parts in product(*choices)
+            ]
         return tuple(found) or None
 
     def default(self, depth: int = 0) -> Value:
@@ -252,7 +280,7 @@ class Sort:
             return tuple([item.default(depth + 1) for item in self.items])
         if kind == "datatype" and self.cases and depth < _MAX_NESTING:
             tag = min(range(len(self.cases)), key=lambda tag: self.complexity(tag))
-            return Data(tag, tuple([sort.default(depth + 1) for sort in self.cases[tag].sorts]))
+            return Data(self.cases[tag].tag, tuple([sort.default(depth + 1) for sort in self.cases[tag].sorts]))
         raise Undefined(f"`{self}` has no default value")
 
     def complexity(self, tag: int) -> tuple[int, int]:
@@ -272,6 +300,14 @@ def sort_of(machine: Machine, written: Type) -> Sort:
     if sort is None:
         sort = machine.cache[written] = Sort(machine, written)
     return sort
+
+
+def tag_at(datatype: Symbol, position: int) -> int:
+    if not any(ancestor.symbol and ancestor.symbol.kind == "trait" for ancestor in ancestry(self_type(datatype))):
+        return position
+    tag = Tag(position)
+    tag.datatype = datatype
+    return tag
 
 
 def _built_in(name: str) -> SortKind:

@@ -17,6 +17,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property, lru_cache
+from struct import unpack
 from typing import Any, NoReturn
 
 from dafny_binding.execute.runtime.faults import OUT_OF_RANGE, MissingKey, Undefined, Unhashable, refuse
@@ -26,11 +28,31 @@ Value = Any
 MAX_WEIGHT = 400_000
 """How many parts a value may have, counting shared ones each time, as hashing and comparing do."""
 
+LONG = 64
+"""The least length of a `Uniform`."""
+
 _SAFE_NESTING = 64
 """Python hashes and compares its collections by recursion in C. The smallest stack has room for so many levels."""
 
 FIRST_REFERENCE = 0x5EED << 44
 """References count up from here, far from any integer with which they might share a table."""
+
+
+class Tag(int):
+    """The position of a constructor whose datatype extends a trait. Behind the trait, only this tells the datatype."""
+
+    datatype: Any
+    """Its `Symbol`."""
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Tag) and self.datatype.qualified_name != other.datatype.qualified_name:
+            return False
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
 
 
 class Data:
@@ -72,6 +94,23 @@ class Data:
 
     def __repr__(self) -> str:
         return f"Data({self.tag}, {self.fields})"
+
+
+class Uniform(tuple[Value, ...]):
+    """A long sequence of one integer, such as an empty block of a disk. Walks over values take it as one part."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+@lru_cache(maxsize=4, typed=True)
+def repeated(element: int, length: int) -> tuple[int, ...]:
+    """The latest are kept, so that the many empty blocks of one state are one object."""
+    return (element,) * length if length < LONG else Uniform((element,) * length)
 
 
 class Map(dict[Value, Value]):
@@ -122,9 +161,11 @@ class Multiset(dict[Value, int]):
 class Infinite:
     """An `iset` or an `imap` that cannot be listed. It answers only for one element at a time."""
 
-    __slots__ = ("contains", "lookup")
+    __slots__ = ("contains", "lookup", "origin")
 
-    def __init__(self, contains: Callable[[Value], bool], lookup: Callable[[Value], Value]) -> None:
+    def __init__(self, contains: Callable[[Value], bool], lookup: Callable[[Value], Value], origin: Value) -> None:
+        self.origin = origin
+        """The comprehension and all that it depends on. Two that have the same are equal."""
         self.contains = contains
         self.lookup = lookup
 
@@ -146,7 +187,7 @@ class Infinite:
         return 0
 
     def __eq__(self, other: object) -> bool:
-        if self is other:
+        if self is other or (isinstance(other, Infinite) and self.origin == other.origin):
             return True
         raise Undefined("infinite collections cannot be compared")
 
@@ -201,6 +242,13 @@ COLLECT: dict[str, Callable[[Sequence[Value]], Value]] = {
 }
 
 
+def characters(text: str, *, is_utf16: bool) -> tuple[int, ...]:
+    if is_utf16:
+        encoded = text.encode("utf-16-le", "surrogatepass")
+        return unpack(f"<{len(encoded) // 2}H", encoded)
+    return tuple(map(ord, text))
+
+
 def whole_if_possible(value: int | Fraction) -> int | Fraction:
     return value.numerator if value.denominator == 1 else value
 
@@ -217,6 +265,8 @@ def weight(value: Value) -> int:
             kind = value.__class__
             if kind is Data:
                 total += value.size
+            elif kind is Uniform:
+                total += len(value) // LONG
             elif kind is tuple or kind is frozenset or kind is Multiset or kind is Map:
                 total += len(value)
                 if total > MAX_WEIGHT:

@@ -3,13 +3,24 @@
 from fractions import Fraction
 
 from dafny_binding.execute.runtime.sorts import INTEGRAL, Sort
-from dafny_binding.execute.runtime.values import MAX_WEIGHT, NULL, Data, Function, Heap, Map, Multiset, Reference, Value
+from dafny_binding.execute.runtime.values import (
+    MAX_WEIGHT,
+    NULL,
+    Data,
+    Function,
+    Heap,
+    Map,
+    Multiset,
+    Reference,
+    Uniform,
+    Value,
+)
 
 _HELD_AS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(INTEGRAL, (int,)),
     "bool": (bool,),
     "real": (int, Fraction),
-    "seq": (tuple,),
+    "seq": (tuple, Uniform),
     "tuple": (tuple,),
     "set": (frozenset,),
     "multiset": (Multiset,),
@@ -26,6 +37,7 @@ def well_shaped(parts: list[tuple[Sort, Value]], heap: Heap) -> bool:
     pending, seen, work = list(parts), {NULL}, 0
     while pending:
         sort, value = pending.pop()
+        sort = sort.of(value) if value.__class__ is Data else sort
         kind, work = sort.kind, work + 1
         if kind not in _HELD_AS:
             continue
@@ -50,6 +62,7 @@ def well_shaped(parts: list[tuple[Sort, Value]], heap: Heap) -> bool:
 
 
 def _are_integers(sort: Sort, elements: Value) -> bool:
+    elements = elements[:1] if elements.__class__ is Uniform else elements
     return sort.kind != "object" and sort.element.kind in INTEGRAL and set(map(type, elements)) <= {int}
 
 

@@ -41,10 +41,16 @@ class Budget:
     """Once two outputs are accepted, further inputs serve only to weed out trivial bodies."""
     hopeless_inputs: int = 12
     """If none of so many could be decided, more will not be."""
+    costly_inputs: int = 5
+    """The same, where the last of them ran out of steps though each was smaller than the one before."""
     misses: int = 40
     """Candidates in a row that fail the precondition, before the inputs are taken to have run out."""
     first_misses: int = 1_000
     """The same before any input is found, when giving up would mean `unknown`."""
+    costly_misses: int = 2
+    large_state_factor: int = 5
+    """If so many first candidates run out of steps, each later one gets this many times more. After as many again the
+    search is given up."""
     candidate_steps: int = 150
     """Charged for each candidate, for the work on it that is not compiled code."""
 
@@ -62,6 +68,19 @@ class Budget:
     """If those fail, a numeric result is looked for by counting this far."""
     substitutions: int = 3
     """Mutants of an object with a representation. Each copies all of its cells."""
+
+    tie_steps: int = _scaling(150_000)
+    """For tiny inputs in which much is equal, before a contract is called tight."""
+    small_numbers: int = 5
+    small_outputs: int = 50
+    """Of a tiny input, so many outputs are tried. That is all of them for two indices."""
+
+    # The body against its own contract.
+    body_steps: int = _scaling(80_000)
+    """Few, as it is spent on every function and lemma, and a wrong one mostly fails on its first inputs."""
+    body_inputs: int = _scaling(20)
+    suspects: int = 3
+    """Inputs on which the body failed that are run again, to see whether a choice or a guess was the cause."""
 
     # Making a formula true.
     repair_passes: int = 9

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from math import inf
 from random import Random
 
+from attrs import evolve
+
 from dafny_binding.execute.compiler.context import HEAP, slot_of
 from dafny_binding.execute.contract import CompiledContract, Input
 from dafny_binding.execute.quantifiers import formulas
@@ -15,11 +17,17 @@ from dafny_binding.execute.runtime.values import Value
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.lvalues import Places
 from dafny_binding.execute.search.mutants import mutant, simpler
-from dafny_binding.execute.search.random_values import Generator
+from dafny_binding.execute.search.random_values import Generator, Pattern
 from dafny_binding.execute.search.repair import Repair
+from dafny_binding.phrases import excerpt
 
 _SIZES = (1, 2, 2, 3, 0, 3, 2, 1, 3, 4, 2, 4, 3, 5, 4, 5, 6, 3, 6, 8)
 _MODEST = 100
+_TIES = (
+    *[Pattern(length, (number,)) for length, number in ((2, 0), (2, 1), (3, 2), (4, 0), (4, 1), (6, 1))],
+    *[Pattern(2, (1, 0)), Pattern(3, (1, -1)), Pattern(4, (1, 2)), Pattern(3, (2, 1, 3)), Pattern(5, (2, 2, 1))],
+)
+"""Constant sequences with equal arguments, and then short ones that repeat, where a free order shows."""
 _INPUTS_BEFORE_LARGE = 20
 
 
@@ -32,8 +40,14 @@ class Inputs:
         found = constants(contract.symbol, "requires", "ensures", body=True)
         self.generator = Generator(contract.context, Random(seed), found)
         self.found: list[Input] = []
-        self.obstacles: Counter[str] = Counter()
+        self.is_patient = True
+        """Whether to search long for a first input."""
+        self._doubts: Counter[str] = Counter()
         """Why candidates could not be judged."""
+        self._nearest: tuple[int, Input] | None = None
+        """The candidate that got furthest through the precondition, with the position of the clause that refused it."""
+        self._costly = 0
+        """How many candidates in a row ran out of steps."""
         self._slots = [slot_of(formal.term) for formal in contract.inputs]
         self._repair = Repair(Places(self.generator, frozenset([*self._slots, HEAP]), lambda reference, field: True))
         self._precondition: Formula | None = None
@@ -46,6 +60,11 @@ class Inputs:
         self._is_bold = False
         self._boldest = 48
 
+    @property
+    def are_too_large(self) -> bool:
+        """Whether the search for a first input was given up because the candidates ran out of steps."""
+        return not self.found and self._costly >= BUDGET.costly_misses * (2 if self.is_patient else 1)
+
     def take(self, count: int, steps: int) -> Iterator[Input]:
         """Up to `count` more, at a cost of about `steps` at most."""
         machine, failures = self.contract.machine, 0
@@ -57,7 +76,12 @@ class Inputs:
             if given is not None:
                 count, failures = count - 1, 0
                 yield given
-            elif (failures := failures + 1) > (BUDGET.misses if self.found else BUDGET.first_misses) or not self._slots:
+                continue
+            failures += 1
+            is_first = self.is_patient and not self.found
+            if failures > (BUDGET.first_misses if is_first else BUDGET.misses) or not (self._slots or machine.guesses):
+                return
+            if self.are_too_large:
                 return
 
     def next(self, goal: Formula | None = None) -> Input | None:
@@ -67,6 +91,8 @@ class Inputs:
         size = min(_SIZES[self._tries % len(_SIZES)], self._largest)
         # The first inputs found are to be small, so that the budget reaches to many of them.
         size = min(size, 3 + len(self.found) // 2 + self._tries // len(_SIZES))
+        if self._costly and not self.found:
+            size = self._costly % 2
         if self._is_bold and self._tries % 5 == 0:
             size = self._boldest if self._tries % 4 == 0 else min(self._boldest, 12)
         is_stuck = not self.found and self._tries > BUDGET.misses and self._tries % 2
@@ -74,17 +100,28 @@ class Inputs:
         is_late = self._is_bold or len(self.found) >= _INPUTS_BEFORE_LARGE
         generator.magnitude = min(self._magnitude, 1 << 65 if is_late else _MODEST)
         self._tries += 1
-        machine.heap = {}
+        machine.heap, machine.old, machine.preexisting = {}, {}, frozenset()
+        machine.interpret({})
         values = machine.attempt(self._candidate, goal, self.steps)
         if isinstance(values, Unknown):
-            if not values.costly:
-                self.obstacles[values.reason] += 1
+            self._doubt(values)
             return None
         given = self._admitted(values)
         if given is not None:
             self._styles.append(generator.style)
             self.found.append(given)
         return given
+
+    def ties(self) -> Iterator[Input]:
+        """Tiny inputs in which much is equal, which is where a contract most often allows two answers."""
+        for pattern in _TIES:
+            self.generator.pattern = pattern
+            try:
+                given = self.next()
+            finally:
+                self.generator.pattern = None
+            if given is not None:
+                yield given
 
     def aimed(self, goal: Formula, tries: int) -> Iterator[Input | None]:
         """New inputs, aimed at the goal, which they may miss. None stands for one that is too large to build."""
@@ -97,20 +134,48 @@ class Inputs:
 
     def _admitted(self, values: tuple[Value, ...]) -> Input | None:
         """The input, if it is new and meets the precondition."""
-        given = self.contract.input(values)
+        given = evolve(self.contract.input(values), guesses=self.contract.machine.guesses)
         if not self.contract.is_well_shaped(given):
             return None
         key = values
         if given.reachable or any(formal.sort.kind == "arrow" for formal in self.contract.inputs):
             key = tuple(self.contract.shown_input(given).values())
             self.contract.machine.pay(2 * sum(map(len, key)))
-        if key in self._seen:
+        # With another meaning of the functions that have no body, the same values are another input.
+        if key in self._seen and not (self.found and self.found[0].guesses):
             return None
         self._seen.add(key)
-        allowed = self.contract.allows(given, self.steps)
-        if isinstance(allowed, Unknown) and self.contract.machine.left > 0:
-            self.obstacles[allowed.reason] += 1
-        return given if allowed is True else None
+        refusal = self.contract.excluding(given, self.steps)
+        if isinstance(refusal, Unknown):
+            self._doubt(refusal)
+            return None
+        self._costly = 0
+        if refusal and refusal.clause:
+            position = [condition.placed for condition in self.contract.requires].index(refusal.clause)
+            if self._nearest is None or position >= self._nearest[0]:
+                self._nearest = position, given
+        return None if refusal else given
+
+    def _doubt(self, doubt: Unknown) -> None:
+        """Where every candidate is too large for the steps, as a disk of a realistic size is, they are raised once."""
+        if self.contract.machine.left > 0:
+            self._doubts[doubt.explanation] += 1
+        self._costly = self._costly + 1 if doubt.costly else 0
+        if self._costly == BUDGET.costly_misses and not self.found and self.is_patient:
+            self.steps *= BUDGET.large_state_factor
+
+    def obstacle(self) -> str | None:
+        """What stood in the way of the candidates."""
+        if self._nearest is None:
+            return self._doubts.most_common(1)[0][0] if self._doubts else None
+        position, given = self._nearest
+        machine, (placed, term) = self.contract.machine, self.contract.requires[position]
+        machine.grant(self.steps)
+        frame = self.contract.enter(given)
+        part = machine.attempt(lambda f: self._repair.culprit(formulas.outline(term), f), frame, self.steps)
+        clause = excerpt(placed.owner.text(placed.clause))
+        is_news = isinstance(part, str) and part not in clause
+        return f"`{clause}` was false" + (f", at `{part}`" if is_news else "")
 
     def grow(self) -> None:
         """From now on some inputs are large, as a body that does no work often fails only on those."""
@@ -144,10 +209,10 @@ class Inputs:
         contract, generator = self.contract, self.generator
         if self._precondition is None:
             typed = [part for formal in contract.inputs for part in formulas.type_constraints(formal.term)]
-            self._precondition = formulas.all_of([*typed, *[formulas.formula(c.term) for c in contract.requires]])
+            self._precondition = formulas.all_of([*typed, *[formulas.outline(c.term) for c in contract.requires]])
         # Where few candidates get through, those that did are the best place to look for more.
         is_hard = self._tries > 4 * len(self.found) > 0 and not self.found[0].reachable and self._slots
-        if is_hard and generator.random.random() < 0.6:
+        if is_hard and not generator.pattern and generator.random.random() < 0.6:
             values = list(generator.random.choice(self.found).values)
             index = generator.below(len(values))
             values[index] = mutant(generator, contract.inputs[index].sort, values[index], ())
@@ -165,7 +230,7 @@ class Inputs:
     def _relate(self, values: list[Value]) -> None:
         """Sometimes makes one input a copy, a near copy or an element of another, as chance seldom does."""
         formals, generator = self.contract.inputs, self.generator
-        if len(formals) < 2 or generator.random.random() > 0.3:
+        if len(formals) < 2 or generator.pattern or generator.random.random() > 0.3:
             return
         target, source = generator.random.sample(range(len(formals)), 2)
         sort, other = formals[target].sort, formals[source].sort

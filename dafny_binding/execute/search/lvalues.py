@@ -7,12 +7,15 @@ from math import isqrt, prod
 
 from dafny_binding.execute.compiler import containers
 from dafny_binding.execute.compiler.context import HEAP, Operand
-from dafny_binding.execute.compiler.members import tuple_of
+from dafny_binding.execute.compiler.members import definition_of, tag_of, tuple_of
 from dafny_binding.execute.compiler.names import destructor_positions
 from dafny_binding.execute.compiler.operators import not_zero
+from dafny_binding.execute.quantifiers.formulas import body_of
 from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Frame
-from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Value, whole_if_possible
+from dafny_binding.execute.runtime.observers import is_observer
+from dafny_binding.execute.runtime.sorts import INTEGRAL
+from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Value, repeated, whole_if_possible
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.semantics.names.members import Selector
 from dafny_binding.semantics.symbols import Symbol
@@ -22,7 +25,10 @@ Setter = Callable[[Frame, Value], None]
 """Changes the unknowns so that the term has this value. It may raise, as compiled code does."""
 
 _MAX_LENGTH = 1_100
-_MAX_DEPTH = 12
+_MAX_UNIFORM_LENGTH = 1 << 14
+"""A sequence of integers may be as long as a few pages of memory, and then repeats one."""
+_MAX_DEPTH = 20
+_PLACE = n.Name | n.Member | n.Index | n.Call | n.Cardinality
 
 
 class Places:
@@ -59,6 +65,8 @@ class Places:
                 return self._size(context.term(node.operand), 0, depth)
             case n.Name() | n.Member():
                 return self._member(term, node, depth)
+            case n.Call():
+                return self._call(term, node, depth)
             case n.Cast(operator="as"):
                 convert = self.setter(operand := context.term(node.operand), depth)
                 whole = operand.sort.kind != "real"
@@ -112,6 +120,10 @@ class Places:
             return None
 
         def resize(frame: Frame, length: Value) -> None:
+            if _MAX_LENGTH < length <= _MAX_UNIFORM_LENGTH and sort.kind == "seq" and sort.element.kind in INTEGRAL:
+                self.machine.reserve(length)
+                inner(frame, repeated(generator.value(sort.element, 1), length))
+                return
             if not 0 <= length <= _MAX_LENGTH:
                 self.fell_short |= length > 0
                 raise Undefined("a length is out of reach")
@@ -134,8 +146,9 @@ class Places:
         member = term.context.resolution.target(node)
         holder = term.context.term(node.target) if isinstance(node, n.Member) else term.context.this
         if isinstance(member, Symbol) and member.kind == "var":
-            name = member.name
-            return lambda f, value: self._write(holder.code(f), name, holder.code(f).sort.positions[name], value)
+            return self._field(holder, member.name)
+        if isinstance(member, Symbol) and member.kind == "const" and holder.sort.kind == "object":
+            return None if member.is_static or definition_of(member) else self._constant(holder, member.name)
         inner = self.setter(holder, depth) if isinstance(member, Selector) else None
         if inner is None or not isinstance(member, Selector):
             return None
@@ -164,6 +177,52 @@ class Places:
             inner(frame, Data(old.tag, (*old.fields[:at], value, *old.fields[at + 1 :])))
 
         return replace
+
+    def _field(self, holder: Operand, name: str) -> Setter:
+        def write(frame: Frame, value: Value) -> None:
+            reference = holder.code(frame)
+            if name not in reference.sort.positions:
+                raise Undefined(f"`{name}` is defined by the object's class")
+            self._write(reference, name, reference.sort.positions[name], value)
+
+        return write
+
+    def _constant(self, holder: Operand, name: str) -> Setter:
+        write = self._field(holder, name)
+
+        def initialise(frame: Frame, value: Value) -> None:
+            if holder.code(frame) in self.machine.preexisting:
+                raise Undefined("this may not be modified")
+            write(frame, value)
+            # Functions read a constant without saying so.
+            self.machine.forget()
+            for guess in [guess for guess in self.machine.guesses if holder.code(frame) in guess[1]]:
+                del self.machine.guesses[guess]
+
+        return initialise
+
+    def _call(self, term: Operand, node: n.Call, depth: int) -> Setter | None:
+        """An observer is set as a field is, a constructor by its arguments, and a function through its body."""
+        context, callee = term.context, term.context.resolution.target(node.callee)
+        if not isinstance(callee, Symbol) or node.names:
+            return None
+        arguments = [context.term(argument) for argument in node.arguments]
+        if is_observer(callee):
+            receiver = context.term(node.callee.target) if isinstance(node.callee, n.Member) else context.this
+            return self._field(arguments[0] if arguments else receiver, callee.name)
+        if (tag := tag_of(callee)) is None:
+            body = body_of(term)
+            return self.setter(body, depth) if body and isinstance(body.node, _PLACE) else None
+        parts = [self.setter(argument, depth) for argument in arguments]
+
+        def take_apart(frame: Frame, value: Value) -> None:
+            if value.tag != tag:
+                raise Undefined("a value has another constructor")
+            for setter, field in zip(parts, value.fields, strict=False):
+                if setter:
+                    setter(frame, field)
+
+        return take_apart if any(parts) else None
 
     def _concatenation(self, left: Operand, right: Operand, depth: int) -> Setter | None:
         first, second = self.setter(left, depth), self.setter(right, depth)

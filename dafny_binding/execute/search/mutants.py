@@ -26,7 +26,14 @@ def neighbours(sort: Sort, value: Value) -> list[Value]:
         if sort.is_string and items and ord("0") <= items[0] <= ord("9"):
             near += ([ord("0"), *items],)
         return [_rebuilt(sort, changed) for changed in near] if items else []
-    return [Data(tag) for tag, case in enumerate(sort.cases[:8]) if not case.sorts] if kind == "datatype" else []
+    if kind != "datatype":
+        return []
+    # What a success carries comes first, since to change that is the worse fault.
+    carried = sort.parts(value) if len(sort.cases) > 1 and len(value.fields) == 1 else []
+    changed = [
+        Data(value.tag, (other,)) for part in carried if part[0].kind != "datatype" for other in neighbours(*part)
+    ]
+    return changed[:2] + [Data(case.tag) for case in sort.cases[:8] if not case.sorts]
 
 
 def mutant(generator: Generator, sort: Sort, value: Value, hints: Sequence[Value], depth: int = 0) -> Value:

@@ -1,7 +1,8 @@
 """Outputs for an input: one that the contract accepts, and others to set against it."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, permutations, product
 
 from dafny_binding.execute.compiler.containers import Region
 from dafny_binding.execute.compiler.context import HEAP, slot_of
@@ -16,8 +17,10 @@ from dafny_binding.execute.search.lvalues import Places
 from dafny_binding.execute.search.mutants import mutant, neighbours, rearranged, substituted
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.execute.search.repair import Repair
+from dafny_binding.phrases import excerpt
 
 _MAX_HINTS = 40
+_MAX_PERMUTED = 3
 
 _Site = tuple[Reference, int | None]
 """An array, or one field of an object."""
@@ -33,6 +36,8 @@ class Outputs:
         self._slots = [slot_of(formal.term) for formal in contract.results]
         self._repairs: dict[int | None, Repair] = {}
         self._postcondition: Formula | None = None
+        self.suspects: list[Input] = []
+        """The inputs on which the contract rejected what the body gave."""
         self._region: Region = []
         self._ran_out = False
 
@@ -44,17 +49,24 @@ class Outputs:
             verdict = contract.accepts(given, output, self.steps)
             if verdict is not False:
                 return verdict if isinstance(verdict, Unknown) else output
+            self.suspects.append(given)
         doubt = output if isinstance(output, Unknown) and output.costly else None
         spent, self._ran_out = contract.machine.spent, False
+        unmet: Counter[str] = Counter()
         for candidate in self._candidates(given):
-            verdict = contract.accepts(given, candidate, self.steps)
-            if verdict is True:
+            refusal = contract.rejecting(given, candidate, self.steps)
+            if refusal is None:
                 return candidate
-            doubt = verdict if isinstance(verdict, Unknown) and doubt is None else doubt
+            if isinstance(refusal, Unknown):
+                doubt = refusal if doubt is None else doubt
+            elif refusal.clause:
+                unmet[excerpt(refusal.clause.owner.text(refusal.clause.clause))] += 1
             if contract.machine.spent - spent > 2 * self.steps:
                 doubt = Unknown("the budget is spent", costly=True) if doubt is None else doubt
                 break
-        return Unknown("no output was found that meets the postcondition", self._ran_out) if doubt is None else doubt
+        clause = unmet.most_common(1)[0][0] if unmet else None
+        missed = Unknown("no output was found that meets the postcondition", self._ran_out, clause)
+        return missed if doubt is None else doubt
 
     def mutants(self, given: Input, right: Output, count: int) -> list[Output]:
         """About `count` outputs that differ a little from this one. They have its types, subset types included."""
@@ -66,6 +78,17 @@ class Outputs:
 
         found = self.contract.machine.attempt(both, None, 4 * self.steps)
         return [] if isinstance(found, Unknown) else found
+
+    def every_small(self, given: Input, right: Output) -> Iterator[Output]:
+        """For a tiny input: the results with every small number, and every order of each sequence."""
+        numbers = sorted({-1, *range(BUDGET.small_numbers), *map(int, self._hints(given))}, key=abs)
+        options = [_small_values(f.sort, v, numbers) for f, v in zip(self.contract.results, right.values, strict=True)]
+        for values in islice(product(*options), 1, BUDGET.small_outputs):
+            yield Output(values, right.changes)
+        for reference, position in self._visible(given, right, self._sites(given, right)):
+            if position is None:
+                for cells in _orders(right.changes.get(reference) or reference.cells):
+                    yield Output(right.values, {**right.changes, reference: list(cells)})
 
     def rivals(self, given: Input, right: Output) -> Iterator[Output]:
         """Outputs that are built to meet the contract, from a wrong start, where one change alone would not do."""
@@ -87,9 +110,9 @@ class Outputs:
         numbers = dict.fromkeys([0, -1, *map(int, self._hints(given)), *range(BUDGET.scanned_numbers)])
         if sort.kind in NUMERIC:
             yield from (Output((number,)) for number in numbers)
-        for tag, case in enumerate(sort.cases[: BUDGET.output_searches]):
+        for case in sort.cases[: BUDGET.output_searches]:
             if len(case.sorts) <= 1 and all(part.kind in NUMERIC for part in case.sorts):
-                yield from (Output((Data(tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
+                yield from (Output((Data(case.tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
 
     def _solved(self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False) -> Output | None:
         contract, machine = self.contract, self.contract.machine
@@ -103,7 +126,7 @@ class Outputs:
 
         def solve(repair: Repair) -> Output:
             if self._postcondition is None:
-                self._postcondition = formulas.all_of([formulas.formula(c.term) for c in contract.ensures])
+                self._postcondition = formulas.all_of([formulas.outline(c.term) for c in contract.ensures])
             frame = contract.enter(given)
             if start is None:
                 values = [self._start(formal.sort, blank) for formal in contract.results]
@@ -138,6 +161,7 @@ class Outputs:
                 sites += [(reference, None)] if reference.cells else []
             for position, (symbol, _) in enumerate(reference.sort.fields):
                 is_fixed = symbol.kind == "const" and reference in given.reachable
+                is_fixed |= symbol.is_function and symbol not in self.contract.spoken_of
                 if field in (None, symbol.name) and not is_fixed:
                     sites.append((reference, position))
         return sites
@@ -237,6 +261,32 @@ class Outputs:
                 found += [len(parts), *range(min(len(parts), 8))]
                 pending += parts[:_MAX_HINTS]
         return found
+
+
+def _small_values(sort: Sort, value: Value, numbers: list[int]) -> list[Value]:
+    """The value, and then others to try in its place."""
+    others: Sequence[Value] = []
+    if sort.kind == "bool":
+        others = [not value]
+    elif sort.kind == "int":
+        others = numbers
+    elif sort.kind == "seq":
+        others = _orders(value)
+    elif sort.rank == 1 and value is not NULL:
+        others = [sort.machine.allocate(sort, cells, value.lengths) for cells in _orders(value.cells)]
+    elif sort.kind == "tuple" and len(value) <= 2:
+        others = list(product(*[_small_values(part, item, numbers) for part, item in sort.parts(value)]))
+    elif sort.kind == "datatype" and len(value.fields) == 1 and sort.parts(value)[0][0].kind != "datatype":
+        others = [Data(value.tag, (other,)) for other in _small_values(*sort.parts(value)[0], numbers)]
+    return list(dict.fromkeys([value, *others]))
+
+
+def _orders(items: Sequence[Value]) -> list[tuple[Value, ...]]:
+    """Every other order of a few items. Of more, the first ones have the exchanges of neighbours."""
+    if len(items) <= _MAX_PERMUTED:
+        return list(dict.fromkeys(permutations(items)))[1:]
+    unequal = [at for at in range(min(len(items) - 1, _MAX_HINTS)) if items[at] != items[at + 1]]
+    return [(*items[:at], items[at + 1], items[at], *items[at + 2 :]) for at in unequal[: _MAX_PERMUTED * 2]]
 
 
 def _contents(value: Value) -> object:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import partial
 from math import inf, prod
 from random import Random
+from typing import NamedTuple
 
 from dafny_binding.execute.compiler import members, statements
 from dafny_binding.execute.compiler.assignments import new_object
@@ -24,6 +25,14 @@ _SMALL = 8
 _TRIES = 12
 _MAX_DEPTH = 12
 _CALLS = 3
+_LARGE_RECORD = 16
+
+
+class Pattern(NamedTuple):
+    """Values that tie. Each sequence has `length` elements, which go round the `numbers`; any other is the first."""
+
+    length: int
+    numbers: tuple[int, ...]
 
 
 class Generator:
@@ -46,14 +55,18 @@ class Generator:
         self.signed = True
         self.crowded = False
         """Whether numbers are drawn from so few that they are bound to repeat."""
+        self.pattern: Pattern | None = None
+        """If there is one, it gives every number, character and length, in place of chance."""
         self._objects: list[Reference] = []
         """Those whose fields are being filled in, which may therefore be pointed back to."""
         self._routines: dict[Sort, tuple[list[Symbol], list[Symbol]]] = {}
+        self._records: dict[Sort, Data] = {}
         self._extents: dict[Sort, tuple[Value, Value]] = {}
 
     def vary(self, size: int, style: str | None = None) -> None:
         """Chooses the manner of the next few values, so that they have a fair chance of suiting each other."""
         random = self.random
+        self._records.clear()
         self.size, self.signed, self.crowded = size, random.random() < 0.55, random.random() < 0.25
         self.style = style or random.choice(self.texts.styles if random.random() < 0.8 else STYLES)
 
@@ -61,6 +74,8 @@ class Generator:
         self.machine.charge(12 + sort.rank)
         if depth > _MAX_DEPTH:
             return sort.default()
+        if sort.kind == "datatype" and len(sort.cases) == 1 and not sort.constraints:
+            return self._record(sort, depth)
         if not sort.constraints:
             return self._shaped(sort, depth)
         for _ in range(_TRIES):
@@ -70,6 +85,8 @@ class Generator:
         return sort.default()
 
     def length(self, depth: int = 0) -> int:
+        if self.pattern:
+            return self.pattern.length if depth == 0 else min(self.pattern.length, 2 if depth == 1 else 1)
         size = max(self.size >> depth, min(self.size, 3 if depth < 3 else 1))
         return self.below(size + 1) if self.random.random() < 0.4 else size - self.below(size // 2 + 1)
 
@@ -77,6 +94,8 @@ class Generator:
         return int(self.random.random() * limit)
 
     def integer(self) -> int:
+        if self.pattern:
+            return self.pattern.numbers[0]
         chance, size = self.random.random(), self.size
         if chance < 0.15 and self.constants.integers:
             constant = self.random.choice(self.constants.integers) + self.random.choice((0, 0, 1, -1))
@@ -93,12 +112,35 @@ class Generator:
     def elements(self, sort: Sort, count: int, depth: int = 0) -> list[Value]:
         """For a sequence or an array of this many."""
         self.machine.reserve(4 * count)
+        if self.pattern:
+            return self._patterned(self.pattern, sort.element, count, depth)
         if sort.element.kind == "char" and not sort.element.constraints:
             return [ord(self.texts.character(self.style)) for _ in range(count)]
         return [self.value(sort.element, depth + 1) for _ in range(count)]
 
     def case(self, sort: Sort, tag: int, depth: int = 0) -> Data:
-        return Data(tag, tuple([self.value(part, depth + 1) for part in sort.cases[tag].sorts]))
+        return Data(sort.cases[tag].tag, tuple([self.value(part, depth + 1) for part in sort.cases[tag].sorts]))
+
+    def _record(self, sort: Sort, depth: int) -> Value:
+        """A large state holds its configuration many times over, so a large record is mostly the last of its type."""
+        earlier = self._records.get(sort)
+        if earlier is not None and depth > 1 and self.random.random() < 0.8:
+            return earlier
+        made = self._shaped(sort, depth)
+        if made.size > _LARGE_RECORD:
+            self._records[sort] = made
+        return made
+
+    def _patterned(self, pattern: Pattern, element: Sort, count: int, depth: int) -> list[Value]:
+        found, numbers = [], pattern.numbers
+        try:
+            for _ in range(count):
+                self.pattern = Pattern(pattern.length, numbers)
+                found.append(self.value(element, depth + 1))
+                numbers = (*numbers[1:], numbers[0])
+        finally:
+            self.pattern = pattern
+        return found
 
     def _shaped(self, sort: Sort, depth: int) -> Value:
         kind, random = sort.kind, self.random
@@ -110,13 +152,16 @@ class Generator:
             return self._within(sort, self.integer())
         if kind == "bool":
             return random.random() < 0.5
+        if kind == "char" and self.pattern:
+            letters = self.constants.characters[:2] + tuple(b"abc")
+            return self._within(sort, letters[self.integer() % len(letters)])
         if kind == "char":
             return self._within(sort, ord(self.texts.character(self.style)))
         if kind == "real":
             return self._real()
         if kind in ("array", "object") and sort.shape.nullable and random.random() < 0.15 + 0.25 * depth:
             return NULL
-        if sort.is_string and not sort.element.constraints:
+        if sort.is_string and not sort.element.constraints and not self.pattern:
             self.machine.charge(60)
             return tuple(map(ord, self.texts.text(self.style, self.length(depth))))
         if kind in ("seq", "set", "multiset") or sort.rank == 1:
@@ -142,12 +187,16 @@ class Generator:
             return self._function(sort, depth)
         raise Undefined(f"no value of type `{sort}` can be made")
 
+    def extent(self, sort: Sort) -> tuple[Value, Value]:
+        """The least and the greatest number of a type, which may be infinite."""
+        if sort not in self._extents:
+            self._extents[sort] = extent(self.context.fresh(sort), partial(truth, self.machine))[:2]
+        return self._extents[sort]
+
     def _within(self, sort: Sort, number: int) -> int:
         if sort.is_plain:
             return number
-        if sort not in self._extents:
-            self._extents[sort] = extent(self.context.fresh(sort), partial(truth, self.machine))[:2]
-        low, high = self._extents[sort]
+        low, high = self.extent(sort)
         if low != -inf and high != inf and high - low <= self.magnitude**2 and self.random.random() < 0.1:
             return int(self.random.choice((low, high, self.random.randint(low, high))))
         if low <= number <= high:
@@ -156,6 +205,8 @@ class Generator:
         return int(low + distance if low != -inf else high - distance)
 
     def _real(self) -> int | Fraction:
+        if self.pattern:
+            return self.integer()
         chance = self.random.random()
         if chance < 0.15 and self.constants.reals:
             return self.random.choice(self.constants.reals)
@@ -163,6 +214,8 @@ class Generator:
         return whole if chance < 0.7 else whole_if_possible(Fraction(whole, self.random.choice((2, 2, 4, 10))))
 
     def _arranged(self, sort: Sort, items: list[Value]) -> list[Value]:
+        if self.pattern:
+            return items
         chance = self.random.random()
         if sort.element.kind in ("int", "real", "bv") and chance < 0.2:
             return sorted(items, reverse=chance > 0.16)

@@ -20,6 +20,7 @@ from dafny_binding.execute.quantifiers.formulas import (
     all_of,
     conjuncts,
     negated,
+    sufficient,
 )
 from dafny_binding.execute.runtime.faults import FAULTS, Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame
@@ -31,6 +32,7 @@ from dafny_binding.execute.search.mutants import mutant
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.traversal import children
 
+_MAX_UNFOLDINGS = 10
 _MAX_PLACES = 12
 _MAX_INSTANCES = 40
 _LIKELY_LENGTH = 10
@@ -47,6 +49,10 @@ class Repair:
         self._truths: dict[Formula, Code] = {}
         self._visits: dict[Formula, Code] = {}
         self._inside: dict[Formula, list[tuple[Operand, Setter]]] = {}
+        self._unfoldings: dict[Formula, Formula | None] = {}
+        self._depth = 0
+        self._agreed: dict[Relation, Value] = {}
+        """For each equality that has been mended, the value that both its sides were left with."""
         self._open: dict[Formula, bool] = {}
         self._guesses_left = 0
         self._was_exact = False
@@ -54,6 +60,7 @@ class Repair:
     def solve(self, whole: Formula, frame: Frame) -> None:
         """A guess undoes what was mended before it, so none is made while there is something exact to do."""
         self._guesses_left, rounds_of_guessing = 0, BUDGET.rounds_of_guessing
+        self._agreed.clear()
         for _ in range(BUDGET.repair_passes):
             self._was_exact = False
             if self._mend(whole, frame) or not rounds_of_guessing:
@@ -69,6 +76,24 @@ class Repair:
         except FAULTS as error:
             self.machine.raise_if_bug(error)
             return None
+
+    def culprit(self, whole: Formula, frame: Frame) -> str | None:
+        """The source of the first conjunct that is false, looking into predicates."""
+        part = next((part for part in conjuncts(whole) if self.holds(part, frame) is False), None)
+        if isinstance(part, Fact) and (inner := self._unfolded(part)):
+            return self.culprit(inner, frame)
+        if isinstance(part, Fact) and part.term.node:
+            return ("" if part.wanted else "!") + part.term.context.excerpt(part.term.node)
+        if isinstance(part, Relation) and part.left.node and part.right.node and part.wanted:
+            left, right = part.left.context.excerpt(part.left.node), part.right.context.excerpt(part.right.node)
+            return f"{left} {part.sign} {right}"
+        return None
+
+    def _unfolded(self, atom: Fact | Relation) -> Formula | None:
+        """What makes an atom true. A formula is unfolded only so far, and the rest when it is found to be false."""
+        if atom not in self._unfoldings:
+            self._unfoldings[atom] = sufficient(atom)
+        return self._unfoldings[atom]
 
     def _can_change(self, whole: Formula) -> bool:
         if whole not in self._open:
@@ -96,8 +121,12 @@ class Repair:
                     self._was_exact = True
                 case Relation(wanted=True) if self._relation(whole, frame):
                     self._was_exact = True
+                case Relation(sign="!in") if whole.right.sort.kind == "map" and self._removed(whole, frame):
+                    self._was_exact = True
                 case Relation(sign="!=" | "!in") if self.places.setter(whole.left) or self.places.setter(whole.right):
                     self._was_exact |= self._guess(whole, frame, BUDGET.guesses)
+                case Fact() | Relation() if self._depth < _MAX_UNFOLDINGS and (inner := self._unfolded(whole)):
+                    self._mend_within(inner, frame)
                 case _ if self._guesses_left:
                     # After a guess that fails, the atoms that follow are seldom even well-formed.
                     self._guesses_left *= self._guess(whole, frame, self._guesses_left)
@@ -105,6 +134,13 @@ class Repair:
             self.machine.raise_if_bug(error)
             self.machine.charge(20)
         return False
+
+    def _mend_within(self, unfolded: Formula, frame: Frame) -> None:
+        self._depth += 1
+        try:
+            self._mend(unfolded, frame)
+        finally:
+            self._depth -= 1
 
     def _disjunct(self, whole: Junction) -> Formula:
         """Making a premise false is a last resort, as it would empty every sequence."""
@@ -248,6 +284,8 @@ class Repair:
         if sign != "==":
             gap = self._gap(relation)
             value = whole_if_possible(value - gap if moves_left else value + gap)
+        elif left.sort.kind not in NUMERIC:
+            self._agreed[relation] = value
         setter(frame, value)
         return True
 
@@ -257,10 +295,35 @@ class Repair:
             number = (right if _is_length(left) else left).code(frame)
             resize = 0 < number <= _LIKELY_LENGTH and self.random.random() < (0.9 if relation.sign == "==" else 0.4)
             return resize == _is_length(left)
+        if relation.sign == "==" and self._agreed and (stale := self._stale_side(relation, frame)):
+            return stale is left
         if relation.sign == "==":
             is_simple = [side.slot is not None or isinstance(side.node, n.Index) for side in (left, right)]
             return self.random.random() < (0.85 if is_simple[0] >= is_simple[1] else 0.15)
         return self.random.random() < (0.0 if isinstance(left.node, n.Index) and relation.sign == "<" else 0.35)
+
+    def _removed(self, relation: Relation, frame: Frame) -> bool:
+        setter = self.places.setter(relation.right)
+        if setter:
+            unwanted = relation.left.code(frame)
+            setter(frame, Map({key: item for key, item in relation.right.code(frame).items() if key != unwanted}))
+        return setter is not None
+
+    def _stale_side(self, relation: Relation, frame: Frame) -> Operand | None:
+        """Where several copies must be equal, one value has to spread, or each equality would undo the last.
+
+        A side that has changed since this equality was mended is the newer. Else one that has spread already wins.
+        """
+        if relation.left.sort.kind in NUMERIC or self.random.random() < 0.1:
+            return None
+        sides = [(side, side.code(frame)) for side in (relation.left, relation.right)]
+        if relation in self._agreed:
+            stale = [
+                side for side, value in sides if value is self._agreed[relation] or value == self._agreed[relation]
+            ]
+        else:
+            stale = [side for side, value in sides if value not in self._agreed.values()]
+        return stale[0] if len(stale) == 1 else None
 
     def _gap(self, relation: Relation) -> int | Fraction:
         random, strict = self.random, relation.sign == "<"

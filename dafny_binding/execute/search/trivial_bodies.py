@@ -7,18 +7,24 @@ from typing import NamedTuple
 from attrs import evolve
 
 from dafny_binding.execute.compiler.context import HEAP, Operand, slot_of
-from dafny_binding.execute.contract import CompiledContract, Formal, Input, Output
+from dafny_binding.execute.contract import STEPS, CompiledContract, Formal, Input, Output
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.runtime.literals import literal
 from dafny_binding.execute.runtime.sorts import EMPTY, Sort
-from dafny_binding.execute.runtime.values import NULL, Data, Value
+from dafny_binding.execute.runtime.values import NULL, Data, Value, repeated
 from dafny_binding.execute.search.budget import BUDGET
+from dafny_binding.execute.search.overwrites import Overwrite, overwrites
 from dafny_binding.semantics.names.signatures import signature
 
 _MAX_LITERALS = 12
 _MAX_GUARDS = 40
+_MAX_ELEMENTS = 4
+_MAX_NESTING = 2
+_MAX_FILLED = 10_000
+_SOME_TEXT = tuple(b"error")
+"""For a message that may be anything but empty."""
 
 
 class TrivialBody(NamedTuple):
@@ -27,6 +33,7 @@ class TrivialBody(NamedTuple):
     returns: tuple[str, ...]
     terms: tuple[Operand, ...]
     output: Callable[[Input], Output]
+    overwrite: Overwrite | None = None
 
 
 class _Choice(NamedTuple):
@@ -46,6 +53,16 @@ def trivial_bodies(contract: CompiledContract) -> list[TrivialBody]:
     if len(choices) > 1:
         choices = [options[: max(2, round(BUDGET.trivial_bodies ** (1 / len(choices))))] for options in choices]
     return [_body(chosen) for chosen in islice(product(*choices), BUDGET.trivial_bodies)]
+
+
+def overwriting_bodies(contract: CompiledContract) -> list[TrivialBody]:
+    """Trivial bodies that also store a constant in one place."""
+    if not contract.modifies:
+        return []
+    literals = constants(contract.symbol, "ensures")
+    found = overwrites(contract, lambda sort: _admitted(sort, _constants(sort, literals)))
+    pairs = product(trivial_bodies(contract)[:_MAX_LITERALS] if found else [], found)
+    return [_overwriting(body, overwrite) for body, overwrite in islice(pairs, BUDGET.trivial_bodies)]
 
 
 def guards(contract: CompiledContract) -> list[Formula]:
@@ -112,12 +129,45 @@ def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
     return TrivialBody(returns, terms, lambda given: Output(tuple([choice.value(given) for choice in chosen])))
 
 
+def _overwriting(body: TrivialBody, overwrite: Overwrite) -> TrivialBody:
+    return body._replace(
+        output=lambda given: Output(body.output(given).values, overwrite.changes(given)), overwrite=overwrite
+    )
+
+
+def _admitted(sort: Sort, values: list[Value]) -> list[Value]:
+    return [value for value in dict.fromkeys(values) if sort.machine.attempt(sort.admits, value, STEPS) is True]
+
+
 def _choices(contract: CompiledContract, result: Formal, literals: Constants) -> list[_Choice]:
     sort = result.sort
     fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
     usable = [(index, formal) for index, formal in enumerate(contract.inputs) if result.is_ghost or not formal.is_ghost]
     same = [_input(formal, index) for index, formal in usable if formal.sort.shape == sort.shape]
-    return fixed[:1] + same + fixed[1:]
+    is_plainest = sort.kind != "datatype" or not all(case.sorts for case in sort.cases)
+    found = fixed[:1] + same + fixed[1:] if is_plainest else same + fixed
+    if sort.kind == "seq" and (elements := _constants(sort.element, literals, depth=1)[:_MAX_ELEMENTS]):
+        lengths = [(f"|{f.name}|", index, f) for index, f in usable if f.sort.kind == "seq"]
+        lengths += [(f"{f.name}.Length", index, f) for index, f in usable if f.sort.rank == 1]
+        found += [_filled(result, element, *length) for length in lengths for element in elements]
+        sizes = [size for size in literals.integers[:_MAX_LITERALS] if 1 < size <= _MAX_FILLED]
+        found += [_constant(result, _repetition(elements[0], size)) for size in sizes]
+    return found
+
+
+def _filled(result: Formal, element: Value, length: str, index: int, like: Formal) -> _Choice:
+    """A constant sequence that is as long as an input."""
+
+    def of(other: Value) -> Value:
+        return (element,) * (0 if other is NULL else len(other.cells if like.sort.rank else other))
+
+    term = Operand.derived(result.term.context, result.sort, lambda frame: of(like.term.code(frame)), like.term.slots)
+    text = f"seq({length}, _ => {literal(result.sort.element, element)})"
+    return _Choice(text, term, lambda given: of(given.values[index]))
+
+
+def _repetition(element: Value, length: int) -> Value:
+    return repeated(element, length) if element.__class__ is int else (element,) * length
 
 
 def _constant(result: Formal, value: Value) -> _Choice:
@@ -129,7 +179,7 @@ def _input(formal: Formal, index: int) -> _Choice:
     return _Choice(formal.name, formal.term, lambda given: given.values[index])
 
 
-def _constants(sort: Sort, literals: Constants) -> list[Value]:
+def _constants(sort: Sort, literals: Constants, depth: int = 0) -> list[Value]:
     kind = sort.kind
     if kind == "bool":
         return [False, True]
@@ -138,10 +188,23 @@ def _constants(sort: Sort, literals: Constants) -> list[Value]:
     if kind == "char":
         return list(literals.characters[:_MAX_LITERALS])
     if kind == "datatype":
-        return [Data(tag) for tag, case in enumerate(sort.cases) if not case.sorts][:_MAX_LITERALS]
+        bare = [Data(case.tag) for case in sort.cases if not case.sorts][:_MAX_LITERALS]
+        # A constant record is often right, as an initial state is. A constant case, such as an error, is not.
+        return bare + (_with_payloads(sort, literals, depth) if depth or len(sort.cases) > 1 else [])
+    if kind == "tuple" and depth < _MAX_NESTING:
+        return list(islice(product(*[_constants(item, literals, depth + 1)[:2] for item in sort.items]), _MAX_LITERALS))
     if kind in ("array", "object") and sort.shape.nullable:
         return [NULL]
-    if kind == "array":
+    if kind == "array" and not depth:
         return [sort.machine.allocate(sort, (), (0,) * sort.rank)]
     empty = [EMPTY[kind]] if kind in ("seq", "set", "multiset", "map") else []
-    return empty + list(literals.strings[:_MAX_LITERALS] if sort.is_string else ())
+    return empty + list([*literals.strings[:_MAX_LITERALS], _SOME_TEXT] if sort.is_string else ())
+
+
+def _with_payloads(sort: Sort, literals: Constants, depth: int) -> list[Value]:
+    found: list[Value] = []
+    for case in sort.cases[:_MAX_LITERALS] if depth < _MAX_NESTING else ():
+        if 0 < len(case.sorts) <= _MAX_ELEMENTS and sort not in case.sorts:
+            options = [list(dict.fromkeys(_constants(part, literals, depth + 1))) for part in case.sorts]
+            found += [Data(case.tag, fields) for fields in islice(product(*options), _MAX_LITERALS >> depth)]
+    return found

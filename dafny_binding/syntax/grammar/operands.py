@@ -14,7 +14,7 @@ DECREASES = 8  # `a decreases to b`, which between parentheses takes lists inste
 PLAIN = BITWISE | DECREASES
 ANYTHING = LEMMAS | LAMBDAS | PLAIN
 
-_SUFFIXES = frozenset({".", "[", "(", "@", "#"})
+_SUFFIXES = frozenset({".", "[", "(", "@", "#", "`"})
 _HEAP_BUILTINS = frozenset({"old", "fresh", "unchanged", "allocated", "assigned"})
 
 Arguments = tuple[tuple[n.Expr, ...], tuple[str | None, ...]]
@@ -22,6 +22,9 @@ Arguments = tuple[tuple[n.Expr, ...], tuple[str | None, ...]]
 
 class OperandGrammar(PatternGrammar, ABC):
     """The part of the parser that reads operands and their suffixes."""
+
+    _frame_field_at: int | None = None
+    """The backquote that ends the frame which is being read."""
 
     @abstractmethod
     def expression(self, allowed: int = ANYTHING) -> n.Expr: ...
@@ -57,11 +60,19 @@ class OperandGrammar(PatternGrammar, ABC):
         return tuple(values), tuple(names) if any(names) else ()
 
     def frame(self, allowed: int = PLAIN) -> n.Expr:
-        start = self.start
-        target = None if self.kind == "`" else self.expression(allowed)
-        if target is not None and self.kind != "`":
-            return target
-        self.at += 1
+        """A field after a whole expression applies to all of it, as in ``a + b`f``, and not to its last operand."""
+        start, first = self.start, self.at
+        written = self.expression(allowed)
+        if isinstance(written, n.FieldFrame) or self.kinds[self.at - 2] != "`":
+            return written
+        self._frame_field_at, self.at = self.at - 2, first
+        target = self.expression(allowed)
+        self._frame_field_at = None
+        return self._location(start, target)
+
+    def _location(self, start: int, target: n.Expr | None) -> n.FieldFrame:
+        """``o`f`` or ``a`[i]``. With Dafny's option `referrers` it is a value, which may stand outside a frame."""
+        self.expect("`")
         if self.kind == "[":
             self.enclosed("[", self.expression, "]")
             return n.FieldFrame(start, self.end, target, "[]")
@@ -115,6 +126,8 @@ class OperandGrammar(PatternGrammar, ABC):
             return n.This(start, self.end)
         if kind in _HEAP_BUILTINS or kind in ("multiset", "seq"):
             return self._builtin(start)
+        if kind == "`":
+            return self._location(start, None)
         raise self.expected("an expression")
 
     def _builtin(self, start: int) -> n.Builtin:
@@ -183,6 +196,8 @@ class OperandGrammar(PatternGrammar, ABC):
                 depth = self.prefix_depth()
                 values, names = self.arguments()
                 operand = n.Call(start, self.end, operand, values, names, None, depth)
+            elif kind == "`" and self.at != self._frame_field_at:
+                operand = self._location(start, operand)
             else:
                 return operand
 

@@ -1,0 +1,255 @@
+"""Whether a contract can be met without doing the work. That is an accusation, so it is tried hard."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Literal
+
+from dafny_binding.execute.contract import Input, Output
+from dafny_binding.execute.evidence import OpenBound, Shortcut
+from dafny_binding.execute.pairs import Pair
+from dafny_binding.execute.quantifiers.formulas import Formula, all_of, negated
+from dafny_binding.execute.runtime.machine import Unknown
+from dafny_binding.execute.search.budget import BUDGET
+from dafny_binding.execute.search.trivial_bodies import (
+    TrivialBody,
+    guards,
+    objections,
+    overwriting_bodies,
+    trivial_bodies,
+)
+from dafny_binding.execute.trial import Score, Trial
+
+_DISTANCES = (1, 2, 7, 1_000, 1_000_000)
+"""From an accepted answer. The near ones tell a bound from a condition such as "even", and the far from a tolerance."""
+_BEYOND_REACH = 10**30
+_LEAST_ROOM = 100
+"""A type with fewer values beyond the answer bounds it well enough."""
+
+
+class Shortcuts:
+    """The search for a trivial body, or else for a bound that is open on one side."""
+
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.contract, self.machine, self.budget = trial, trial.contract, trial.machine, trial.budget
+        self.inputs, self.outputs, self.tried = trial.inputs, trial.outputs, trial.tried
+        self.body: TrivialBody | None = None
+        """The one that was found."""
+
+    def find(self, *, bounds: bool = True) -> Shortcut | OpenBound | None:
+        """It leaves the trial with the pair that shows it best."""
+        self.machine.grant(self.budget.confirmation_steps)
+        bodies = self._meeting(trivial_bodies(self.contract), self.tried)
+        self.body = self._trivial_body(bodies) if bodies or not self.trial.pair else None
+        if self.body is None and self.trial.pair:
+            self.body = self._overwriting_body()
+        self.machine.grant(self.budget.shrinking_steps)
+        if self.body is None:
+            return self._open_bound() if bounds and self.trial.pair else None
+        if not self._shows(self.body):
+            self.trial.pair = self._pair_with(self.body) or self.trial.pair
+        overwrites = self.body.overwrite.statement if self.body.overwrite else None
+        return Shortcut(self.body.returns, self.contract.modifies, len(self.tried), overwrites)
+
+    def may_exist(self, inputs: Sequence[Input]) -> bool:
+        """A quick look: whether a trivial body meets the contract on these."""
+        return bool(self._meeting(trivial_bodies(self.contract), [(given, None) for given in inputs]))
+
+    def _shows(self, body: TrivialBody) -> bool:
+        """Whether the pair sets this body against a wrong answer. So it does where the real body is as plain."""
+        pair = self.trial.pair
+        if pair is None or self.trial.is_by_design or body.overwrite or not any(term.slots for term in body.terms):
+            return False
+        return not self.contract.differ(pair.given, pair.first, body.output(pair.given))
+
+    def _overwriting_body(self) -> TrivialBody | None:
+        self.machine.grant(self.budget.confirmation_steps)
+        bodies = [
+            body for body in self._meeting(overwriting_bodies(self.contract), self.tried) if self._pair_with(body)
+        ]
+        return self._trivial_body(bodies) if bodies else None
+
+    def _open_bound(self) -> OpenBound | None:
+        directions: dict[int, Literal["larger", "smaller"]] = {1: "larger", -1: "smaller"}
+        numeric = [index for index, result in enumerate(self.contract.results) if result.sort.kind in ("int", "real")]
+        self.machine.grant(self.budget.confirmation_steps)
+        for index in [index for index in numeric if not self.contract.results[index].is_ghost]:
+            open_ways = [sign for sign in directions if self._is_open(index, sign, self.tried)]
+            # Where it is open both ways, nothing bounds it at all, and that is another fault.
+            if len(open_ways) == 1 and self._stays_open(index, open_ways[0]):
+                return OpenBound(self.contract.results[index].name, directions[open_ways[0]], len(self.tried))
+        return None
+
+    def _stays_open(self, index: int, sign: int) -> bool:
+        known = len(self.tried)
+        if self._explore_guards() != []:
+            return False
+        self.machine.grant(self.budget.confirmation_steps)
+        for given in self.inputs.take(self.budget.inputs_if_cheap - len(self.tried), self.machine.left // 4):
+            right = self.outputs.accepted(given)
+            if isinstance(right, Output):
+                self.tried.append((given, right))
+        if not self._is_open(index, sign, self.tried[known:], may_be_empty=True):
+            return False
+        given, right = next((given, right) for given, right in self.tried if right and self._far(right, index, sign))
+        self.trial.pair = Pair(given, right, self._far(right, index, sign)[: len(_DISTANCES)][-1])
+        return True
+
+    def _is_open(
+        self, index: int, sign: int, tried: Sequence[tuple[Input, Output | None]], *, may_be_empty: bool = False
+    ) -> bool:
+        has_room = may_be_empty
+        for given, right in tried:
+            for other in self._far(right, index, sign) if right else []:
+                if self.contract.accepts(given, other, self.outputs.steps) is not True:
+                    return False
+                has_room = True
+        return has_room
+
+    def _far(self, right: Output, index: int, sign: int) -> list[Output]:
+        """Outputs with one result moved ever further one way, as far as its type goes."""
+        extent = self.machine.attempt(
+            self.inputs.generator.extent, self.contract.results[index].sort, self.outputs.steps
+        )
+        if isinstance(extent, Unknown):
+            return []
+        value = right.values[index]
+        room = min(extent[1] - value if sign > 0 else value - extent[0], _BEYOND_REACH)
+        if room < _LEAST_ROOM or (sign < 0 and extent[0] == 0):
+            return []
+        moved = [value + sign * distance for distance in (*_DISTANCES, room) if distance <= room]
+        return [Output((*right.values[:index], far, *right.values[index + 1 :]), right.changes) for far in moved]
+
+    def _explore_guards(self) -> list[Formula] | None:
+        """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""
+        self.machine.grant(self.budget.guard_steps)
+        found = self.machine.attempt(guards, self.contract, self.machine.left)
+        if isinstance(found, Unknown):
+            return None
+        unreached = self._unreached(found, self.budget.tries_per_guard)
+        if not self.trial.pair:
+            # Where a guard fails, the contract may say nothing at all; likelier still where they all do.
+            failures = [negated(guard) for guard in found]
+            self._unreached(failures, self.budget.tries_per_guard // 2)
+            if len(failures) > 1:
+                self._unreached([all_of(failures)], self.budget.tries_per_guard)
+        return unreached
+
+    def _trivial_body(self, bodies: list[TrivialBody]) -> TrivialBody | None:
+        """One of these, which have met the contract so far, that meets it at every guard and on many more inputs."""
+        machine, known = self.machine, len(self.tried)
+        unreached = self._explore_guards()
+        machine.grant(self.budget.confirmation_steps)
+        bodies = self._meeting(bodies, self.tried[known:])
+        if bodies and not self.trial.pair:
+            bodies = self._look_further(bodies)
+        if not bodies or not self.trial.pair or unreached is None:
+            return None
+        self.inputs.grow()
+        more = self.inputs.take(self.budget.confirming_inputs - len(self.tried), machine.left // 2)
+        bodies, known = self._confirmed(bodies, more), len(self.tried)
+        machine.grant(self.budget.last_guard_steps)
+        if not bodies or self._unreached(unreached, 5 * self.budget.tries_per_guard):
+            return None
+        self.inputs.calm()
+        for body in bodies[: self.budget.finalists]:
+            if self._meeting([body], self.tried[known:]):
+                machine.grant(max(machine.left, self.budget.finalist_steps))
+                if self._withstands(body):
+                    return body
+            # Only the first has been tried on the inputs that confirmed it.
+            known = 0
+        return None
+
+    def _look_further(self, bodies: list[TrivialBody]) -> list[TrivialBody]:
+        """Where every output so far was trivial, as for a filter that little passes, the inputs were too dull."""
+        self.machine.grant(self.budget.further_steps)
+        self.inputs.grow()
+        for given in self.inputs.take(self.budget.confirming_inputs - len(self.tried), self.machine.left // 2):
+            doubt = self.trial.examine(given, None, Score(), BUDGET.inputs)
+            if doubt is not None and doubt.costly:
+                self.tried.pop()
+                self.inputs.back_off()
+            else:
+                bodies = self._meeting(bodies, self.tried[-1:])
+            if self.trial.pair or not bodies:
+                break
+        self.machine.grant(self.budget.confirmation_steps)
+        return bodies
+
+    def _unreached(self, goals: list[Formula], tries: int) -> list[Formula]:
+        """Aims inputs at the guards that none has met, and gives those that are left."""
+        left = []
+        for goal in goals:
+            if any(self.inputs.holds(goal, given) for given, _ in reversed(self.tried)):
+                continue
+            aimed = self.inputs.aimed(goal, self.budget.scaled(tries))
+            given = next((given for given in aimed if given and self.inputs.holds(goal, given)), None)
+            if given is None:
+                left.append(goal)
+            else:
+                self.trial.examine(given, None, self.trial.generated, BUDGET.inputs)
+        return left
+
+    def _meeting(self, bodies: list[TrivialBody], tried: Sequence[tuple[Input, Output | None]]) -> list[TrivialBody]:
+        """Those that meet the contract on all of these inputs. They serve as mutants on the way."""
+        for given, right in tried:
+            bodies = [body for body in bodies if self._meets(body, given)]
+            for other in [body.output(given) for body in bodies if right and not self.trial.pair]:
+                if right and self.contract.differ(given, right, other):
+                    self.trial.note(Pair(given, right, other))
+        return bodies
+
+    def _meets(self, body: TrivialBody, given: Input) -> bool:
+        return self.contract.accepts(given, body.output(given), self.outputs.steps) is True
+
+    def _withstands(self, body: TrivialBody) -> bool:
+        """Whether it meets the contract on inputs that are aimed at its own failure."""
+        goals = self.machine.attempt(partial(objections, self.contract), body, self.outputs.steps)
+        if isinstance(goals, Unknown):
+            return False
+        for given in (
+            given
+            for goal in goals
+            for given in self.inputs.aimed(goal, self.budget.scaled(self.budget.tries_per_guard))
+        ):
+            verdict = given is not None and self.contract.accepts(given, body.output(given), self.outputs.steps)
+            if verdict is not True and not (isinstance(verdict, Unknown) and verdict.costly):
+                return False
+        return True
+
+    def _confirmed(self, bodies: list[TrivialBody], more: Iterable[Input]) -> list[TrivialBody]:
+        for given in more:
+            while bodies:
+                verdict = self.contract.accepts(given, bodies[0].output(given), self.outputs.steps)
+                if verdict is True:
+                    self.tried.append((given, None))
+                elif isinstance(verdict, Unknown) and verdict.costly:
+                    self.inputs.back_off()
+                else:
+                    bodies = self._meeting(bodies[1:], self.tried)
+                    continue
+                break
+            if not bodies or self.machine.left < 2 * self.outputs.steps:
+                break
+        return bodies
+
+    def _pair_with(self, body: TrivialBody) -> Pair | None:
+        """The best witness sets the trivial body's output against a better one."""
+        contract, overwrite = self.contract, body.overwrite
+        for given, right in self.tried:
+            trivial = body.output(given)
+            if (
+                right
+                and contract.differ(given, right, trivial)
+                and (not overwrite or overwrite.is_undone(given, right))
+            ):
+                return Pair(given, right, trivial)
+        if overwrite is None:
+            return None
+        # A constant that the contract demands, as in clearing something, is no shortcut.
+        for given, _ in self.tried[: self.budget.inputs_once_loose]:
+            trivial = body.output(given)
+            for other in [Output(trivial.values), *self.outputs.mutants(given, trivial, self.budget.mutants)]:
+                if overwrite.is_undone(given, other) and contract.accepts(given, other, self.outputs.steps) is True:
+                    return Pair(given, other, trivial)
+        return None
