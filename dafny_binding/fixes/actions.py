@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dafny_binding.codes import WANTS_CLAUSES, answers_to
 from dafny_binding.fixes import layout
 from dafny_binding.fixes.add_ignore import ignore_fix
+from dafny_binding.fixes.corrections import corrections
 from dafny_binding.fixes.extract_predicate import extract_fix
 from dafny_binding.fixes.frame_conditions import frame_fixes
 from dafny_binding.fixes.restore_spec import restore_fixes
@@ -39,6 +40,8 @@ def fixes_for(
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and finding.code == "unconstrained-output":
         fixes += frame_fixes(symbol, finding)
+    if symbol is not None and finding.code in ("vacuous-clause", "impossible-ensures"):
+        fixes += corrections(symbol, finding)
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
     if finding.witness:

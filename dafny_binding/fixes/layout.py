@@ -179,6 +179,12 @@ def end_of_line(text: str, offset: int) -> int | None:
     return end if offset == end or text.startswith("//", offset) else None
 
 
+def token_offset(text: str, token: str, start: int) -> int:
+    """Where a token next stands outside a comment."""
+    found = re.finditer(rf"//[^\r\n]*|/\*.*?\*/|{re.escape(token)}", text[start:], re.DOTALL)
+    return start + next(match.start() for match in found if match[0] == token)
+
+
 def _after_blanks(text: str, offset: int) -> int:
     blanks = _BLANKS.match(text, offset)
     return blanks.end() if blanks else offset
