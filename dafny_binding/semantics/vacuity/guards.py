@@ -1,12 +1,13 @@
 """Parts of a claim that never apply: an antecedent, a range or a case that cannot hold where it stands."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
-from dafny_binding.semantics.reasoner.inquiry import Condition, Inquiry, Matched, Situation
+from dafny_binding.semantics.reasoner.inquiry import Circumstance, Condition, Inquiry, Matched, Situation
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.semantics.vacuity.claims import Stated, implication, is_literally, is_resolved, statements
@@ -21,6 +22,7 @@ Role = Literal["antecedent", "range", "condition", "case", "disjunct"]
 _MAX_QUESTIONS = 48
 # More than a few in one routine have one cause.
 _MAX_FOUND = 5
+_WORD = re.compile(r"[^\W\d][\w'?]*")
 _PLAIN = (n.Literal, n.Unary, n.Binary, n.Logical, n.Comparison, n.Cardinality)
 _SIGNS_IN_PROOFS = ("==>", "<==", "forall", "exists", "if")
 
@@ -185,7 +187,7 @@ class _Search:
             return False
         self._questions -= 1
         supposed = [Condition(part, role != "disjunct") for part in parts]
-        situation = Situation(situation.state, (*self._locals(), *situation.circumstances), situation.granted)
+        situation = situation._replace(circumstances=self._bearing_on(parts, situation))
         inquiry.refuel()
         if not inquiry.rules_out(supposed, situation, at_a_glance=role != "case"):
             return False
@@ -198,6 +200,24 @@ class _Search:
             others = tuple([condition for condition in conditions if condition not in supposed])
             self.found.append(DeadGuard(role, parts[0].start, parts[-1].end, own, others, premises))
         return True
+
+    def _bearing_on(self, parts: Sequence[n.Expr], situation: Situation) -> tuple[Circumstance, ...]:
+        """The circumstances worth translating: the definitions and the plain facts that share a word with the parts."""
+        words = set().union(*map(self._words, parts))
+        kept: list[Circumstance] = []
+        for known in reversed((*self._locals(), *situation.circumstances)):
+            if isinstance(known, Matched):
+                if not words.isdisjoint(self._words(known.pattern) | self._words(known.subject)):
+                    words |= self._words(known.subject)
+                    kept.append(known)
+                continue
+            is_plain = not isinstance(known.claim, n.Quantifier) and not implication(known.claim)
+            if is_plain and not words.isdisjoint(self._words(known.claim)):
+                kept.append(known)
+        return tuple(reversed(kept))
+
+    def _words(self, node: n.Node) -> set[str]:
+        return set(_WORD.findall(self._symbol.piece.text, node.start, node.end))
 
     def _resolve(self) -> bool:
         for _, clause in clauses(self._symbol, "requires", "ensures"):
