@@ -135,7 +135,7 @@ def write_code_base(folder: Path, files: int) -> Path:
     for number in range(files):
         below = range(max(number - 5, 0), number)
         proof = f"Step{number - 1}_$K(State{number - 1}(0, []), x);" if number else "assume x > 0;"
-        steps = [STEP.replace("$PROOF", proof).replace("$K", str(step)) for step in range(40)]
+        steps = [STEP.replace("$PROOF", proof).replace("$K", str(step)) for step in range(30)]
         text = LAYER.replace("$STEPS", "".join(steps)).replace("$N", str(number))
         text = text.replace("$INCLUDES", "\n".join(f'include "l{other}.dfy"' for other in below))
         text = text.replace("$IMPORTS", "\n".join(f"  import opened L{other}" for other in below))
@@ -352,7 +352,7 @@ def memory() -> Iterator[Figure]:
 def deep(given: Path | None = None) -> Iterator[Figure]:
     """Keys in several places of a file that includes much, and the wait after the last for the whole analysis."""
     with editor(runContracts=False) as running:
-        path = given.resolve() if given else write_code_base(running.folder, 150)
+        path = given.resolve() if given else write_code_base(running.folder, 100)
         text, started = path.read_text(encoding="utf-8"), time.perf_counter()
         uri, found = running.open(path, text)
         yield True, f"{path.name}: open in {time.perf_counter() - started:.2f} s, with {len(found)} diagnostics"

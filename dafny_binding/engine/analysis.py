@@ -56,6 +56,7 @@ class Checker:
     def __init__(self) -> None:
         self._options = _DEFAULTS
         self._world: World | None = None
+        self._slow_routine: str | None = None
 
     def update(self, program: Program, spec: Spec = None, options: RuleOptions = _DEFAULTS) -> Analysis:
         with collector_paused():
@@ -71,6 +72,15 @@ class Checker:
             self._world = previous.updated(program, spec)
         return self._world
 
+    def judge_if_quick(self, symbol: Symbol, seconds: float) -> Analysis | None:
+        """What the rules say of one routine, or None if it was the last to take more processor time than this."""
+        if symbol.qualified_name == self._slow_routine:
+            return None
+        started = time.thread_time()
+        components, parts = _judge_all([symbol], self._options)
+        self._slow_routine = symbol.qualified_name if time.thread_time() - started > seconds else None
+        return Analysis(symbol.world, components, *_joined(parts), is_complete=False)
+
     def work_ahead(self, seconds: float) -> bool:
         """Does part of the next `update`, a declaration at a time. Returns whether it got through them all."""
         world, deadline = self._world, time.monotonic() + seconds
@@ -82,7 +92,7 @@ class Checker:
                     continue
                 world.memo[Checker, symbol] = True
                 try:
-                    judge(symbol, self._options)
+                    _judge_all([symbol], self._options)
                     reliance(world).rests_on(symbol)
                 except Exception:
                     # The update starts afresh, and reports the crash if it meets it too.
@@ -91,12 +101,6 @@ class Checker:
                 if time.monotonic() > deadline:
                     return False
         return True
-
-
-def judge(symbol: Symbol, options: RuleOptions) -> Analysis:
-    """What the rules about single routines say of one declaration."""
-    components, parts = _judge_all([symbol], options)
-    return Analysis(symbol.world, components, *_joined(parts), is_complete=False)
 
 
 def softened(finding: Finding, facts: ComponentFacts) -> Finding:

@@ -1,5 +1,6 @@
 """The files of one program, as they are found through includes and imports."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -142,4 +143,4 @@ def included_path(written: str, folder: str | None) -> str | None:
     written = written.replace("\\", "/")
     if folder is None and not Path(written).is_absolute():
         return None
-    return absolute(Path(folder or "") / written)
+    return absolute(os.path.join(folder or "", written))  # noqa: PTH118

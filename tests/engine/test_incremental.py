@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dafny_binding import parse
 from dafny_binding.engine.analysis import Checker
@@ -85,6 +86,19 @@ def test_an_edit_reaches_what_depends_on_it(old, new):
     edited = TEXT.replace(old, new)
     assert reported(Checker().update(parse(edited))) != reported(Document(TEXT).analysis)
     assert_follows([edited, TEXT])
+
+
+@settings(max_examples=40)
+@given(edits, st.integers(0, 2))
+def test_an_edit_of_any_file_of_a_program_is_followed(chosen, edited):
+    api, impl = TEXT.index("abstract module Api"), TEXT.index("module Impl")
+    texts = [TEXT[impl:], TEXT[api:impl], TEXT[:api]]
+    files = [File(f"{number}.dfy", parse_source(text)) for number, text in enumerate(texts)]
+    checker = Checker()
+    for text in [texts[edited], *versions(texts[edited], chosen)]:
+        files[edited] = File(files[edited].path, parse_source(text, files[edited].source))
+        program = Program(files[0], tuple(files[1:]))
+        assert reported(checker.update(program)) == reported(Checker().update(program))
 
 
 def test_an_edit_leaves_the_rest_cached():

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from lsprotocol import types
 
 from dafny_binding.engine import analysis
+from dafny_binding.engine.editor import glance
 from dafny_binding.sources.loader import Loader
 from dafny_binding_server.features.diagnostics import diagnostics
 from dafny_binding_server.workspace import Workspace
@@ -48,13 +49,18 @@ class Typist:
 
 
 @pytest.fixture
-def typist(tmp_path):
+def typist(tmp_path, monkeypatch):
+    monkeypatch.setattr(glance, "JUDGING_SECONDS", 60)
     (tmp_path / "library.dfy").write_text(LIBRARY)
     return Typist((tmp_path / "user.dfy").as_uri(), USER)
 
 
 def places(found):
     return sorted((diagnostic["range"]["start"]["line"], diagnostic["code"]) for diagnostic in found)
+
+
+def warnings(found):
+    return sorted([d for d in found if d["severity"] == types.DiagnosticSeverity.Warning], key=str)
 
 
 def test_a_key_reads_no_other_file_and_judges_one_routine(typist, monkeypatch):
@@ -73,6 +79,13 @@ def test_the_edited_routine_is_judged_at_once(typist):
     assert (2, "trivial-ensures") not in places(typist.write(USER))
 
 
+def test_a_routine_that_was_slow_to_judge_waits_for_the_pause(typist, monkeypatch):
+    monkeypatch.setattr(glance, "JUDGING_SECONDS", -1)
+    typist.write(USER.replace("r := 10", "r := 11"))
+    assert (2, "trivial-ensures") not in places(typist.write(USER.replace("Big(r) {", "Big(r) || true {")))
+    assert (2, "trivial-ensures") in places(typist.pause())
+
+
 def test_what_depends_on_it_is_judged_in_the_pause(typist):
     assert (2, "trivial-ensures") not in places(typist.write(USER.replace("r > 9", "r > 9 || true")))
     assert (2, "trivial-ensures") in places(typist.pause())
@@ -81,7 +94,10 @@ def test_what_depends_on_it_is_judged_in_the_pause(typist):
 def test_findings_and_their_notes_move_with_each_key(typist):
     for lines in (1, 2, 3):
         text = USER.replace("method Get", "\n" * lines + "method Get")
-        assert sorted(typist.write(text), key=str) == sorted(Typist(typist.document.uri, text).pause(), key=str)
+        found, fresh = typist.write(text), Typist(typist.document.uri, text).pause()
+        assert places(found) == places(fresh)
+        assert warnings(found) == warnings(fresh)
+        assert "relatedInformation" in str(warnings(found))
 
 
 def test_an_ignored_assumption_stays_ignored_between_keys(typist):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from dafny_binding.codes import CODES
-from dafny_binding.engine.analysis import Analysis, Checker, judge
+from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.engine.editor.held_findings import Step, TextChange
 from dafny_binding.engine.suppression import shown
 from dafny_binding.engine.surfaces import rule_options
@@ -23,6 +23,9 @@ from dafny_binding.sources.loader import Loaded
 # A program of this size is judged whole in a few milliseconds, whatever the edit.
 _SMALL_CHARACTERS = 8_000
 
+JUDGING_SECONDS = 0.005
+"""Half of what a key may take. A routine that needs more, for the predicates that it unfolds, waits for the pause."""
+
 _SYNTAX_CODES = frozenset({"syntax-error", "limit-exceeded"})
 
 
@@ -34,12 +37,11 @@ def is_worth_a_glance(loaded: Loaded) -> bool:
 def glance(checker: Checker, before: Analysis, loaded: Loaded, edits: Sequence[TextChange]) -> Analysis:
     """The syntax errors and the findings of the routine at the last edit, with all else carried over from `before`."""
     earlier = [finding for finding in _detached(before) if finding.code not in _SYNTAX_CODES]
-    options = rule_options(loaded)
-    world = checker.follow(loaded.program, loaded.spec, options)
+    world = checker.follow(loaded.program, loaded.spec, rule_options(loaded))
     edited = _whole_routine_at(world.root, edits[-1].start) if edits else None
     components, found, crash = before.components, list(syntax_error(world)), None
-    if edited:
-        judged, name = judge(edited, options), edited.qualified_name
+    if edited and (judged := checker.judge_if_quick(edited, JUDGING_SECONDS)):
+        name = edited.qualified_name
         redone = registry.codes(registry.RoutineRule) | registry.codes(registry.GateRule)
         earlier = [finding for finding in earlier if finding.component != name or finding.code not in redone]
         others = [facts for facts in components if facts.symbol.qualified_name != name]
@@ -49,12 +51,17 @@ def glance(checker: Checker, before: Analysis, loaded: Loaded, edits: Sequence[T
 
 
 def _detached(before: Analysis) -> list[Finding]:
-    """The findings without their assumptions. Whether a comment far away ignores one is settled here, once."""
+    """The findings as they are carried from key to key.
+
+    They lose their assumptions, so whether a comment far away ignores one is settled here, once. Hints lose their
+    notes, which editors show only on hover, and which can be most of what is sent.
+    """
     if not before.is_complete:
         return before.findings
     assumed = [finding for finding in before.findings if finding.assumption]
     kept = [evolve(finding, assumption=None) for finding in shown(before.world.root, assumed, {}, CODES)]
-    return [finding for finding in before.findings if not finding.assumption] + kept
+    kept += [finding for finding in before.findings if not finding.assumption]
+    return [evolve(finding, related=()) if finding.severity == "hint" else finding for finding in kept]
 
 
 def _whole_routine_at(root: Unit, offset: int) -> Symbol | None:
