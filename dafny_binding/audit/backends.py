@@ -1,7 +1,8 @@
 """Where an audit's jobs run: on this machine's cores, or on a Dask cluster. Both measure in the same way."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from attrs import evolve
 
@@ -10,10 +11,12 @@ from dafny_binding.assessment.measurement import Job, Measurement, cut_short
 from dafny_binding.cores import usable_cores
 from dafny_binding.errors import InputError
 from dafny_binding.version import __version__
-from dafny_binding.workers.pool import Pool, shared_pool
+from dafny_binding.workers.pool import JobFailed, Pool, shared_pool
 
 if TYPE_CHECKING:
     from dafny_binding.engine.toolchain import Toolchain
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 15
 _FIRST_WORKER_SECONDS = 300
@@ -31,6 +34,9 @@ class Runner(Protocol):
 
     def result(self, job: Job, future: Future[Measurement]) -> Measurement:
         """Raises `InputError` if no more jobs can be run."""
+
+    def run(self, work: Callable[[], T]) -> T:
+        """What any other work returns. It keeps its own time. Raises `JobFailed`, or `InputError` as `result` does."""
 
     def close(self) -> None: ...
 
@@ -51,6 +57,9 @@ class LocalRunner:
 
     def result(self, job: Job, future: Future[Measurement]) -> Measurement:
         return future.result()
+
+    def run(self, work: Callable[[], T]) -> T:
+        return self._pool.run(work)
 
     def close(self) -> None:
         self._pool.close()
@@ -96,25 +105,38 @@ class ClusterRunner:
         return found.popitem()[1]
 
     def submit(self, job: Job) -> Future[Measurement]:
-        if self._client.status != "running":
-            raise self._lost()
-        future: Future[Measurement] = self._executor.submit(_measure_there, job, self._setting, __version__)
-        return future
+        return self._submit(_measure_there, job, self._setting, __version__)
 
     def result(self, job: Job, future: Future[Measurement]) -> Measurement:
+        try:
+            return self._awaited(future)
+        except JobFailed as failure:
+            return cut_short(Measurement(), job, str(failure), timed_out=False)
+
+    def run(self, work: Callable[[], T]) -> T:
+        future: Future[T] = self._submit(_run_there, work, __version__)
+        return self._awaited(future)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        if self._client.status != "running":
+            raise self._lost()
+        future: Future[T] = self._executor.submit(function, *arguments)
+        return future
+
+    def _awaited(self, future: Future[T]) -> T:
         from distributed import KilledWorker
 
         try:
             return future.result()
         except KilledWorker:
-            return cut_short(Measurement(), job, "every Dask worker that tried it died", timed_out=False)
-        except InputError:
+            raise JobFailed("every Dask worker that tried it died") from None
+        except (InputError, JobFailed):
             raise
         except Exception as error:
             raise self._lost(error) from None
-
-    def close(self) -> None:
-        self._client.close()
 
     def _on_every_worker(self, function: Any, argument: object) -> list[Any]:
         try:
@@ -131,6 +153,11 @@ class ClusterRunner:
 def _require_version(version: str) -> None:
     if version != __version__:
         raise InputError(f"a worker has dafny-binding {__version__}, and the audit is run with {version}")
+
+
+def _run_there(work: Callable[[], T], version: str) -> T:
+    _require_version(version)
+    return shared_pool().run(work)
 
 
 def _measure_there(job: Job, setting: str | None, version: str) -> Measurement:
