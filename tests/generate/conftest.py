@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,8 +9,31 @@ import pytest
 from dafny_binding.generate.translation import prerequisites, translate_and_test
 from dafny_binding.testcases.files import parse_examples
 from dafny_binding.verifier.installation import probe
+from tests.generate.scripted import TASK
 
 INPUTS = Path(__file__).parents[1] / "data" / "translate" / "inputs"
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """No test uses the key of whoever runs it, or sends a request through their proxy."""
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def stand_in(project, tmp_path_factory, monkeypatch):
+    """Makes the stand-in the Dafny that is found, in a folder with `max.md`. Every translation is that of `max_seq`."""
+    command = [sys.executable, str(Path(__file__).with_name("replaying_dafny.py"))]
+    path = tmp_path_factory.mktemp("bin") / ("dafny.bat" if os.name == "nt" else "dafny")
+    if os.name == "nt":
+        path.write_text("@" + " ".join(f'"{word}"' for word in command) + " %*\n")
+    else:
+        path.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        path.chmod(0o755)
+    monkeypatch.setenv("DAFNY", str(path))
+    monkeypatch.setenv("REPLAY_AS", "max_seq")
+    project({"max.md": TASK})
 
 
 @pytest.fixture(scope="session")

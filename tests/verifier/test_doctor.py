@@ -31,3 +31,13 @@ def test_a_dafny_that_accepts_anything_is_not_healthy(machine, capsys, monkeypat
     output = capsys.readouterr().out
     assert "`Wrong` should fail" in output
     assert "There is no Z3" in output
+
+
+def test_it_says_what_generate_lacks(machine, capsys, monkeypatch):
+    monkeypatch.setattr(doctor, "find_spec", lambda _: None)
+    examine("--dafny", str(install_fake(machine, "4.8.1")))
+    output = capsys.readouterr().out.partition("For `generate`")[2]
+    assert "Models  missing `openai`" in output
+    assert "Rust    missing Dafny: Dafny 4.8.1 cannot translate to Rust" in output
+    assert "missing cargo" in output
+    assert "Python  found Dafny" in output
