@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from dafny_binding.audit.summary import Audit
     from dafny_binding.engine.results import Component, Diagnostic, Related, Report
     from dafny_binding.errors import InputError
+    from dafny_binding.generate.api import generate_solutions
+    from dafny_binding.generate.results import GeneratedSample, Generation
     from dafny_binding.suggestions.advice import Suggestion
     from dafny_binding.syntax import Program
 
@@ -42,6 +44,8 @@ _HOMES = {
     "engine.results": ("Component", "Diagnostic", "Related", "Report"),
     "api.contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
+    "generate.api": ("generate_solutions",),
+    "generate.results": ("GeneratedSample", "Generation"),
     "suggestions.advice": ("Suggestion",),
     "api.suggestions": ("suggest",),
     "api.assumptions": ("list_assumptions",),
@@ -57,6 +61,8 @@ __all__ = [
     "Contract",
     "Diagnostic",
     "Funnel",
+    "GeneratedSample",
+    "Generation",
     "InputError",
     "Policy",
     "Program",
@@ -73,6 +79,7 @@ __all__ = [
     "check_behaviour",
     "check_binding",
     "compile_contract",
+    "generate_solutions",
     "list_assumptions",
     "parse",
     "parse_file",
