@@ -17,7 +17,7 @@ from dafny_binding.syntax import walk
 _MAX_NOTES = 10
 _GROUNDS = {
     "true": "comes to `true`",
-    "itself": "compares a value with itself",
+    "itself": "holds because it compares a value with itself",
     "hypothesis": "repeats a precondition",
     "antecedent": "concludes what it supposes",
     "either way": "holds either way",

@@ -42,6 +42,8 @@ VACUOUS = """
     n > 5 ==> (n < 3 ==> P(n))
     forall i :: |s| <= i < 0 ==> P(i)
     forall i | 10 <= i < x :: P(i)
+    n == 0 ==> forall i :: 0 <= i < n ==> P(i)
+    forall i :: 0 <= i < i ==> P(i)
     !exists i :: n < i < n && P(i)
     exists i :: 0 <= i < |s| ==> s[i] == x
     exists i :: var j := i + 1; 0 <= j < |s| ==> s[j] == x

@@ -23,6 +23,7 @@ _MAX_QUESTIONS = 48
 # More than a few in one routine have one cause.
 _MAX_FOUND = 5
 _WORD = re.compile(r"[^\W\d][\w'?]*")
+_MEASURE = re.compile(rf"\|?{_WORD.pattern}(\||\.Length)?")
 _PLAIN = (n.Literal, n.Unary, n.Binary, n.Logical, n.Comparison, n.Cardinality)
 _SIGNS_IN_PROOFS = ("==>", "<==", "forall", "exists", "if")
 
@@ -183,11 +184,11 @@ class _Search:
 
     def _is_dead(self, role: Role, parts: Sequence[n.Expr], situation: Situation) -> bool:
         symbol, inquiry = self._symbol, self._inquiry
-        if not self._questions or not self._resolve():
+        situation = situation._replace(circumstances=self._bearing_on(parts, situation))
+        if not self._questions or self._is_open_range(parts, situation) or not self._resolve():
             return False
         self._questions -= 1
         supposed = [Condition(part, role != "disjunct") for part in parts]
-        situation = situation._replace(circumstances=self._bearing_on(parts, situation))
         inquiry.refuel()
         if not inquiry.rules_out(supposed, situation, at_a_glance=role != "case"):
             return False
@@ -200,6 +201,22 @@ class _Search:
             others = tuple([condition for condition in conditions if condition not in supposed])
             self.found.append(DeadGuard(role, parts[0].start, parts[-1].end, own, others, premises))
         return True
+
+    def _is_open_range(self, parts: Sequence[n.Expr], situation: Situation) -> bool:
+        """Most guards are `0 <= i < n` with nothing known of `n`, and need no reasoner."""
+        guard = parts[0]
+        if len(parts) > 1 or not isinstance(guard, n.Comparison) or len(guard.operands) < 3:
+            return False
+        low, *indices, high = guard.operands
+        if not is_literally(low, "0") or not set(guard.operators) <= {"<", "<="}:
+            return False
+        if not all(isinstance(index, n.Name) for index in indices) or not _MEASURE.fullmatch(self._symbol.text(high)):
+            return False
+        words = [word for operand in guard.operands for word in self._words(operand) - {"Length"}]
+        if len(set(words)) < len(words) or situation.circumstances:
+            return False
+        required = [owner.text(clause) for owner, clause in clauses(self._symbol, "requires")]
+        return set(words).isdisjoint(_WORD.findall(" ".join(required)))
 
     def _bearing_on(self, parts: Sequence[n.Expr], situation: Situation) -> tuple[Circumstance, ...]:
         """The circumstances worth translating: the definitions and the plain facts that share a word with the parts."""
@@ -234,19 +251,25 @@ class _Search:
 
 def _fixed_locals(symbol: Symbol, body: n.Block) -> list[Matched]:
     """The variables that are never assigned, and that start as plain arithmetic on parameters and on each other."""
-    found = resolution(symbol)
     declared: list[Matched] = []
     assigned = set()
     for node in statements(body):
         if isinstance(node, n.VarDecl) and node.operator == ":=" and len(node.values) == len(node.patterns):
             declared += map(Matched, node.values, node.patterns)
         elif isinstance(node, n.Assign):
-            assigned.update([found.target(target) for target in node.targets])
-    fixed = []
+            assigned.update([target.name for target in node.targets if isinstance(target, n.Name)])
+    candidates = [
+        pair for pair in declared if isinstance(pair.pattern, n.Variable) and pair.pattern.name not in assigned
+    ]
+    candidates = [
+        pair for pair in candidates if all(isinstance(node, (n.Name, *_PLAIN)) for node in walk(pair.subject))
+    ]
+    found, fixed = resolution(symbol), []
+    if candidates:
+        found.part(body)
     steady: set[object] = set(signature(symbol).parameters)
-    for pair in declared:
-        is_plain = all(isinstance(node, _PLAIN) or found.target(node) in steady for node in walk(pair.subject))
-        if is_plain and isinstance(pair.pattern, n.Variable) and pair.pattern not in assigned:
+    for pair in candidates:
+        if all(found.target(node) in steady for node in walk(pair.subject) if isinstance(node, n.Name)):
             fixed.append(pair)
             steady.add(pair.pattern)
     return fixed
