@@ -126,6 +126,12 @@ def test_the_audit_passes_just_what_assess_does(audit):
     assert "a precondition rejects the input of a test" in [failure.reason for failure in found.failures]
 
 
+def test_a_contract_that_the_task_states_is_bound_without_the_gate_and_says_so(audit):
+    found = audit(accepted(INLINE, spec=SPEC + "  ensures r >= 0\n"), static=True)
+    assert (counts(found.any_bound), counts(found.bound)) == ((0, 1), (1, 1))
+    assert found.notes[-1].endswith("bound by the task's own contract: 1.")
+
+
 def test_an_unknown_behaviour_does_not_pass(audit):
     spec = "ghost predicate Hard(x: int, r: int) { exists a: int, b: int :: a * a * a + b * b * b == r * x + 1234567 }"
     found = audit(accepted("method M(x: int) returns (r: int) ensures Hard(x, r) { r := 1; }", spec=spec))

@@ -6,7 +6,7 @@ from dafny_binding.engine.manual import summary
 CRITERIA = {
     "verified": "Dafny accepts it",
     "any_bound": "Some postcondition uses the spec: the paper's gate",
-    "bound": "Every component's does, and none is hollow",
+    "bound": "All do, or are the task's own, and none is hollow",
     "faithful": "When run, every contract allows one answer",
     "end_to_end": "It passes every surface that was measured",
     "tight": "Every contract allows one answer, bound or not",
@@ -29,9 +29,9 @@ VERDICTS = {
         "unknown": "The program is missing or does not parse",
     },
     "binding": {
-        "bound": "Every component's postcondition uses the spec",
+        "bound": "Each postcondition uses the spec, or is the task's own",
         "hollow": "A proof is skipped, a clause is always true, or the spec is changed",
-        "inline": "A postcondition uses no function of the spec",
+        "inline": "A postcondition is its own, and uses no function of the spec",
         "missing": "A component has no postcondition",
         "no-component": "No method has an output",
         "unknown": "It could not be read in full, and so does not pass",
