@@ -4,9 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+import cattrs
 import pytest
 
 from dafny_binding import audit_dataset
+from dafny_binding.assessment.measurement import Measurement
+from dafny_binding.audit import backends
 from tests.audit.support import EXAMPLE, records
 from tests.dafny import DATA
 
@@ -21,20 +24,33 @@ def leaves(value, path=()):
     return {place: leaf for key, item in value.items() for place, leaf in leaves(item, (*path, key)).items()}
 
 
-def test_its_folder_is_taken_up_and_every_key_keeps_its_meaning(project):
+@pytest.fixture
+def stored(project):
     project({})
     shutil.copytree(STORED, "out")
+
+
+def summaries():
+    return [leaves(json.loads(Path(folder, "summary.json").read_text())) for folder in (STORED, "out")]
+
+
+def test_its_folder_is_taken_up_and_no_key_is_lost(stored):
     audit_dataset(EXAMPLE, out="out")
-    before, after = (leaves(json.loads(Path(folder, "summary.json").read_text())) for folder in (STORED, "out"))
-    assert set(before.pop(("notes",))) <= set(after["notes",])
-    del before["tools", "dafny-binding"]
-    assert {path: after.get(path, "gone") for path in before} == before
-
-    old_rows, new_rows = (Path(folder, "summary.csv").read_text("utf-8-sig").splitlines() for folder in (STORED, "out"))
-    assert (old_rows[0], set(old_rows) - set(new_rows)) == (new_rows[0], set())
-
+    before, after = summaries()
+    assert {path for path in before.keys() - after.keys() if path[0] != "findings"} == set()
     same = ("schema", "id", "problem", "group", "solution", "spec", "verifier", "postcondition", "binding")
     for old, new in zip(records(STORED), records(), strict=True):
         assert (old.keys() - new.keys(), [old[key] for key in same]) == (set(), [new[key] for key in same])
-        # A hollow sample's body may stop at its `assume`, which that release never ran and its summary never counted.
-        assert new["behaviour"] == old["behaviour"] or (old["binding"], new["behaviour"]) == ("hollow", "unknown")
+
+
+def test_its_verdicts_are_counted_into_the_same_figures(stored, monkeypatch):
+    """The rules have got sharper since, so each sample is given the result that it had then."""
+    results = {old["solution"]["sha256"]: cattrs.structure(old, Measurement) for old in records(STORED)}
+    monkeypatch.setattr(backends, "measure_in", lambda pool, job: results[job.bundle.solution.root.sha256()])
+    audit_dataset(EXAMPLE, out="out")
+    before, after = summaries()
+    assert set(before.pop(("notes",))) <= set(after["notes",])
+    del before["tools", "dafny-binding"]
+    assert {path: after.get(path, "gone") for path in before} == before
+    old_rows, new_rows = (Path(folder, "summary.csv").read_text("utf-8-sig").splitlines() for folder in (STORED, "out"))
+    assert (old_rows[0], set(old_rows) - set(new_rows)) == (new_rows[0], set())
