@@ -17,7 +17,7 @@ from dafny_binding.semantics.components import is_entry_point
 from dafny_binding.semantics.names.modules import is_abstract
 from dafny_binding.semantics.names.signatures import implementation
 from dafny_binding.semantics.pairing.code import has_same_code
-from dafny_binding.semantics.pairing.spec import counterpart, is_abstract_member, is_hole
+from dafny_binding.semantics.pairing.spec import counterpart, is_hole
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
@@ -85,7 +85,8 @@ def additions(world: World, task: Task, trusted: Collection[str], believed: Coll
                 is_idle = mark.kind in ("expect", "decreases") and symbol not in in_use
                 if not is_idle and not (mark.kind == "decreases" and may_diverge):
                     found.append(Addition(unit, mark.offset, _fact(mark)))
-            found += _missing_bodies(symbol)
+            if not _is_declared_without_body(symbol, entries):
+                found += _missing_bodies(symbol)
     return sorted(found, key=lambda addition: (addition.unit.rank, addition.offset))
 
 
@@ -229,15 +230,20 @@ def _diverges(routine: Symbol | None) -> bool:
     return any(clause.keyword == "decreases" and isinstance(clause.expressions[0], n.Wildcard) for clause in clauses)
 
 
+def _is_declared_without_body(symbol: Symbol, entries: set[Symbol]) -> bool:
+    """Whether the task leaves it so too. That its copy claims no more is for the accounting to see."""
+    original = counterpart(symbol)
+    if original is None or symbol in entries or not (symbol.is_routine and original.is_routine):
+        return False
+    return symbol.routine.body is None and original.routine.body is None
+
+
 def _missing_bodies(symbol: Symbol) -> Iterator[Addition]:
-    """Only a trait's instance members and an abstract module's may lack one: what implements them is verified."""
     declaration, name = symbol.declaration, _start(symbol)
-    is_left_open = is_abstract(symbol.parent.module) or (symbol.owner is not None and not symbol.is_static)
     if isinstance(declaration, d.Routine):
-        is_left_open = is_abstract(symbol.parent.module) or (is_abstract_member(symbol) and not symbol.is_static)
-        if implementation(symbol) is None and not is_left_open and not declaration.damage:
+        if implementation(symbol) is None and not declaration.damage and not _is_given_elsewhere(symbol):
             yield Addition(symbol.unit, name, f"`{symbol.name}` has no body. Give it one")
-    elif isinstance(declaration, d.Field) and symbol.kind == "const" and declaration.value is None and not is_left_open:
+    elif symbol.kind == "const" and getattr(declaration, "value", None) is None and not _is_given_elsewhere(symbol):
         yield Addition(symbol.unit, name, f"`{symbol.name}` has no value. Give it one")
     for node in walk(declaration) if not symbol.piece.words.isdisjoint(_BODIED_WORDS) else ():
         if isinstance(node, n.While | n.For | n.Forall | n.Framed) and node.body is None:
@@ -245,6 +251,24 @@ def _missing_bodies(symbol: Symbol) -> Iterator[Addition]:
             if not is_skeleton:
                 fact = f"`{excerpt(symbol.text(node))}` has no body, so Dafny assumes its effect. Give it one"
                 yield Addition(symbol.unit, symbol.offset + node.start, fact)
+
+
+def _is_given_elsewhere(symbol: Symbol) -> bool:
+    """Whether a refinement, a constructor or a class that extends its trait gives the body or the value."""
+    owner = symbol.owner
+    if is_abstract(symbol.parent.module):
+        return True
+    if owner is None or symbol.is_static:
+        return False
+    if not symbol.is_routine:
+        return owner.kind in ("class", "trait")
+    namesakes = [other for other in symbol.world.symbols() if other.name == symbol.name and other.is_routine]
+    overrides = [other for other in namesakes if _extends_trait(other.owner)]
+    return owner.kind == "trait" and any(map(implementation, overrides))
+
+
+def _extends_trait(owner: Symbol | None) -> bool:
+    return owner is not None and isinstance(owner.declaration, d.TypeDeclaration) and bool(owner.declaration.parents)
 
 
 def _fact(mark: _Mark) -> str:

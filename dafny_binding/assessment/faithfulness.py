@@ -8,7 +8,7 @@ from attrs import Factory, evolve, frozen
 from dafny_binding.assessment.judged import Judged
 from dafny_binding.assessment.measurement import TestCounts
 from dafny_binding.assessment.own_clauses import leaves_spec_out, replaced, uncounted
-from dafny_binding.assessment.own_preconditions import narrowing
+from dafny_binding.assessment.own_preconditions import admits_only, narrowing
 from dafny_binding.assessment.runs import Run, counted, endless_run, runs
 from dafny_binding.assessment.task import Entry
 from dafny_binding.engine.component_behaviour import ComponentBehaviour
@@ -73,7 +73,7 @@ class Examination:
             verdict,
             behaviours=self._of_components(surfaces, tests),
             test_results=counted(found) if tests else None,
-            contract_faults=tuple(faults or self._narrowings()),
+            contract_faults=tuple(faults or self._narrowings(found)),
             body_faults=tuple(broken),
         )
 
@@ -122,9 +122,11 @@ class Examination:
         names = {entry.name for entry in self._checked}
         return [entry for entry in self._counting.entries if entry.name in names]
 
-    def _narrowings(self) -> Iterator[str]:
+    def _narrowings(self, found: list[Run]) -> Iterator[str]:
+        tested = [run.given for run in found if run.given]
         for entry in self._checked_as_counted():
-            if fault := narrowing(entry, partial(self._variant, entry.name), self._search):
+            variant = partial(self._variant, entry.name)
+            if fault := narrowing(entry, variant, self._search) or admits_only(entry, tested, self._search):
                 yield fault
 
     def _variant(self, name: str, edits: list[Edit]) -> Symbol:

@@ -4,7 +4,7 @@ A precondition is accounted for if it is one of the spec's predicates, or if the
 inputs that it excludes, as `IsMax` has none for an empty sequence.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeGuard
 
@@ -12,18 +12,24 @@ from dafny_binding.assessment.own_clauses import replaced
 from dafny_binding.assessment.task import Entry
 from dafny_binding.engine.options import Search
 from dafny_binding.execute.contract import CompiledContract, Output
+from dafny_binding.execute.evidence import Shown
+from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.inputs import Inputs
 from dafny_binding.execute.search.outputs import Outputs
+from dafny_binding.execute.search.trivial_bodies import trivial_bodies
 from dafny_binding.phrases import excerpt
 from dafny_binding.rules.witnesses import values
 from dafny_binding.semantics.components import automatic_invariant, component
 from dafny_binding.semantics.names.mentions import declared_types, types_named
 from dafny_binding.semantics.names.resolution import resolved
+from dafny_binding.semantics.names.signatures import clauses, postconditions, signature
 from dafny_binding.semantics.pairing.spec import counterpart, is_spec_function
 from dafny_binding.semantics.reasoner import Premises
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.model import NAT
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax import walk
 from dafny_binding.syntax.edits import Edit
 from dafny_binding.syntax.fragments import one_line
 from dafny_binding.syntax.operators import conjuncts
@@ -42,9 +48,13 @@ def narrowing(entry: Entry, variant: Variant, search: Search) -> str | None:
         return None
     if own := _own_constrained_type(symbol):
         return f"An input of `{symbol.name}` is limited by `{own.name}`, which the task does not have. Use its types."
-    clauses = [clause for clause in symbol.routine.clauses if clause.keyword == "requires"]
-    parts = [part for clause in clauses for part in conjuncts(clause.expressions[0]) if not _is_specs(symbol, part)]
+    written = [placed.clause.expressions[0] for placed in clauses(symbol, "requires") if placed.owner is symbol]
+    if len(written) < len(clauses(symbol, "requires")):
+        return f"`{symbol.name}` inherits a precondition that the task does not ask for. State it on `{symbol.name}`."
+    parts = [part for claim in written for part in conjuncts(claim) if not _is_specs(symbol, part)]
     conditions = [(index, text) for index, part in enumerate(parts) for text in _links(symbol, part)]
+    needed = _needed_by_types(symbol)
+    conditions = [(index, text) for index, text in conditions if text.replace(" ", "") not in needed]
     if len(conditions) > _MOST_CONDITIONS:
         return f"`{symbol.name}` has more than {_MOST_CONDITIONS} preconditions that are not the spec's."
     for index, text in conditions:
@@ -56,6 +66,20 @@ def narrowing(entry: Entry, variant: Variant, search: Search) -> str | None:
     return None
 
 
+def admits_only(entry: Entry, tested: Sequence[Shown], search: Search) -> str | None:
+    """Without a spec the preconditions are the answer's to choose, but they may not be a list of the tests."""
+    symbol = entry.symbol
+    if symbol.world.spec is not None or not tested or not clauses(symbol, "requires"):
+        return None
+    contract, budget = CompiledContract(symbol), BUDGET.times(search.budget)
+    contract.machine.allow(budget.search_steps, budget.factor)
+    found = Inputs(contract, search.seed, budget.question_steps).take(len(tested) + 1, budget.search_steps)
+    shown = [contract.shown_input(given) for given in found]
+    if not shown or any(given not in tested for given in shown):
+        return None
+    return f"No input but the tests' was found to meet the precondition of `{symbol.name}`. Widen it."
+
+
 def _is_specs(symbol: Symbol, part: n.Expr) -> bool:
     """Whether it hands inputs to a predicate of the spec. One that relates an input to an output is no precondition."""
     target = resolved(symbol).target
@@ -65,6 +89,21 @@ def _is_specs(symbol: Symbol, part: n.Expr) -> bool:
     given = [target(argument.target if _is_contents(argument) else argument) for argument in part.arguments]
     is_plain = all(isinstance(variable, n.Variable) for variable in given) and len(set(given)) == len(given)
     return is_spec_function(callee) and is_plain and not is_relation
+
+
+def _needed_by_types(symbol: Symbol) -> set[str]:
+    """The ways to say that an input is a `nat`, for each that the postcondition hands to the spec as one.
+
+    Running the contract would not show these, since it takes an argument's type for granted.
+    """
+    target, found = resolved(symbol).target, set()
+    for call in (node for placed in postconditions(symbol) for node in walk(placed.clause)):
+        callee = target(call.callee) if isinstance(call, n.Call) and not call.names else None
+        if isinstance(call, n.Call) and isinstance(callee, Symbol) and is_spec_function(callee):
+            for argument, wanted in zip(call.arguments, signature(callee).parameter_types, strict=False):
+                if wanted == NAT and isinstance(argument, n.Name):
+                    found |= {f"{argument.name}>=0", f"0<={argument.name}"}
+    return found
 
 
 def _is_contents(argument: n.Expr) -> TypeGuard[n.Slice]:
@@ -93,12 +132,14 @@ def _excluded(routine: Symbol, search: Search) -> str | None:
     contract.machine.allow(budget.search_steps, budget.factor)
     inputs = Inputs(contract, search.seed, budget.question_steps)
     outputs = Outputs(contract, inputs.generator, budget.question_steps)
-    unanswered = 0
+    blank, unanswered = next(iter(trivial_bodies(contract)), None), 0
     for given in inputs.take(budget.inputs, budget.search_steps // 2):
         output = outputs.accepted(given)
         if isinstance(output, Output):
             return f"the spec has an answer for {values(contract.shown_input(given))}"
-        unanswered += not output.costly
+        # A body may run on and on outside its precondition, which says nothing about the spec.
+        verdict = contract.accepts(given, blank.output(given), budget.question_steps) if blank else output
+        unanswered += not (isinstance(verdict, Unknown) and verdict.costly)
     return None if unanswered else "what it excludes could not be tried"
 
 

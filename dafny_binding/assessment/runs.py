@@ -12,6 +12,7 @@ from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.options import Search
 from dafny_binding.errors import InputError
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Truth
+from dafny_binding.execute.evidence import Shown
 from dafny_binding.execute.examples import Example
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.search.budget import BUDGET
@@ -39,6 +40,7 @@ class Run(NamedTuple):
     outcome: Literal["passed", "failed", "broken", "undecided"]
     fact: str | None = None
     is_ambiguous: bool = False
+    given: Shown | None = None
 
 
 def runs(analysis: Analysis, entries: Sequence[Entry], examples: Examples, search: Search) -> list[Run]:
@@ -114,7 +116,7 @@ class _Runner:
                 continue
             partial = None if example.output else single.partial_output(contract, example.given)
             expected = _Expected(example.output) if example.output else partial and _Expected(*partial)
-            yield self._run(example, expected)
+            yield self._run(example, expected)._replace(given=contract.shown_input(example.given))
 
     def _run(self, example: Example, expected: _Expected | None) -> Run:
         contract, given, steps = self._contract, example.given, self._budget.test_steps

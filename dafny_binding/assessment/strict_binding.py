@@ -103,7 +103,7 @@ def _why_no_code(entry: Entry) -> str | None:
     for holder in (symbol, *filter(None, [scope.header for scope in symbol.parent.outwards()])):
         if switched_off(holder, "compile"):
             return "is not compiled"
-    if is_abstract(symbol.parent.module) and not (original and is_abstract(original.parent.module)):
+    if is_abstract(symbol.parent.module) and not _is_abstract_in_spec(symbol):
         return "is in an abstract module, and so is not compiled"
     if original is not None:
         return None
@@ -112,6 +112,11 @@ def _why_no_code(entry: Entry) -> str | None:
     if not {"ghost", "twostate", "least", "greatest"}.isdisjoint(symbol.declaration.modifiers):
         return "is ghost, and so is not compiled"
     return "has a ghost result, which no run gives" if _has_ghost_result(symbol) else None
+
+
+def _is_abstract_in_spec(symbol: Symbol) -> bool:
+    headers = [header for scope in symbol.parent.outwards() for header in scope.headers if header.unit.is_spec]
+    return any(not {"abstract", "replaceable"}.isdisjoint(header.declaration.modifiers) for header in headers)
 
 
 def _has_ghost_result(symbol: Symbol) -> bool:

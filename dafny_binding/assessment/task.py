@@ -11,7 +11,13 @@ from dafny_binding.rules.findings import RuleOptions
 from dafny_binding.semantics.components import ComponentFacts, automatic_invariant, component, is_entry_point
 from dafny_binding.semantics.names.mentions import mentions
 from dafny_binding.semantics.names.signatures import postconditions
-from dafny_binding.semantics.pairing.spec import counterpart, is_abstract_member, is_hole, is_placeholder
+from dafny_binding.semantics.pairing.spec import (
+    counterpart,
+    is_abstract_member,
+    is_declared_assumption,
+    is_hole,
+    is_placeholder,
+)
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.contracts import is_lemma
 from dafny_binding.semantics.world import World
@@ -78,7 +84,7 @@ def task_of(analysis: Analysis, name: str | None, tests: Sequence[Examples]) -> 
     helpers = {facts.symbol for facts in analysis.components if facts.is_helper}
     helpers |= {symbol for symbol in _used_by(chosen) if counterpart(symbol) is None}
     # Any other component is something more that the answer offers, and is held to the same.
-    others = [facts.symbol for facts in analysis.components if facts.binding != "exempt"]
+    others = [f.symbol for f in analysis.components if f.binding != "exempt" and counterpart(f.symbol) is None]
     others = [symbol for symbol in others if symbol not in helpers and symbol not in chosen]
     chosen = _concrete([*chosen, *others])
     return Task(_entries(chosen, tied), frozenset(helpers.difference(chosen)))
@@ -156,15 +162,25 @@ def _tested(candidates: list[ComponentFacts], tests: Sequence[Examples]) -> list
 
 def _unprompted(analysis: Analysis, tied: dict[Symbol, list[Tie]]) -> list[Symbol]:
     """The entries where nothing says which they are. One that is bound counts even if another uses it."""
-    owing = [facts for facts in analysis.components if facts.binding != "exempt" and not facts.is_helper]
+    given = [s for s in _spec_routines(analysis.world) if component(s).binding != "exempt" and not _is_assumed(s)]
+    owing = [f for f in analysis.components if f.binding != "exempt" and not _is_assumed(counterpart(f.symbol))]
+    if given:
+        return [facts.symbol for facts in owing if counterpart(facts.symbol)]
     if owing:
         tops = outermost([facts.symbol for facts in owing])
         return [f.symbol for f in owing if f.symbol in tops or f.binding == "bound" or counterpart(f.symbol)]
-    if any(facts.is_helper for facts in analysis.components):
-        return []
     # An empty body may be a whole proof, so such a lemma is the task only if there is nothing else.
     lemmas = [s for s in _spec_routines(analysis.world) if is_placeholder(s) and is_lemma(s) and postconditions(s)]
     return outermost(list(tied)) or [f.symbol for f in analysis.components if counterpart(f.symbol) in lemmas]
+
+
+def _is_assumed(original: Symbol | None) -> bool:
+    """An axiom or an extern of the spec is there to be used, and is not asked for."""
+    return (
+        original is not None
+        and is_declared_assumption(original)
+        and getattr(original.declaration, "body", None) is None
+    )
 
 
 def outermost(symbols: list[Symbol]) -> list[Symbol]:
