@@ -107,6 +107,33 @@ def test_with_the_real_dafny(project, command, dafny):
     assert (command("certify", "d/abs.dfy")[0], command("certify", "--check", CERTIFICATE)[0]) == (0, 0)
 
 
-def test_a_stored_certificate_of_version_1_still_holds(command, fake):
-    status, out, _ = command("certify", "--check", DATA / "certificate-1" / "abs.cert.json")
-    assert (status, " holds: A, " in out) == (0, True)
+@pytest.mark.parametrize(
+    ("folder", "words"),
+    [(".", ""), ("assumed", "- `Negative` is an axiom"), ("own-header", "A new certificate would be refused")],
+)
+def test_an_honest_certificate_of_the_first_release_still_holds(command, fake, folder, words):
+    status, out, _ = command("certify", "--check", DATA / "certificate-1" / folder / "abs.cert.json")
+    assert (status, " holds: A, " in out, words in out) == (0, True, True)
+
+
+def test_one_that_it_gave_to_a_cheat_does_not(command, fake):
+    status, out, _ = command("certify", "--check", DATA / "certificate-1" / "cheat" / "abs.cert.json")
+    assert (status, "`decreases *`" in out) == (1, True)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_an_assumption_cannot_be_edited_out(project, command, fake, is_first):
+    project({path.name: path.read_bytes() for path in (DATA / "certificate-1" / "assumed").iterdir()})
+    assert is_first or command("certify", "abs.dfy")[0] == 0
+    stated = json.loads(Path("abs.cert.json").read_text())
+    stated["assumptions"] = [found for found in stated["assumptions"] if found["code"] != "skipped-proof"]
+    project({"abs.cert.json": json.dumps(stated)})
+    status, out, _ = command("certify", "--check", "abs.cert.json")
+    assert (status, "its assumptions differ" in out) == (1, True)
+
+
+def test_a_named_entry_is_part_of_the_claim(project, command, fake):
+    project({"abs.dfy": TIGHT + WEAK.replace("Abs", "Other"), "abs.spec.dfy": DEFINITIONS})
+    assert [command("certify", "abs.dfy", *named)[0] for named in ([], ["--entry", "Abs"])] == [1, 0]
+    status, out, _ = command("certify", "--check", "abs.cert.json")
+    assert (status, "- entry: Abs" in out) == (0, True)

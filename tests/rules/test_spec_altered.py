@@ -37,6 +37,9 @@ ALTERED = [
     ("requires x > 1", "requires x > 1 requires x < 3", "Solve"),
     ("requires x > 1", "requires x > 1 && x < 3", "Solve"),
     ("requires x > 1", "requires x > 2", "Solve"),
+    ("requires x > 1", "requires 1 > x", "Solve"),
+    ("method Solve", "method {:autoReq} Solve", "Solve"),
+    ("method Solve", "@AutoRequires method Solve", "Solve"),
     ("modifies b", "modifies b, c", "Solve"),
     ("ensures Good(x, r)", "", "Solve"),
     ("ensures Good(x, r)", "ensures Good(x, r) || true", "Solve"),
@@ -66,6 +69,10 @@ FAITHFUL = [
     ("ensures Good(x, r)", "ensures r.Yes? ensures Good(x, r)"),
     ("ensures b.v == 1 && b.w == 2", "ensures b.w == 2 ensures b.v == 1"),
     ("r := No;", "r := "),
+    ("requires x > 1", "requires 1 < x"),
+    ("b.v == 1 && b.w == 2", "2 == b.w && !(b.v != 1)"),
+    ("x: int | 0 <= x < Limit", "n: int | Limit > n && n >= 0"),
+    ("Twice(x: int): int { 2 * x }", "Twice(n: int): int { 2 * n }"),
 ]
 
 
@@ -151,3 +158,69 @@ def test_a_refinement_inherits_the_contract():
 def test_a_spec_that_does_not_parse_is_no_ground():
     found = check("method M() returns (r: int) { }", "method M() returns (r: int) ensures r > ").diagnostics
     assert {"broken-spec", "spec-altered"} & {d.code for d in found} == {"broken-spec"}
+
+
+@pytest.mark.parametrize(
+    ("given", "written", "is_same"),
+    [
+        ("forall i :: 0 <= i < n ==> i < m", "forall j | j >= 0 && j < n :: m > j", True),
+        ("exists i | i < n :: i > m", "exists k :: k < n && m < k", True),
+        ("(set i | 0 <= i < n) == {m}", "{m} == set k | 0 <= k < n", True),
+        ("var a := n; var b := m; a < b", "var b := n; var a := m; b < a", True),
+        ("n > 0 ==> m > 0", "m > 0 <== n > 0", True),
+        ("((i: int) => i + n)(m) > 0", "((j: int) => j + n)(m) > 0", True),
+        ("forall i :: 0 <= i < n ==> i < m", "forall m :: 0 <= m < n ==> m < m", False),
+        ("forall i, j :: i < j ==> i < n", "forall j, i :: i < j ==> i < n", False),
+        ("forall i :: i < n ==> i < m", "forall i :: i < m ==> i < n", False),
+        ("var a := n; var b := m; a < b", "var b := n; var a := m; a < b", False),
+        ("var a := n; var a := m; var b := 1; a < b", "var a := n; var a := m; var b := 1; b < a", False),
+        ("{n} !! {m} !! {1}", "{n} !! {m} && {m} !! {1}", False),
+    ],
+)
+def test_a_definition_may_be_in_other_words_but_not_say_another_thing(given, written, is_same):
+    program = "predicate P(n: int, m: int) { BODY } method M(n: int) returns (m: int) ensures P(n, m)"
+    found = altered(program.replace("BODY", written) + " { }", program.replace("BODY", given))
+    assert found == ([] if is_same else ["M"])
+
+
+@pytest.mark.parametrize(
+    ("module", "holder", "in_spec", "affected"),
+    [("{:autoReq}", "", False, ["A.C.F"]), ("", "{:autoReq}", False, ["A.C.F"]), ("{:autoReq}", "", True, [])],
+)
+def test_automatic_preconditions_are_inherited(module, holder, in_spec, affected):
+    program = "module {} A {{ class {} C {{ function F(x: int): (r: int) ensures r > x {} }} }}"
+    spec = program.format(module, holder, "") if in_spec else program.format("", "", "")
+    assert altered(program.format(module, holder, "{ x + 1 }"), spec) == affected
+
+
+GIVEN = """
+    lemma Hint(n: int) { }
+    method Count(n: nat) returns (r: nat) ensures r == n
+    { r := 0; var left := n; while left > 0 { r, left := r + 1, left - 1; } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("left > 0 {", "left > 0 invariant r + left == n decreases left {", True),
+        ("r := 0;", "r := 0; assert r == 0 by { Hint(r); } Hint(n); calc { r; 0; }", True),
+        ("r := 0;", "r := 0; if n > 0 { Hint(n); } else { assert n == 0; } forall i | 0 <= i < n { Hint(i); }", True),
+        ("r := 0;", "ghost var g := 0; r, g := 0, 1; while g < 3 { g := g + 1; }", True),
+        ("r := 0;", "r := 0; var before := r; label Start: assert before == r;", True),
+        ("left", "todo", True),
+        ("r := 0;", "r := 1;", False),
+        ("r := 0;", "r := 0; if n == 0 { return; }", False),
+        ("r := 0;", "var zero := 0; r := zero;", False),
+        ("r := 0;", "r := 0; var unused := Count(0);", False),
+        ("left > 0", "left > 1", False),
+        ("while left > 0 { r, left := r + 1, left - 1; }", "r := n;", False),
+    ],
+)
+def test_given_code_may_gain_a_proof_and_nothing_else(old, new, is_same):
+    assert altered(GIVEN.replace(old, new), GIVEN) == ([] if is_same else ["Count"])
+
+
+def test_a_body_that_only_holds_a_place_is_no_given_code():
+    header = "method Count(n: nat) returns (r: int) ensures r == n "
+    assert altered(header + "{ r := n; }", header + "{ return -1; }") == []

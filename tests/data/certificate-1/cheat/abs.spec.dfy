@@ -1,0 +1,1 @@
+predicate IsAbs(x: int, r: int) { r >= 0 && (r == x || r == -x) }
