@@ -168,8 +168,7 @@ class Session:
 
     def _catch_up(self, document: Document) -> None:
         """In slices, so that it holds up no key."""
-        is_behind = document.checked is not None and not document.checked.analysis.is_complete
-        if is_behind and not document.checker.work_ahead(_SLICE_SECONDS):
+        if _is_behind(document) and not document.checker.work_ahead(_SLICE_SECONDS):
             self._after(_YIELD_SECONDS, document, self._catch_up)
         else:
             self.show(document)
@@ -192,9 +191,10 @@ class Session:
             self.client.publish(document.uri, document.version, now.diagnostics)
 
     def _reload(self, document: Document) -> None:
-        """For a change on disk, which is as good as a save."""
-        edited = document.file is None or (document.checked is not None and not document.checked.analysis.is_complete)
-        if self.update(document) and not edited:
+        """For a change on disk, which is as good as a save. While the user types, it waits for the pause."""
+        if document.file is None or _is_behind(document):
+            self._after(_CATCH_UP_SECONDS, document, self._reread)
+        elif self.update(document):
             self.show(document)
             self.verifier.saved(document)
         elif document.checked is None:
@@ -274,3 +274,8 @@ class Session:
         self.suggestions.cancel(document)
         for key in [key for key in self._timers if key[0] is document]:
             self._timers.pop(key).cancel()
+
+
+def _is_behind(document: Document) -> bool:
+    """Whether its last change has had only a glance."""
+    return document.checked is not None and not document.checked.analysis.is_complete
