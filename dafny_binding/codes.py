@@ -53,6 +53,7 @@ WANTS_CLAUSES = UNBOUND | {
     "verified-but-unbound",
     "trivial-ensures",
     "unconstrained-output",
+    "ignored-input",
     "weak-ensures",
     "loose-ensures",
 }

@@ -10,6 +10,7 @@ from dafny_binding.fixes.extract_predicate import extract_fix
 from dafny_binding.fixes.frame_conditions import frame_fixes
 from dafny_binding.fixes.restore_spec import restore_fixes
 from dafny_binding.fixes.reveals import reveals
+from dafny_binding.fixes.stored_inputs import stored_inputs_fix
 from dafny_binding.rules.findings import Finding, excerpt
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
@@ -42,6 +43,8 @@ def fixes_for(
         fixes += frame_fixes(symbol, finding)
     if symbol is not None and finding.code in ("vacuous-clause", "impossible-ensures"):
         fixes += corrections(symbol, finding)
+    if symbol is not None and finding.code == "ignored-input":
+        fixes += filter(None, [stored_inputs_fix(symbol)])
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":
         fixes += filter(None, [extract_fix(symbol, legacy=legacy)])
     if finding.witness:
