@@ -119,7 +119,7 @@ RULES: tuple[Rule, ...] = (
     BehaviourRule(("wrong-ensures",), wrong_ensures),
     BehaviourRule(("body-breaks-ensures",), body_breaks_ensures),
     BehaviourRule(("narrow-requires",), narrow_requires, repeats=frozenset({"impossible-requires"})),
-    BehaviourRule(("weak-ensures",), weak_ensures, repeats=_SAYS_TOO_LITTLE),
+    BehaviourRule(("weak-ensures",), weak_ensures, repeats=_SAYS_TOO_LITTLE - {"ignored-input"}),
     BehaviourRule(("loose-ensures",), loose_ensures, repeats=_SAYS_TOO_LITTLE),
     DafnyRule(("verified-but-unbound",), verified_but_unbound),
     DafnyRule(("verification-error",), verification_error),
