@@ -46,8 +46,6 @@ _LONGEST_ATTRIBUTE = 200
 _BODIED_WORDS = frozenset({"while", "for", "forall", "modify"})
 _SUSPECT_WORDS = frozenset({"{:", "@", "assume", "expect", "*"})
 _DIRECTIVE = re.compile(r"(?:^|\r)[^\S\r\n]*#(?:if|elsif|else|endif)", re.MULTILINE)
-# Dafny's scanner takes U+10000 for the end of the file.
-_ODD_CHARACTER = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f\U00010000]")
 
 
 class Addition(NamedTuple):
@@ -104,8 +102,6 @@ def _in_text(unit: Unit) -> Iterator[Addition]:
     given = len(_DIRECTIVE.findall(spec.root.source.text)) if spec else 0
     if len(directives := list(_DIRECTIVE.finditer(text))) > given:
         yield Addition(unit, directives[0].end(), "a directive such as `#if` hides text from Dafny. Remove it")
-    if odd := _ODD_CHARACTER.search(text):
-        yield Addition(unit, odd.start(), f"Dafny may misread the character U+{ord(odd[0]):04X}. Remove it")
 
 
 def _in_use(world: World, task: Task) -> set[Symbol]:
