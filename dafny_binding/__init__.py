@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from dafny_binding.audit.funnel import Funnel
     from dafny_binding.audit.rates import Rate
     from dafny_binding.audit.summary import Audit
+    from dafny_binding.diff.api import diff_contracts
+    from dafny_binding.diff.results import ContractDiff
     from dafny_binding.engine.results import Component, Diagnostic, Related, Report
     from dafny_binding.errors import InputError
     from dafny_binding.generate.api import generate_solutions
@@ -41,6 +43,8 @@ _HOMES = {
     "assessment.policy": ("Policy",),
     "audit.rates": ("Rate",),
     "audit.summary": ("Audit",),
+    "diff.api": ("diff_contracts",),
+    "diff.results": ("ContractDiff",),
     "engine.results": ("Component", "Diagnostic", "Related", "Report"),
     "api.contracts": ("BehaviourReport", "Contract", "check_behaviour", "compile_contract"),
     "errors": ("InputError",),
@@ -59,6 +63,7 @@ __all__ = [
     "BehaviourReport",
     "Component",
     "Contract",
+    "ContractDiff",
     "Diagnostic",
     "Funnel",
     "GeneratedSample",
@@ -79,6 +84,7 @@ __all__ = [
     "check_behaviour",
     "check_binding",
     "compile_contract",
+    "diff_contracts",
     "generate_solutions",
     "list_assumptions",
     "parse",

@@ -8,7 +8,7 @@ import dafny_binding
 from dafny_binding.codes import CODES
 from tests.dafny import DATA
 
-COMMANDS = ["check", "suggest", "audit", "certify", "assumptions", "generate", "explain", "doctor", "serve"]
+COMMANDS = ["check", "suggest", "audit", "certify", "assumptions", "diff", "generate", "explain", "doctor", "serve"]
 OPAQUE = {"Program"}
 
 

@@ -4,7 +4,7 @@ import os
 
 from attrs import evolve
 
-from dafny_binding.engine.files import Loader, find_files
+from dafny_binding.engine.files import Loading, find_files
 from dafny_binding.engine.ledger import ledger_of_files
 from dafny_binding.engine.ledger_entries import Ledger
 from dafny_binding.host import recursive
@@ -19,7 +19,7 @@ def list_assumptions(*paths: str | os.PathLike[str]) -> Ledger:
     """
     if not paths:
         raise TypeError("list_assumptions() takes at least one file or folder")
-    loader = Loader()
+    loader = Loading().loader()
     files, problems = find_files(loader, [os.fspath(path) for path in paths])
     ledger = ledger_of_files(loader, files)
     return evolve(ledger, problems=(*problems, *ledger.problems))

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from dafny_binding.api.assumptions import list_assumptions
+from dafny_binding.cli import markdown
 from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, Painter, complain, printable, say
 from dafny_binding.engine.ledger_entries import Ledger, LedgerEntry
 from dafny_binding.engine.results import to_json
@@ -48,7 +48,6 @@ _KINDS = {
     "termination-false": (_PARTIAL, "Termination across modules"),
     "concurrent": (_PARTIAL, "`{:assume_concurrent}`"),
 }
-_MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]<>&|~#]")
 
 
 class _Section(NamedTuple):
@@ -100,7 +99,7 @@ def _markdown(ledger: Ledger, verbose: bool) -> Iterator[str]:
     sections = _sections(ledger)
     yield from ("# Assumptions", "", _total(ledger), "")
     if ledger.problems:
-        yield from (*[f"- {_escaped(problem)}" for problem in ledger.problems], "")
+        yield from (*[f"- {markdown.escaped(problem)}" for problem in ledger.problems], "")
     if sections:
         yield from ("| Part | Kind | Assumptions |", "|---|---|--:|")
         yield from (f"| {section.part} | {section.title} | {len(section.entries):,} |" for section in sections)
@@ -109,11 +108,12 @@ def _markdown(ledger: Ledger, verbose: bool) -> Iterator[str]:
         for section in of_part:
             yield from ("", f"### {section.title}")
             for module, entries in groupby(section.entries, lambda entry: entry.module):
-                yield from ("", f"#### {_escaped(module or '(default module)')}", "")
+                yield from ("", f"#### {markdown.escaped(module or '(default module)')}", "")
                 for entry in entries:
-                    yield f"- [ ] **{_escaped(_short_name(entry))}**, {_escaped(entry.path)}:{entry.line}\\"
-                    yield f"  {_code(_believed(entry, verbose))}\\"
-                    yield f"  {_escaped(_dependants(entry, verbose))}"
+                    name, path = markdown.escaped(_short_name(entry)), markdown.escaped(entry.path)
+                    yield f"- [ ] **{name}**, {path}:{entry.line}\\"
+                    yield f"  {markdown.code(_believed(entry, verbose))}\\"
+                    yield f"  {markdown.escaped(_dependants(entry, verbose))}"
 
 
 def _sections(ledger: Ledger) -> Sequence[_Section]:
@@ -146,13 +146,3 @@ def _dependants(entry: LedgerEntry, verbose: bool) -> str:
     named = names if verbose else names[:_NAMED_DEPENDANTS]
     more = f" and {len(names) - len(named):,} more" if len(names) > len(named) else ""
     return f"{counted(len(names), 'dependant')}: {', '.join(named)}{more}."
-
-
-def _escaped(text: str) -> str:
-    return _MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", printable(text))
-
-
-def _code(text: str) -> str:
-    """A code span, whose fence is longer than any run of backticks in it."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {printable(text)} {fence}" if "`" in text else f"`{printable(text)}`"

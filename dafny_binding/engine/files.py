@@ -43,9 +43,9 @@ class Loading:
 
     def loader(self) -> Loader:
         """Raises `InputError` for an option that is unknown, or has a wrong value."""
-        return Loader(self._standard_library, dict(self.options))
+        return Loader(self.standard_library, dict(self.options))
 
-    def _standard_library(self) -> Path | None:
+    def standard_library(self) -> Path | None:
         from dafny_binding.verifier.standard_library import find_standard_library
 
         return find_standard_library(self.dafny)

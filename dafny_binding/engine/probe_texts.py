@@ -1,11 +1,13 @@
 """Small methods that put a question about a contract to Dafny. Each stands beside the routine that it asks about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from dafny_binding.semantics.names.signatures import signature, versions
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
+from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.edits import Edit
 
 PREFIX = "dafnyBindingProbe"
 """Every name that a probe adds starts with this."""
@@ -59,6 +61,22 @@ def with_body(symbol: Symbol, name: str, statement: str) -> str:
     """The routine's contract under another name, with this statement for its body."""
     header = symbol.piece.text[symbol.routine.name_end : symbol.routine.header_end]
     return f"{_opening(symbol, name)}{header}\n{{ {statement}{';' if statement else ''} }}\n"
+
+
+def calling(symbol: Symbol, name: str, callee: Symbol) -> str:
+    """The routine's contract under another name, with a call of another that has the same signature for its body."""
+    routine = symbol.routine
+    call = _call(callee, "", [result.name for result in routine.results], [p.name for p in routine.parameters])
+    return with_body(symbol, name, call.removesuffix(";"))
+
+
+def without_bodies(world: World) -> Iterator[Edit]:
+    """The edits that take the bodies from the root's methods and lemmas. Callers see only their contracts."""
+    for symbol in (symbol for symbol in world.root.symbols.values() if symbol.is_routine):
+        routine = symbol.routine
+        is_needed = symbol.kind == "iterator" or not {"least", "greatest"}.isdisjoint(routine.modifiers)
+        if isinstance(routine.body, n.Block) and not is_needed:
+            yield Edit(symbol.offset + routine.body.start, symbol.offset + routine.body.end, "")
 
 
 def _opening(symbol: Symbol, name: str) -> str:

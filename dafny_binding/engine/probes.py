@@ -20,7 +20,6 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.sources.loader import Loaded
 from dafny_binding.syntax import File, parse_source
-from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.edits import Edit, edited
 
 # Each may take 3 s, and the run should not outlast the patience of someone who has their verdict already.
@@ -75,7 +74,7 @@ def probe_run(
     if not asked:
         return None
     additions = [Edit(_end(symbol), _end(symbol), f"\n{text}") for symbol, _, text in asked]
-    text = edited(root.source.text, [*_without_bodies(analysis), *additions])
+    text = edited(root.source.text, [*probe_texts.without_bodies(analysis.world), *additions])
     program = evolve(loaded.program, root=File(root.path, parse_source(text, root.source)))
     options = evolve(options, verify_includes=False, time_limit=min(options.time_limit, _RUN_SECONDS))
     request = request_for(evolve(loaded, program=program), Analysis(World(program, loaded.spec), [], []), options)
@@ -105,15 +104,6 @@ def _questions(
 def _trivial_results(ran: ComponentBehaviour) -> list[str] | None:
     witnesses = [finding.witness for finding in ran.findings if finding.code == "weak-ensures" and finding.witness]
     return next((witness["trivial_body"] for witness in witnesses if "trivial_body" in witness), None)
-
-
-def _without_bodies(analysis: Analysis) -> Iterator[Edit]:
-    """Callers see only the contract of a method or a lemma, so its body need not be proved again."""
-    for symbol in (facts.symbol for facts in analysis.components):
-        routine = symbol.routine
-        is_needed = symbol.kind == "iterator" or not {"least", "greatest"}.isdisjoint(routine.modifiers)
-        if isinstance(routine.body, n.Block) and not is_needed:
-            yield Edit(symbol.offset + routine.body.start, symbol.offset + routine.body.end, "")
 
 
 def _end(symbol: Symbol) -> int:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any, TextIO
 from urllib.parse import quote
@@ -20,8 +21,10 @@ _AS_TEXT = str.maketrans({"[": "\\[", "]": "\\]"})
 
 
 class SarifWriter:
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    """`own_rules` has a summary for each code that is not one of `check`'s."""
+
+    def __init__(self, stream: TextIO, own_rules: Mapping[str, str] | None = None) -> None:
+        self._stream, self._own_rules = stream, own_rules or {}
         self._results: list[dict[str, Any]] = []
         self._errors: list[str] = []
 
@@ -37,7 +40,9 @@ class SarifWriter:
             self._results.append(_result(diagnostic, result.path) | {"partialFingerprints": fingerprints})
 
     def finish(self, *, baselined: int) -> None:
-        rules = [_rule(code) for code in sorted({result["ruleId"] for result in self._results})]
+        rules = [
+            _rule(code, self._own_rules.get(code)) for code in sorted({result["ruleId"] for result in self._results})
+        ]
         notifications = [{"level": "error", "message": _message(error)} for error in self._errors]
         run = {
             "tool": {"driver": {"name": "dafny-binding", "version": __version__, "rules": rules}},
@@ -49,7 +54,9 @@ class SarifWriter:
         self._stream.write("\n")
 
 
-def _rule(code: str) -> dict[str, Any]:
+def _rule(code: str, own: str | None) -> dict[str, Any]:
+    if own:
+        return {"id": code, **{part: {"text": own} for part in ("shortDescription", "fullDescription", "help")}}
     return {
         "id": code,
         "shortDescription": {"text": summary(code)},

@@ -43,9 +43,18 @@ def shape_in(symbol: Symbol, *nodes: n.Node | None) -> Shape:
     return tuple([digester.of(node, names) for node in nodes])
 
 
-def claim_shapes(symbol: Symbol, claim: n.Expr) -> set[Hashable]:
-    """One for each thing that a clause's expression claims: `0 <= i < n && P(i)` has three, and `true` none."""
+def claim_shapes(symbol: Symbol, claim: n.Expr, *, with_results: bool = False) -> set[Hashable]:
+    """One for each thing that a clause's expression claims: `0 <= i < n && P(i)` has three, and `true` none.
+
+    With `with_results`, results are known by their positions too, and a function's call of itself is its result.
+    """
     digester, names = _digester_for(symbol)
+    routine = symbol.routine
+    if with_results and routine.is_function and "twostate" not in routine.modifiers:
+        digester.own_call = routine.name, list(names.values())
+        names = {**names, routine.results[0].name if routine.results else "": len(names) + 1}
+    elif with_results:
+        names = _with(names, routine.results)
     return set(digester.claims(claim, names))
 
 
@@ -87,12 +96,16 @@ class _Digester:
 
     def __init__(self, is_variable: Callable[[n.Variable], bool]) -> None:
         self._is_variable = is_variable
+        self.own_call: tuple[str, list[int]] | None = None
+        """A function's name and the ranks of its parameters. Its result has the rank after those."""
 
     @recursive
     def of(self, node: object, names: _Names) -> bytes:
         match node:
             case n.Name() if node.name in names:
                 return _digest("variable", names[node.name])
+            case n.Call() if self._is_own_call(node, names):
+                return _digest("variable", len(node.arguments) + 1)
             case n.Logical(operator="||"):
                 return _digest("||", sorted([self.of(operand, names) for operand in node.operands]))
             case n.Logical() | n.Comparison():
@@ -138,6 +151,12 @@ class _Digester:
             elif not (isinstance(part, n.Literal) and part.text == "true"):
                 found.append(self.of(part, names))
         return found
+
+    def _is_own_call(self, call: n.Call, names: _Names) -> bool:
+        if not isinstance(call.callee, n.Name) or call.callee.name in names or call.names or call.depth:
+            return False
+        ranks = [names.get(argument.name) if isinstance(argument, n.Name) else None for argument in call.arguments]
+        return (call.callee.name, ranks) == self.own_call
 
     def _all(self, claims: list[bytes]) -> bytes:
         distinct = sorted(set(claims)) or [self.of(_TRUE, {})]
