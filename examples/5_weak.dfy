@@ -8,7 +8,7 @@ method Sort(s: seq<int>) returns (t: seq<int>)
   t := [];
 }
 
-predicate Covers(a: int, b: int, r: int) { r >= a && r >= b && (r <= a + 1 || r <= b + 1) }
+predicate Covers(a: int, b: int, r: int) { r >= a && r >= b }
 
 method Larger(a: int, b: int) returns (r: int)
   ensures Covers(a, b, r)

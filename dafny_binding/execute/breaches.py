@@ -5,6 +5,7 @@ from itertools import islice
 
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal
 from dafny_binding.execute.evidence import Failure
+from dafny_binding.execute.runtime.machine import MAX_SOURCE
 from dafny_binding.execute.trial import Trial
 from dafny_binding.semantics.names.signatures import implementation
 
@@ -23,6 +24,7 @@ def breach(trial: Trial, inputs: Iterable[Input]) -> Failure | None:
     if not suspects:
         return None
     contract.machine.grant(trial.budget.shrinking_steps + 3 * steps)
+    contract.machine.source_limit = MAX_SOURCE
     with contract.guessing(None):
         for given in suspects[: trial.budget.suspects]:
             if found := _certain(contract, given, steps):

@@ -39,7 +39,9 @@ class Shortcuts:
         """It leaves the trial with the pair that shows it best."""
         self.machine.grant(self.budget.confirmation_steps)
         bodies = self._meeting(trivial_bodies(self.contract), self.tried)
-        self.body = self._trivial_body(bodies) if bodies or not self.trial.pair else None
+        # The guards are explored for a second output too, while none is known.
+        seeks_pair = not self.trial.pair and not self.inputs.is_large
+        self.body = self._trivial_body(bodies) if bodies or seeks_pair else None
         if self.body is None and self.trial.pair:
             self.body = self._overwriting_body()
         self.machine.grant(self.budget.shrinking_steps)

@@ -38,7 +38,7 @@ class Trial:
 
     def __init__(self, contract: CompiledContract, seed: int, budget: Budget) -> None:
         self.contract, self.machine, self.budget = contract, contract.machine, budget
-        self.inputs = Inputs(contract, seed, budget.question_steps)
+        self.inputs = Inputs(contract, seed, budget.question_steps, budget)
         self.outputs = Outputs(contract, self.inputs.generator, budget.question_steps)
         self.stand_ins = StandIns(self.inputs.generator)
         self.mutants = Tally()

@@ -10,7 +10,7 @@ from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, Failure, 
 from dafny_binding.execute.examples import Example
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
 from dafny_binding.execute.runtime.json_values import Mismatch
-from dafny_binding.execute.runtime.machine import TOO_DEEP, Unknown
+from dafny_binding.execute.runtime.machine import MAX_SOURCE, TOO_DEEP, Unknown
 from dafny_binding.execute.runtime.values import MAX_WEIGHT
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.stand_ins import axiomatised
@@ -90,6 +90,7 @@ class _Judge:
             reason = reason if verdict == "unknown" else None
         self.machine.grant(self.budget.body_steps)
         is_short = (trial.tried or self.rejected or self.accepted) and len(trial.tried) < self.budget.body_inputs
+        is_short = is_short and not trial.inputs.is_large
         more = trial.inputs.take(self.budget.body_inputs if is_short else 0, self.machine.left // 2)
         tested = [example.given for example in examples[: self.budget.body_inputs]]
         return Evidence(
@@ -110,17 +111,18 @@ class _Judge:
 
     def claim(self) -> Evidence:
         trial, contract = self.trial, self.contract
-        self.machine.allow(self.budget.body_steps, self.budget.factor)
-        trial.inputs.is_patient = False
-        broken = breach(trial, list(trial.inputs.take(self.budget.body_inputs, self.machine.left // 2)))
-        if contract.symbol.is_function or not contract.results or not trial.inputs.found:
-            return Evidence(verdict="unknown", breach=broken)
-        self.machine.grant(self.budget.body_steps)
+        self.machine.allow(self.budget.claim_steps, self.budget.factor)
+        self.machine.source_limit = self.budget.claim_source
+        trial.inputs.is_patient, trial.inputs.steps = False, self.budget.claim_steps // 4
+        inputs = list(trial.inputs.take(self.budget.body_inputs, self.machine.left // 2))
+        broken = breach(trial, inputs)
+        self.machine.grant(self.budget.claim_steps)
         shortcuts = Shortcuts(trial)
-        if not shortcuts.may_exist(trial.inputs.found):
+        if contract.symbol.is_function or not contract.results or not inputs or not shortcuts.may_exist(inputs):
             return Evidence(verdict="unknown", breach=broken)
+        self.machine.source_limit, trial.inputs.steps = MAX_SOURCE, self.budget.question_steps
         self.machine.grant(self.budget.guard_steps)
-        for given in trial.inputs.found[: self.budget.inputs_once_loose]:
+        for given in inputs[: self.budget.inputs_once_loose]:
             trial.examine(given, None, trial.generated, BUDGET.inputs)
         shortcut = shortcuts.find(bounds=False)
         if shortcut is None or trial.pair is None:
@@ -184,7 +186,7 @@ class _Judge:
         self._try_inputs()
         if not trial.tried or (trial.is_definition and not trial.pair):
             return None
-        if not trial.pair and self._score().is_tight:
+        if not trial.pair and self._score().is_tight and not trial.inputs.is_large:
             self._try_ties()
         shortcuts = Shortcuts(trial)
         shortcut = shortcuts.find()
@@ -239,6 +241,7 @@ class _Judge:
             wanted = self.budget.inputs_once_loose * (2 if trial.is_by_design else 1)
             is_loose = trial.pair and (is_costly or len(trial.tried) >= wanted)
             is_hopeless = score.tried >= self.budget.hopeless_inputs and not score.pinned
+            has_enough |= trial.inputs.is_large and (bool(trial.pair) or score.tried >= self.budget.inputs_if_large)
             if has_enough or is_loose or is_hopeless:
                 break
 

@@ -123,7 +123,6 @@ class Machine:
         "_reserve",
         "_serials",
         "_source",
-        "_source_left",
         "_stacks",
         "cache",
         "ceiling",
@@ -147,6 +146,8 @@ class Machine:
         "parts",
         "preexisting",
         "slots",
+        "source_limit",
+        "source_size",
         "spent",
         "symbols",
         "trusts_types",
@@ -192,7 +193,8 @@ class Machine:
         """Whether the clock ended an attempt, after which none is made until `allow` is called again."""
         self._alarm = self._deadline = 0.0
         self._source: set[Node] = set()
-        self._source_left = MAX_SOURCE
+        self.source_size, self.source_limit = 0, MAX_SOURCE
+        """How many characters of code have been taken in, and how many may be."""
         self._serials = count(FIRST_REFERENCE + (series << 28) + 1)
 
     def allow(self, steps: int, patience: float = 1.0, share: float = 1.0) -> None:
@@ -346,10 +348,10 @@ class Machine:
     def take_in(self, node: Node) -> None:
         """Pays for resolving and compiling a body or a clause, which takes no steps and cannot be interrupted."""
         if node not in self._source:
-            if node.end - node.start > self._source_left:
+            if self.source_size + node.end - node.start > self.source_limit:
                 raise Exhausted("there is too much code to run")
             self._source.add(node)
-            self._source_left -= node.end - node.start
+            self.source_size += node.end - node.start
 
     def weighed(self, value: T) -> T:
         """Pays for a collection of collections, which sharing can make far larger than the work of building it."""

@@ -54,6 +54,11 @@ class Budget:
     candidate_steps: int = 150
     """Charged for each candidate, for the work on it that is not compiled code."""
 
+    large_source: int = _scaling(8_000)
+    """A contract that reaches more characters of code is large. Unfolding it for guards and ties would take seconds."""
+    inputs_if_large: int = _scaling(4)
+    first_input_steps_if_large: int = _scaling(250_000)
+
     # Other outputs for one input.
     mutants: int = 10
     mutants_in_all: int = 80
@@ -77,7 +82,11 @@ class Budget:
 
     # The body against its own contract.
     body_steps: int = _scaling(80_000)
-    """Few, as it is spent on every function and lemma, and a wrong one mostly fails on its first inputs."""
+    """Few, as a wrong body mostly fails on its first inputs."""
+    claim_steps: int = _scaling(30_000)
+    """The same for a lemma or an exempt function, of which a code base has thousands."""
+    claim_source: int = _scaling(4_000)
+    """The characters of code that such a claim may reach. Compiling is most of what it costs."""
     body_inputs: int = _scaling(20)
     suspects: int = 3
     """Inputs on which the body failed that are run again, to see whether a choice or a guess was the cause."""

@@ -14,7 +14,7 @@ from dafny_binding.execute.quantifiers.formulas import Formula
 from dafny_binding.execute.representation import constants
 from dafny_binding.execute.runtime.machine import Unknown
 from dafny_binding.execute.runtime.values import Value
-from dafny_binding.execute.search.budget import BUDGET
+from dafny_binding.execute.search.budget import BUDGET, Budget
 from dafny_binding.execute.search.lvalues import Places
 from dafny_binding.execute.search.mutants import mutant, simpler
 from dafny_binding.execute.search.random_values import Generator, Pattern
@@ -34,7 +34,8 @@ _INPUTS_BEFORE_LARGE = 20
 class Inputs:
     """A source of inputs, the small ones first, which a seed fixes. `steps` is what the search for one may cost."""
 
-    def __init__(self, contract: CompiledContract, seed: int, steps: int) -> None:
+    def __init__(self, contract: CompiledContract, seed: int, steps: int, budget: Budget = BUDGET) -> None:
+        self.budget = budget
         self.contract = contract
         self.steps = steps
         found = constants(contract.symbol, "requires", "ensures", body=True)
@@ -65,9 +66,14 @@ class Inputs:
         """Whether the search for a first input was given up because the candidates ran out of steps."""
         return not self.found and self._costly >= BUDGET.costly_misses * (2 if self.is_patient else 1)
 
+    @property
+    def is_large(self) -> bool:
+        """Whether the contract has reached so much code that only a few inputs can be afforded."""
+        return self.contract.machine.source_size > self.budget.large_source
+
     def take(self, count: int, steps: int) -> Iterator[Input]:
         """Up to `count` more, at a cost of about `steps` at most."""
-        machine, failures = self.contract.machine, 0
+        machine, failures, granted = self.contract.machine, 0, steps
         while count > 0 and steps > 0 and machine.left > 0:
             before = machine.left
             given = self.next()
@@ -81,7 +87,8 @@ class Inputs:
             is_first = self.is_patient and not self.found
             if failures > (BUDGET.first_misses if is_first else BUDGET.misses) or not (self._slots or machine.guesses):
                 return
-            if self.are_too_large:
+            is_hopeless = self.is_large and not self.found and granted - steps > self.budget.first_input_steps_if_large
+            if self.are_too_large or is_hopeless:
                 return
 
     def next(self, goal: Formula | None = None) -> Input | None:
