@@ -1,7 +1,7 @@
 """What running a contract has shown, as plain values."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import ClassVar, Literal
 
 from attrs import define, field, frozen
 
@@ -55,6 +55,8 @@ class Shortcut:
     modifies: bool
     inputs: int | None
     overwrites: str | None = None
+    may_be_failure: bool = False
+    """Whether it was shown without an input, and a flag or a case among its results may say that the routine failed."""
 
 
 @frozen
@@ -64,6 +66,7 @@ class OpenBound:
     result: str
     direction: Literal["larger", "smaller"]
     inputs: int
+    may_be_failure: ClassVar[bool] = False
 
 
 @define

@@ -37,7 +37,8 @@ def idle_body(trial: Trial) -> Shortcut | None:
     found = contract.machine.attempt(_Idle(trial).first_meeting, bodies, contract.machine.left)
     if found is None or isinstance(found, Unknown):
         return None
-    return Shortcut(found.returns, contract.modifies, inputs=None)
+    has_status = any(result.sort.kind == "bool" or len(result.sort.cases) > 1 for result in contract.results)
+    return Shortcut(found.returns, contract.modifies, inputs=None, may_be_failure=has_status)
 
 
 def pins_every_output(contract: CompiledContract) -> bool:

@@ -229,6 +229,9 @@ class _Judge:
         trial, machine, score = self.trial, self.machine, self.trial.generated
         machine.grant(self.budget.search_steps)
         among = BUDGET.inputs if self.contract.inputs else 1
+        if not self.contract.inputs:
+            # There is no smaller input to fall back on, and the one that there is may have the whole budget.
+            trial.inputs.steps *= self.budget.large_state_factor
         for given in trial.inputs.take(self.budget.inputs_if_cheap, machine.left // 2):
             trial.outputs.steps = trial.inputs.steps
             doubt = trial.examine(given, None, score, among)

@@ -28,8 +28,9 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     elif evidence.shortcut and not w.is_defined_by_its_body(symbol):
         fault, witness = _shown(evidence.shortcut, evidence.ambiguity)
         finding = Finding("weak-ensures", f"{subject} {fault}", place, symbol.qualified_name, witness=witness)
-        # With no input to show, nothing says that the routine could have succeeded.
-        is_minor = w.is_taken_on_trust(symbol) or evidence.ambiguity is None
+        # With no input to show, nothing says that the routine could have done other than fail.
+        may_have_to_fail = evidence.shortcut.may_be_failure
+        is_minor = may_have_to_fail or w.is_taken_on_trust(symbol)
         yield evolve(finding, severity="hint") if is_minor else finding
 
 

@@ -25,6 +25,10 @@ def said(text, name="M"):
         ("method M(n: int) returns (r: Result<int>) ensures r.Ok? ==> r.value == n", ['Err(Fault(0, ""))']),
         ("method M(n: int) returns (r: (bool, int)) ensures r.0 ==> r.1 == n", ["(false, 0)"]),
         ("method M(a: array<int>) returns (r: seq<int>) ensures |r| == a.Length", ["seq(a.Length, _ => 0)"]),
+        (
+            "method M(n: int) returns (r: Result<bool>) ensures r.Err? ==> r.fault.code == n ensures r.Ok? ==> n > 0",
+            ['Err(Fault(n, ""))'],
+        ),
         ("lemma M(n: nat) returns (r: nat) ensures r % 2 == 0 && r <= n { r := n / 2 * 2; }", ["0"]),
         ("ghost method M(n: nat) returns (r: nat) ensures r <= n", ["0"]),
     ],
@@ -51,6 +55,11 @@ def test_a_trivial_body_is_given_as_source(text, body):
             "class C { const a: array<int> method M() modifies a ensures forall i | 0 <= i < a.Length :: a[i] > 0 }",
             "C.M",
             "forall i | 0 <= i < a.Length { a[i] := 1; }",
+        ),
+        (
+            "method M(a: array<bool>, b: array<bool>) modifies a, b ensures true !in a[..] + b[..] || a.Length > 2",
+            "M",
+            "forall i | 0 <= i < a.Length { a[i] := false; } forall i | 0 <= i < b.Length { b[i] := false; }",
         ),
     ],
 )

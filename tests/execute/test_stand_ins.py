@@ -105,3 +105,8 @@ def test_a_state_that_cannot_be_built_is_judged_for_all_inputs_or_not_at_all(res
     found = judged(HUGE % (result, contract), name="Disk.M")
     assert found.verdict == expected
     assert [finding.severity for finding in found.findings] == (["hint"] if expected == "weak" else [])
+
+
+def test_a_constant_that_is_no_failure_is_a_warning_without_any_input():
+    [finding] = judged(HUGE % ("int", "ensures r >= 0 && Valid()"), name="Disk.M").findings
+    assert (finding.severity, finding.witness) == ("warning", {"input": {}, "trivial_body": ["0"]})

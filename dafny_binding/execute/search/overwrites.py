@@ -1,6 +1,7 @@
 """Statements that forget what a routine may modify: they fill an array, or set a field, with a constant."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice, product
 from typing import NamedTuple
 
 from dafny_binding.execute.contract import CompiledContract, Input, Output
@@ -21,7 +22,9 @@ class _Place(NamedTuple):
     position: int | None = None
 
 
-class Overwrite(NamedTuple):
+class _Store(NamedTuple):
+    """One constant for one place."""
+
     contract: CompiledContract
     place: _Place
     constant: Value
@@ -69,13 +72,32 @@ class Overwrite(NamedTuple):
         return self.contract.inputs[self.place.input].sort
 
 
+class Overwrite(NamedTuple):
+    """One store, or one into each array."""
+
+    stores: tuple[_Store, ...]
+
+    @property
+    def statement(self) -> str:
+        return " ".join([store.statement for store in self.stores])
+
+    def changes(self, given: Input) -> Heap:
+        return {target: cells for store in self.stores for target, cells in store.changes(given).items()}
+
+    def is_undone(self, given: Input, output: Output) -> bool:
+        return any(store.is_undone(given, output) for store in self.stores)
+
+
 def overwrites(contract: CompiledContract, constants_of: Callable[[Sort], list[Value]]) -> list[Overwrite]:
-    return [
-        Overwrite(contract, place, constant)
-        for place in _places(contract)
-        for constant in constants_of(place.sort.element if place.sort.rank else place.sort)[:_MAX_CONSTANTS]
-        if not isinstance(constant, Reference)
-    ]
+    alone, arrays = [], []
+    for place in _places(contract):
+        constants = constants_of(place.sort.element if place.sort.rank else place.sort)[:_MAX_CONSTANTS]
+        stores = [_Store(contract, place, constant) for constant in constants if not isinstance(constant, Reference)]
+        alone += [Overwrite((store,)) for store in stores]
+        if place.sort.rank and stores:
+            arrays.append(stores)
+    together = islice(product(*arrays), _MAX_CONSTANTS**2) if len(arrays) > 1 else ()
+    return alone + [Overwrite(stores) for stores in together]
 
 
 def _places(contract: CompiledContract) -> Iterator[_Place]:

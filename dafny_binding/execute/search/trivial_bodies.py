@@ -12,7 +12,7 @@ from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.runtime.literals import literal
-from dafny_binding.execute.runtime.sorts import EMPTY, Sort
+from dafny_binding.execute.runtime.sorts import EMPTY, Sort, Variant
 from dafny_binding.execute.runtime.values import NULL, Data, Value, repeated
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.overwrites import Overwrite, overwrites
@@ -40,6 +40,11 @@ class _Choice(NamedTuple):
     text: str
     term: Operand
     value: Callable[[Input], Value]
+
+
+class _Wrapper(NamedTuple):
+    text: str
+    wrap: Callable[[Value], Value]
 
 
 def trivial_bodies(contract: CompiledContract) -> list[TrivialBody]:
@@ -146,6 +151,9 @@ def _choices(contract: CompiledContract, result: Formal, literals: Constants) ->
     same = [_input(formal, index) for index, formal in usable if formal.sort.shape == sort.shape]
     is_plainest = sort.kind != "datatype" or not all(case.sorts for case in sort.cases)
     found = fixed[:1] + same + fixed[1:] if is_plainest else same + fixed
+    if sort.kind == "datatype" and len(sort.cases) > 1:
+        for index, formal in usable:
+            found += [_wrapped(result, formal, index, w) for w in _wrappers(sort, formal, literals)[:_MAX_ELEMENTS]]
     if sort.kind == "seq" and (elements := _constants(sort.element, literals, depth=1)[:_MAX_ELEMENTS]):
         lengths = [(f"|{f.name}|", index, f) for index, f in usable if f.sort.kind == "seq"]
         lengths += [(f"{f.name}.Length", index, f) for index, f in usable if f.sort.rank == 1]
@@ -153,6 +161,36 @@ def _choices(contract: CompiledContract, result: Formal, literals: Constants) ->
         sizes = [size for size in literals.integers[:_MAX_LITERALS] if 1 < size <= _MAX_FILLED]
         found += [_constant(result, _repetition(elements[0], size)) for size in sizes]
     return found
+
+
+def _wrappers(sort: Sort, given: Formal, literals: Constants, depth: int = 0) -> list[_Wrapper]:
+    """The ways to put an input into a case of a datatype whose other fields are constants, as in `NotFound(key)`."""
+    if sort.shape == given.sort.shape:
+        return [_Wrapper(given.name, lambda value: value)] if depth else []
+    found = []
+    for case in sort.cases[:_MAX_LITERALS] if sort.kind == "datatype" and depth < _MAX_NESTING else ():
+        others = [_constants(part, literals, _MAX_NESTING - 1)[:1] for part in case.sorts[:_MAX_ELEMENTS]]
+        for at, part in enumerate(case.sorts if len(case.sorts) <= _MAX_ELEMENTS else ()):
+            if all(others[:at] + others[at + 1 :]):
+                fields = [options[0] if options else None for options in others]
+                found += [_within(case, fields, at, inner) for inner in _wrappers(part, given, literals, depth + 1)]
+    return found
+
+
+def _within(case: Variant, fields: list[Value], at: int, inner: _Wrapper) -> _Wrapper:
+    texts = [
+        inner.text if position == at else literal(part, fields[position]) for position, part in enumerate(case.sorts)
+    ]
+    return _Wrapper(
+        f"{case.symbol.name}({', '.join(texts)})",
+        lambda value: Data(case.tag, (*fields[:at], inner.wrap(value), *fields[at + 1 :])),
+    )
+
+
+def _wrapped(result: Formal, given: Formal, index: int, wrapper: _Wrapper) -> _Choice:
+    inner = given.term
+    term = Operand.derived(result.term.context, result.sort, lambda frame: wrapper.wrap(inner.code(frame)), inner.slots)
+    return _Choice(wrapper.text, term, lambda whole: wrapper.wrap(whole.values[index]))
 
 
 def _filled(result: Formal, element: Value, length: str, index: int, like: Formal) -> _Choice:
