@@ -15,12 +15,8 @@ def breach(trial: Trial, inputs: Iterable[Input]) -> Failure | None:
     contract, steps = trial.contract, trial.outputs.steps
     if implementation(contract.symbol) is None:
         return None
-    suspects = list(trial.outputs.suspects)
-    for given in () if suspects else inputs:
-        if _seems_broken(contract, given, steps):
-            suspects.append(given)
-            if len(suspects) == trial.budget.suspects:
-                break
+    failing = (given for given in inputs if _seems_broken(contract, given, steps))
+    suspects = trial.outputs.suspects or list(islice(failing, trial.budget.suspects))
     if not suspects:
         return None
     contract.machine.grant(trial.budget.shrinking_steps + 3 * steps)

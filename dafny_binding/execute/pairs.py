@@ -61,9 +61,9 @@ def is_by_design(contract: CompiledContract, pair: Pair) -> bool:
     """
     given, first, second = pair
     results = list(zip(contract.results, first.values, second.values, strict=True))
-    if len(results) + contract.modifies > 1 and any(
-        one is False is other for _, one, other in results[:1] + results[-1:]
-    ):
+    # A flag of success comes first or last.
+    has_failed = any(one is False and other is False for _, one, other in results[:1] + results[-1:])
+    if has_failed and (len(results) > 1 or contract.modifies):
         return True
     shown = contract.shown_output(given, first), contract.shown_output(given, second)
     contract.machine.pay(sum([len(text) for output in shown for text in output.values()]))

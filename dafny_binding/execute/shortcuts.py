@@ -101,7 +101,9 @@ class Shortcuts:
     ) -> bool:
         has_room = may_be_empty
         for given, right in tried:
-            for other in self._far(right, index, sign) if right else []:
+            if right is None:
+                continue
+            for other in self._far(right, index, sign):
                 if self.contract.accepts(given, other, self.outputs.steps) is not True:
                     return False
                 has_room = True

@@ -77,10 +77,14 @@ class _Idle:
         contract.machine.heap = contract.machine.old = {}
         contract.machine.preexisting = frozenset()
         frames = [(body, frame) for body in bodies if (frame := self._frame(body.output(Input(())))) is not None]
-        open_ones = [(body, frame) for body, frame in frames if self.repair.holds(whole, frame) is not False]
+        open_ones = [(body, frame) for body, frame in frames if self._value(whole, frame) is not False]
         if len({body.returns for body, _ in open_ones}) < 2:
             return None
         return next((body for body, frame in open_ones if self._holds(whole, frame, 0)), None)
+
+    def _value(self, whole: Formula, frame: Frame) -> bool | None:
+        # The frame is copied, since a quantifier leaves its variables bound.
+        return self.repair.holds(whole, frame.copy())
 
     def _frame(self, output: Output) -> Frame | None:
         results = list(zip(self.contract.results, output.values, strict=True))
@@ -94,8 +98,7 @@ class _Idle:
             return (all if whole.every else any)(self._holds(part, frame, depth) for part in whole.parts)
         if isinstance(whole, Quantified):
             return whole.every and self._holds(whole.body, frame, depth)
-        # The frame is copied, since a quantifier leaves its variables bound.
-        known = self.repair.holds(whole, frame.copy())
+        known = self._value(whole, frame)
         if known is not None:
             return known
         if whole not in self._is_given:

@@ -5,7 +5,7 @@ from itertools import chain, takewhile
 
 from dafny_binding.execute.ambiguities import ambiguity, shrunk, stands
 from dafny_binding.execute.breaches import breach
-from dafny_binding.execute.contract import CompiledContract, Output, Refusal, Truth
+from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
 from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, Failure, OpenBound, Shortcut, Tally
 from dafny_binding.execute.examples import Example
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
@@ -88,11 +88,6 @@ class _Judge:
         if verdict == "unknown" and not examples and not self.objection and not self.machine.is_late:
             verdict, shortcut = self._without_inputs()
             reason = reason if verdict == "unknown" else None
-        self.machine.grant(self.budget.body_steps)
-        is_short = (trial.tried or self.rejected or self.accepted) and len(trial.tried) < self.budget.body_inputs
-        is_short = is_short and not trial.inputs.is_large
-        more = trial.inputs.take(self.budget.body_inputs if is_short else 0, self.machine.left // 2)
-        tested = [example.given for example in examples[: self.budget.body_inputs]]
         return Evidence(
             verdict=verdict,
             reason=reason,
@@ -102,7 +97,7 @@ class _Judge:
             accepted=tuple(self.accepted),
             ambiguity=witness,
             shortcut=shortcut,
-            breach=breach(trial, chain(tested, more)),
+            breach=self._breach(examples),
             positives=self.positives,
             negatives=self.negatives,
             mutants=trial.mutants,
@@ -129,6 +124,16 @@ class _Judge:
             return Evidence(verdict="unknown", breach=broken)
         witness = ambiguity(trial, shrunk(trial, trial.pair, shortcuts.body))
         return Evidence(verdict="weak", ambiguity=witness, shortcut=shortcut, breach=broken, inputs=len(trial.tried))
+
+    def _breach(self, examples: list[Example]) -> Failure | None:
+        """The body has been run on the inputs of the search. Where that ended early, it gets some more."""
+        trial, count = self.trial, self.budget.body_inputs
+        self.machine.grant(self.budget.body_steps)
+        inputs: Iterable[Input] = [example.given for example in examples[:count]]
+        ended_early = len(trial.tried) < count and bool(trial.tried or self.rejected or self.accepted)
+        if ended_early and not trial.inputs.is_large:
+            inputs = chain(inputs, trial.inputs.take(count, self.machine.left // 2))
+        return breach(trial, inputs)
 
     def _try_tests(self, examples: list[Example]) -> None:
         trial = self.trial

@@ -98,6 +98,7 @@ def test_a_state_of_megabytes_is_built_by_its_constructor():
         ("Reply", "modifies this ensures Valid() && Same() ensures r.Done? ==> r.n == blocks[b]", "weak"),
         ("Reply", "ensures r.Done? <==> blocks[b] > 0", "unknown"),
         ("bool", "modifies this ensures r ==> blocks[b] == 0 ensures blocks[b + 1] == old(blocks[b])", "unknown"),
+        ("int", "ensures forall i | 0 <= i < 3 :: i < 2 ==> r > blocks[i]", "unknown"),
         ("bool", "modifies this ensures !r && Valid()", "unknown"),
     ],
 )

@@ -104,7 +104,9 @@ def _places(contract: CompiledContract) -> Iterator[_Place]:
     for index, formal in enumerate(contract.inputs):
         if formal.sort.rank:
             yield _Place(formal.name, formal.sort, index)
-        for position, (field, sort) in enumerate(formal.sort.fields if formal.sort.kind == "object" else ()):
+        if formal.sort.kind != "object":
+            continue
+        for position, (field, sort) in enumerate(formal.sort.fields):
             is_visible = field in contract.spoken_of and field.qualified_name not in contract.hidden
             if is_visible and (field.kind == "var" or (field.kind == "const" and sort.rank)):
                 yield _Place(f"{formal.name}.{field.name}".removeprefix("this."), sort, index, position)

@@ -168,9 +168,9 @@ def _wrappers(sort: Sort, given: Formal, literals: Constants, depth: int = 0) ->
     if sort.shape == given.sort.shape:
         return [_Wrapper(given.name, lambda value: value)] if depth else []
     found = []
-    for case in sort.cases[:_MAX_LITERALS] if sort.kind == "datatype" and depth < _MAX_NESTING else ():
-        others = [_constants(part, literals, _MAX_NESTING - 1)[:1] for part in case.sorts[:_MAX_ELEMENTS]]
-        for at, part in enumerate(case.sorts if len(case.sorts) <= _MAX_ELEMENTS else ()):
+    for case in _small_cases(sort, depth):
+        others = [_constants(part, literals, _MAX_NESTING - 1)[:1] for part in case.sorts]
+        for at, part in enumerate(case.sorts):
             if all(others[:at] + others[at + 1 :]):
                 fields = [options[0] if options else None for options in others]
                 found += [_within(case, fields, at, inner) for inner in _wrappers(part, given, literals, depth + 1)]
@@ -241,8 +241,14 @@ def _constants(sort: Sort, literals: Constants, depth: int = 0) -> list[Value]:
 
 def _with_payloads(sort: Sort, literals: Constants, depth: int) -> list[Value]:
     found: list[Value] = []
-    for case in sort.cases[:_MAX_LITERALS] if depth < _MAX_NESTING else ():
-        if 0 < len(case.sorts) <= _MAX_ELEMENTS and sort not in case.sorts:
-            options = [list(dict.fromkeys(_constants(part, literals, depth + 1))) for part in case.sorts]
-            found += [Data(case.tag, fields) for fields in islice(product(*options), _MAX_LITERALS >> depth)]
+    for case in _small_cases(sort, depth):
+        options = [list(dict.fromkeys(_constants(part, literals, depth + 1))) for part in case.sorts]
+        found += [Data(case.tag, fields) for fields in islice(product(*options), _MAX_LITERALS >> depth)]
     return found
+
+
+def _small_cases(sort: Sort, depth: int) -> list[Variant]:
+    """The constructors that have a few fields, none of which is of the datatype itself."""
+    if sort.kind != "datatype" or depth >= _MAX_NESTING:
+        return []
+    return [c for c in sort.cases[:_MAX_LITERALS] if 0 < len(c.sorts) <= _MAX_ELEMENTS and sort not in c.sorts]
