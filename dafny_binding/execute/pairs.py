@@ -56,14 +56,16 @@ def differences(contract: CompiledContract, pair: Pair) -> Iterator[Difference]:
 def is_by_design(contract: CompiledContract, pair: Pair) -> bool:
     """Whether the outputs differ only where authors commonly leave a contract free.
 
-    That is in a ghost result, in what comes with a failure, in an array that the postcondition does not mention, and
-    in a record that the postcondition sees through a function that abstracts from it.
+    That is in a ghost result, in what comes with a failure, in native state, in an array that the postcondition does
+    not mention, and in a record that the postcondition sees through a function that abstracts from it.
     """
     given, first, second = pair
     results = list(zip(contract.results, first.values, second.values, strict=True))
     # A flag of success comes first or last.
     has_failed = any(one is False and other is False for _, one, other in results[:1] + results[-1:])
     if has_failed and (len(results) > 1 or contract.modifies):
+        return True
+    if _observed(contract, given, first) != _observed(contract, given, second):
         return True
     shown = contract.shown_output(given, first), contract.shown_output(given, second)
     contract.machine.pay(sum([len(text) for output in shown for text in output.values()]))
@@ -77,6 +79,19 @@ def is_by_design(contract: CompiledContract, pair: Pair) -> bool:
         ):
             free.add(formal.name)
     return all(name in free or text == shown[1][name] for name, text in shown[0].items())
+
+
+def _observed(contract: CompiledContract, given: Input, output: Output) -> list[Value]:
+    """What the observers of the input's objects give. They stand for the world outside, which has its own say."""
+    if not contract.machine.guessed:
+        return []
+    found = []
+    for holder in sorted(given.reachable):
+        cells = zip(holder.sort.fields, output.changes.get(holder) or holder.cells, strict=False)
+        found += [
+            cell for (field, _), cell in cells if field.is_function and field.owner and field.owner.kind == "class"
+        ]
+    return found
 
 
 def _fail_alike(sort: Sort, one: Value, other: Value) -> bool:

@@ -115,6 +115,8 @@ def test_a_witness_or_a_definition_may_say_little(text):
         "method M(n: int) returns (r: int, ghost k: int) ensures r == n + 1 && r < k < r + 9",
         "method M(n: int, scratch: array<int>) returns (r: int) modifies scratch ensures r == n + 1",
         "method M(n: int) returns (c: Cached) ensures Abstract(c) == Shown(n)",
+        """class Net { predicate IsUp() reads this }
+           method M(net: Net, n: int) returns (r: int) modifies net ensures r == if net.IsUp() then n + 1 else n - 1""",
         "method {:extern} M(n: int) returns (r: int) ensures n < r < n + 3",
     ],
 )

@@ -47,6 +47,7 @@ class Inputs:
         """Why candidates could not be judged."""
         self._nearest: tuple[int, Input] | None = None
         """The candidate that got furthest through the precondition, with the position of the clause that refused it."""
+        self._refusals = 0
         self._costly = 0
         """How many candidates in a row ran out of steps."""
         self._slots = [slot_of(formal.term) for formal in contract.inputs]
@@ -158,6 +159,7 @@ class Inputs:
             return None
         self._costly = 0
         if refusal and refusal.clause:
+            self._refusals += 1
             position = [condition.placed for condition in self.contract.requires].index(refusal.clause)
             if self._nearest is None or position >= self._nearest[0]:
                 self._nearest = position, given
@@ -173,7 +175,7 @@ class Inputs:
 
     def obstacle(self) -> str | None:
         """What stood in the way of the candidates."""
-        if self._nearest is None:
+        if self._nearest is None or self._doubts.total() > self._refusals:
             return self._doubts.most_common(1)[0][0] if self._doubts else None
         position, given = self._nearest
         machine, (placed, term) = self.contract.machine, self.contract.requires[position]
