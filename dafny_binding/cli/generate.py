@@ -91,6 +91,8 @@ def run(args: argparse.Namespace) -> int:
     generation = _generate(args)
     sys.stdout.writelines(documents.as_json(generation.audit) if args.format == "json" else [f"{generation}\n"])
     sys.stdout.flush()
+    if unfinished := sum(sample.status == "out-of-tokens" for sample in generation.samples):
+        complain(f"the budget left {counted(unfinished, 'sample')} unfinished, which the report counts as failed")
     if len(generation.samples) == 1 and generation.samples[0].folder:
         complain(f"the code is in {generation.samples[0].folder}")
     complain(f"the report is {Path(args.out, REPORT, PAGE_NAME)}")

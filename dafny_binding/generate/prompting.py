@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import attrs
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
@@ -73,6 +73,8 @@ class Prompts:
         return ChatMessage("system", self._rendered("system.md", fields)), request
 
     def _check(self, name: str) -> None:
+        if name.removesuffix(".md") in get_args(Agent) and not self.texts[name].strip():
+            raise InputError(f"the prompt {name} is empty")
         try:
             tree = self._environment.parse(self.texts[name])
             used = meta.find_undeclared_variables(tree)

@@ -177,6 +177,7 @@ def test_a_users_prompt_replaces_ours(stand_in, project):
         ({"mine/spec.md": "{{ hidden_tests }}"}, {"prompts": "mine"}, "uses `hidden_tests`"),
         ({"mine/spec.md": "\n{% if %}"}, {"prompts": "mine"}, "spec.md, line 2"),
         ({"mine/spec.md": '{% include "../max.md" %}'}, {"prompts": "mine"}, "which is not a prompt"),
+        ({"mine/spec.md": "\n"}, {"prompts": "mine"}, "spec.md is empty"),
         ({"mine/specs.md": ""}, {"prompts": "mine"}, "replaces no prompt"),
         ({}, {"prompts": "mine"}, "not a folder with any of the prompts"),
         ({"out/thesis.tex": ""}, {}, "holds other files"),

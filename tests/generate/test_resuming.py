@@ -2,10 +2,12 @@
 
 import json
 import random
+import signal
 import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -63,6 +65,24 @@ def test_killed_at_random_it_ends_with_the_same_results_and_repeats_no_finished_
     assert resumed.stdout == whole.stdout
     for name in ("manifest.jsonl", "report/summary.json"):
         assert Path("out", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_does_not_wait_for_the_model(stand_in):
+    called, released = threading.Event(), threading.Event()
+    with served(lambda _: called.set() or (released.wait() and "")) as url:
+        command = [sys.executable, "-m", "dafny_binding", "generate", "max.md", "--model", "m", "--base-url", url]
+        # A shell's background job ignores the signal, and would hand that on.
+        hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen([*command, "--out", "out"], stderr=subprocess.PIPE, preexec_fn=hear) as process:
+            try:
+                assert called.wait(120)
+                process.send_signal(signal.SIGINT)
+                errors = process.communicate(timeout=60)[1]
+            finally:
+                process.kill()
+                released.set()
+    assert (process.returncode, errors.splitlines()[-1]) == (130, b"dafny-binding: stopped; the same command resumes")
 
 
 def test_a_model_that_fails_stops_the_run_and_a_torn_line_costs_only_its_step(stand_in, python_runtime):
