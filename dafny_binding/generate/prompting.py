@@ -60,7 +60,11 @@ class Prompts:
         own = {file.name: file.read_text("utf-8") for file in shipped if file.name.endswith(".md")}
         self.texts: Mapping[str, str] = own | (_replacements(folder, own) if folder else {})
         self._environment = SandboxedEnvironment(
-            loader=DictLoader(self.texts), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+            loader=DictLoader(self.texts),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
         )
         for name in self.texts:
             self._check(name)
