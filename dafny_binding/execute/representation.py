@@ -61,6 +61,19 @@ def constants(symbol: Symbol, *keywords: str, body: bool = False) -> Constants:
     return Constants(*map(tuple, kinds.values()))
 
 
+def reaches_more_than(symbol: Symbol, characters: int) -> bool:
+    """Whether the functions that its contract depends on are longer than this. No more than that is resolved."""
+    written = [placed.clause for placed in clauses(symbol, "requires", "ensures")]
+    found = list(dict.fromkeys(use.symbol for clause in written for use in resolution(symbol).part(clause).uses))
+    for other in found:
+        if other.is_function or other.kind == "const":
+            characters -= other.declaration.end - other.declaration.start
+            if characters < 0:
+                return True
+            found += [further for further in _mentions(other) if further not in found]
+    return False
+
+
 def _is_invariant(symbol: Symbol) -> bool:
     return symbol.is_function and symbol.name == "Valid" and symbol.owner is not None
 

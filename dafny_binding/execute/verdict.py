@@ -8,6 +8,7 @@ from dafny_binding.execute.breaches import breach
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
 from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, Failure, OpenBound, Shortcut, Tally
 from dafny_binding.execute.examples import Example
+from dafny_binding.execute.representation import reaches_more_than
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
 from dafny_binding.execute.runtime.json_values import Mismatch
 from dafny_binding.execute.runtime.machine import MAX_SOURCE, TOO_DEEP, Unknown
@@ -37,7 +38,10 @@ def judge_claim(contract: CompiledContract, *, seed: int = 0, budget: float = 1.
 
     It looks for a breach, and for a lemma's results that a trivial body could give. The verdict is `weak` or `unknown`.
     """
-    return _guarded(contract, lambda: _Judge(Trial(contract, seed, BUDGET.times(budget))).claim())
+    effort = BUDGET.times(budget)
+    if reaches_more_than(contract.symbol, effort.claim_source):
+        return Evidence(verdict="unknown")
+    return _guarded(contract, lambda: _Judge(Trial(contract, seed, effort)).claim())
 
 
 def _guarded(contract: CompiledContract, search: Callable[[], Evidence]) -> Evidence:

@@ -38,7 +38,7 @@ class Inputs:
         self.budget = budget
         self.contract = contract
         self.steps = steps
-        found = constants(contract.symbol, "requires", "ensures", body=True)
+        found = constants(contract.symbol, "requires", "ensures", body=contract.symbol.kind != "lemma")
         self.generator = Generator(contract.context, Random(seed), found)
         self.found: list[Input] = []
         self.is_patient = True

@@ -104,6 +104,9 @@ class Outputs:
         for attempt in range(BUDGET.output_searches):
             if (solved := self._solved(given, None, None, blank=attempt == 0)) is not None:
                 yield solved
+            elif self._ran_out:
+                # Another start would run out of steps as well.
+                break
         if len(self._slots) != 1:
             return
         sort = self.contract.results[0].sort
