@@ -62,10 +62,9 @@ def certify(claim: Submission, *, as_written: bool = False) -> Attempt:
     if claim.options.toolchain is None or not claim.policy.verify:
         raise ValueError("a certificate needs a run of Dafny")
     bundle = _pack(claim)
+    job = Job(bundle, evolve(claim.options, warm=False), entry=claim.entry, as_written=as_written, probe=True)
     with closing(Pool(1)) as pool:
-        result = measure_in(
-            pool, Job(bundle, evolve(claim.options, warm=False), entry=claim.entry, as_written=as_written)
-        )
+        result = measure_in(pool, job)
     if failed := failures(claim.policy, result):
         return Attempt(None, failed, result)
     certificate = {
@@ -91,6 +90,7 @@ def certify(claim: Submission, *, as_written: bool = False) -> Attempt:
             for component in result.components
             if component.binding != "exempt"
         ],
+        "proved_tight": [component.name for component in result.components if component.proved_tight],
         "assumptions": list(_assumptions(bundle, result)),
     }
     return Attempt(json.loads(json.dumps(certificate)), [], result)
@@ -152,6 +152,8 @@ def compare(stated: Mapping[str, Any], claim: Submission) -> Comparison:
         found, said = _in_first_terms(found, said), _in_first_terms(said, said)
         notes += [assumption.message for assumption in attempt.result.assumptions]
     faults = [f"its {key} differ from what is found now" for key in _RESULTS if found[key] != said[key]]
+    unproved = [name for name in stated.get("proved_tight", []) if name not in attempt.certificate["proved_tight"]]
+    faults += [f"Dafny does not prove now that `{name}` has one answer" for name in unproved]
     return Comparison(faults, notes)
 
 
@@ -234,10 +236,11 @@ def _claim(stated: Mapping[str, Any], folder: Path) -> Submission:
         raise TypeError("`files` has the wrong shape")
     if not all(isinstance(item, dict) for item in stated["components"]):
         raise TypeError("`components` has the wrong shape")
-    if not isinstance(stated.get("entries", []), list) or not isinstance(stated.get("entry", ""), str):
-        raise TypeError("`entries` has the wrong shape")
-    if not all(isinstance(name, str) for name in stated.get("entries", [])):
-        raise TypeError("`entries` has the wrong shape")
+    if not isinstance(stated.get("entry", ""), str):
+        raise TypeError("`entry` has the wrong shape")
+    for key in ("entries", "proved_tight"):
+        if not isinstance(names := stated.get(key, []), list) or not all(isinstance(name, str) for name in names):
+            raise TypeError(f"`{key}` has the wrong shape")
     _without_wording(stated)
     paths = {file["role"]: folder / file["path"] for file in stated["files"]}
     sample = Sample(solution=paths["solution"], spec=paths.get("spec"), tests=paths.get("tests"), folder=str(folder))

@@ -30,6 +30,7 @@ class Job:
 
     The `policy` says whether Dafny may be spared. If it `is_spec`, the bundle's solution is a spec that has none yet.
     With `as_written`, a contract that the answer wrote itself is run as it stands, as release 0.1.0 did.
+    With `probe`, Dafny is also asked to prove what running the contracts has shown.
     """
 
     bundle: Bundle
@@ -40,6 +41,7 @@ class Job:
     hidden_tests: Text | None = None
     is_spec: bool = False
     as_written: bool = False
+    probe: bool = False
 
     def digest(self) -> str:
         """Jobs with the same digest have the same result."""
@@ -48,6 +50,8 @@ class Job:
         asked = [self.suggest, self.policy and asdict(self.policy), self.entry, hidden, self.is_spec, self.as_written]
         if any(asked):
             facts.append(asked)
+        if self.probe and self.options.toolchain:
+            facts.append("probe")
         return sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 

@@ -1,5 +1,6 @@
 """A sample's verdict on each surface, from its entries'. Ignore comments and severity settings play no part."""
 
+import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
@@ -27,10 +28,12 @@ from dafny_binding.testcases.files import Examples
 
 _MOST_ADVISED = 4
 _MOST_SUGGESTIONS = 3
+_LEAST_PROBE_SECONDS = 5.0
 
 
 def measure(job: Job) -> Iterator[Measurement]:
     """What is known after each step, so that a sample which is cut short keeps it. The last is the whole."""
+    deadline = time.monotonic() + job.options.time_limit
     # What a static job builds is all garbage at its end, when one collection can free it.
     with collector_paused() if job.options.static else nullcontext():
         loaded = unpack(job.bundle)
@@ -49,6 +52,11 @@ def measure(job: Job) -> Iterator[Measurement]:
             # A false lemma in an included file would prove anything.
             surfaces = surfaces.with_verification(loaded, evolve(job.options, verify_includes=True))
             yield (known := _reported(known, job.bundle, surfaces))
+            # A proof that fails changes nothing, so the probes must not be what runs a sample out of time.
+            seconds = (deadline - time.monotonic()) / 2
+            if job.probe and surfaces.behaviours and seconds >= _LEAST_PROBE_SECONDS:
+                surfaces = surfaces.with_probes(loaded, evolve(job.options, time_limit=seconds))
+                yield (known := _reported(known, job.bundle, surfaces))
         if job.suggest and not known.error:
             yield _with_suggestions(known, surfaces, tests, search)
 
@@ -133,6 +141,7 @@ def _with_suggestions(known: Measurement, surfaces: Surfaces, tests: Examples | 
         suggestion
         for advice in (entry.advice for entry in found.components)
         for suggestion in ([advice.refuted] if advice.refuted else advice.suggestions[:_MOST_SUGGESTIONS])
+        if not suggestion.instead_of
     ]
     return evolve(known, suggestions=tuple(suggestions))
 

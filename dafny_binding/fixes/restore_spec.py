@@ -36,7 +36,8 @@ def restore_fixes(world: World, symbol: Symbol | None, finding: Finding) -> Iter
 
 
 def _restore(copy: Symbol) -> Iterator[Fix]:
-    found = differences(copy)
+    # Putting back the spec's code would lose the proof that was written into it.
+    found = tuple(difference for difference in differences(copy) if difference.kind != "code")
     if not found or copy.declaration.damage:
         return
     kind, _, original, _, _ = found[0]

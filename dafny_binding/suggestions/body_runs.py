@@ -72,29 +72,29 @@ class BodyRuns:
     """
 
     def __init__(
-        self, symbol: Symbol, tests: Tests, effort: Effort, seed: int, budget: float, *, is_bound: bool
+        self, contract: CompiledContract, tests: Tests, effort: Effort, seed: int, budget: float, *, is_bound: bool
     ) -> None:
-        self.symbol, self._effort = symbol, effort
+        self.symbol, self._effort = contract.symbol, effort
         self._budget, self._steps = budget, max(1, int(effort.evaluation_steps * budget))
-        self._contract = contract = CompiledContract(symbol)
+        self._contract = contract
         self.runs: list[_Run] = []
         self.wrong: list[_Run] = []
         self._expected: list[_Run] = []
         self.uncaught: frozenset[int] = frozenset()
         """The wrong outputs that the present contract lets through."""
-        if contract.obstacle is None and _is_runnable(symbol):
+        if contract.obstacle is None and _is_runnable(self.symbol):
             contract.machine.allow(self._scaled(effort.running_steps), budget)
             source, known = Inputs(contract, seed, self._steps), list(islice(self._tests(tests), _MOST_TESTS))
             self._expected = [_Run(test.given, test.output) for test in known if test.output and test.valid]
             self.runs = list(self._ran(source, [test.given for test in known], self._scaled(effort.inputs)))
-            contract.machine.left = self._scaled(effort.mutating_steps)
+            contract.machine.grant(self._scaled(effort.mutating_steps))
             refused = [_Run(test.given, test.output) for test in known if test.output and not test.valid]
             found = [(run, contract.accepts(*run, self._steps) is True) for run in refused]
             found += self._wrong(Outputs(contract, source.generator, self._steps), is_bound)
             found = [(run, is_accepted) for run, is_accepted in found if is_accepted or not is_bound]
             self.wrong = [run for run, _ in found]
             self.uncaught = frozenset(index for index, (_, is_accepted) in enumerate(found) if is_accepted)
-            contract.machine.left = self._scaled(effort.judging_steps)
+            contract.machine.grant(self._scaled(effort.judging_steps))
 
     def screen(self, clause: Resolved) -> Measure:
         """A cheap test, on the smallest inputs, which is enough to be rid of most candidates."""

@@ -63,13 +63,17 @@ def advise(
         if not effort.inputs or not ranking.candidates:
             return ranking.advice(None)
         # The evaluator takes longer to import than the quick effort takes in all.
-        from dafny_binding.execute.runtime.machine import FAULTS
+        from dafny_binding.execute.contract import CompiledContract
+        from dafny_binding.execute.runtime.faults import FAULTS
         from dafny_binding.suggestions.body_runs import BodyRuns
 
-        with suppress(*FAULTS):  # An ill-typed program can give values that cannot be shown or compared.
-            body = BodyRuns(symbol, tests, effort, seed, budget, is_bound=ranking.is_bound)
+        contract = CompiledContract(symbol)
+        try:
+            body = BodyRuns(contract, tests, effort, seed, budget, is_bound=ranking.is_bound)
             if body.runs:
                 return ranking.advice(body)
+        except FAULTS as error:  # An ill-typed program can give values that cannot be shown or compared.
+            contract.machine.raise_if_bug(error)
         return ranking.advice(None)
 
 
