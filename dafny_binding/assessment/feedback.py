@@ -37,9 +37,10 @@ def feedback(result: Measurement, failures: Sequence[str], source: str, subject:
 
 def _is_to_mend(diagnostic: Diagnostic, result: Measurement) -> bool:
     """A contract that the task states in place, and an assumption that it makes, are not the answer's to change."""
-    if diagnostic.code in UNBOUND | {"verified-but-unbound"} and result.binding not in ("missing", "inline"):
+    lacks_contract = not result.passes_b and result.binding in ("missing", "inline")
+    if diagnostic.code in UNBOUND | {"verified-but-unbound"} and not lacks_contract:
         return False
-    return diagnostic.severity != "hint" and not (diagnostic.code == "skipped-proof" and result.binding == "bound")
+    return diagnostic.severity != "hint" and not (diagnostic.code == "skipped-proof" and result.passes_b)
 
 
 def _finding(diagnostic: Diagnostic, source: list[str]) -> Iterator[str]:

@@ -51,7 +51,7 @@ def reward(policy: Policy, result: Measurement) -> float:
 
 def _contract_failures(policy: Policy, result: Measurement) -> list[str]:
     found = []
-    if result.binding != "bound":
+    if not result.passes_b:
         found.append(f"B (bound): {result.binding}. {result.binding_reason or ''}".strip())
     if policy.behaviour:
         if result.behaviour not in _ALLOWED[policy.behaviour] and not result.is_proof:

@@ -8,6 +8,7 @@ from attrs import asdict, evolve, field, frozen
 
 from dafny_binding.assessment.bundle import Bundle, Text
 from dafny_binding.assessment.policy import Policy
+from dafny_binding.engine.comparison.outcomes import ChangeKind
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.results import Component, Diagnostic
 from dafny_binding.suggestions.advice import Suggestion
@@ -21,7 +22,7 @@ PaperGate = Literal["none", "unbound", "bound", "unknown"]
 """The breakdown of "Verified but Vacuous". `bound` is its gate."""
 
 SampleBinding = Literal["bound", "hollow", "inline", "missing", "no-component", "unknown"]
-"""`bound` is strict: each entry is code, has the task's contract or one that is bound, and is not hollow."""
+"""`bound` is strict: each routine that owes a contract is bound, is code, and is not hollow."""
 
 
 @frozen
@@ -30,7 +31,8 @@ class Job:
 
     The `policy` says whether Dafny may be spared. If it `is_spec`, the bundle's solution is a spec that has none yet.
     With `as_written`, a contract that the answer wrote itself is run as it stands, as release 0.1.0 did.
-    With `probe`, Dafny is also asked to prove what running the contracts has shown.
+    With `probe`, Dafny is also asked to prove what running the contracts has shown. The solution of a
+    `reference` is a spec with which this one's contracts are compared.
     """
 
     bundle: Bundle
@@ -42,6 +44,7 @@ class Job:
     is_spec: bool = False
     as_written: bool = False
     probe: bool = False
+    reference: Bundle | None = None
 
     def digest(self) -> str:
         """Jobs with the same digest have the same result."""
@@ -52,6 +55,8 @@ class Job:
             facts.append(asked)
         if self.probe and self.options.toolchain:
             facts.append("probe")
+        if self.reference:
+            facts.append(self.reference.identity())
         return sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
@@ -91,6 +96,8 @@ class Measurement:
     `components` and `diagnostics` are as in `check --format json`. With `error`, a surface is missing. If that was an
     accident, such as a crash, the result is `transient`, and a later run tries again. If it `is_proof`, all of its
     `entries` are lemmas, so that surface C has nothing to run. The faults are sentences, and any of them fails C.
+
+    An answer that is not `bound` still `passes_b` if it has the contract that its task gives, even an inline one.
     """
 
     verifier: Verdict = "not-run"
@@ -98,6 +105,7 @@ class Measurement:
     postcondition: PaperGate = "unknown"
     binding: SampleBinding = "unknown"
     binding_reason: str | None = None
+    passes_b: bool = False
     behaviour: Behaviour = "not-run"
     behaviour_reason: str | None = None
     from_tests: bool = False
@@ -114,6 +122,7 @@ class Measurement:
     body_faults: tuple[str, ...] = ()
     test_results: TestCounts | None = None
     hidden_results: TestCounts | None = field(default=None, metadata={"optional": True})
+    reference: ChangeKind | None = field(default=None, metadata={"optional": True})
 
 
 def hidden_examples(job: Job) -> "Examples | None":

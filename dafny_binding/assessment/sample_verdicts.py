@@ -11,11 +11,11 @@ from dafny_binding.assessment.bundle import Bundle, examples_of, unpack
 from dafny_binding.assessment.grading import failures_of_b_and_c
 from dafny_binding.assessment.judged import Judged, judged
 from dafny_binding.assessment.measurement import Job, Measurement, PaperGate, hidden_examples
-from dafny_binding.assessment.strict_binding import strict_binding
+from dafny_binding.assessment.strict_binding import as_written, strict_binding
 from dafny_binding.assessment.task import task_of, with_roles
 from dafny_binding.codes import UNBOUND
 from dafny_binding.engine.analysis import Analysis
-from dafny_binding.engine.options import Search
+from dafny_binding.engine.options import Options, Search
 from dafny_binding.engine.report import report
 from dafny_binding.engine.results import Report
 from dafny_binding.engine.surfaces import Surfaces, analyse, rule_options
@@ -28,7 +28,7 @@ from dafny_binding.testcases.files import Examples
 
 _MOST_ADVISED = 4
 _MOST_SUGGESTIONS = 3
-_LEAST_PROBE_SECONDS = 5.0
+_LEAST_PROOF_SECONDS = 5.0
 
 
 def measure(job: Job) -> Iterator[Measurement]:
@@ -52,13 +52,27 @@ def measure(job: Job) -> Iterator[Measurement]:
             # A false lemma in an included file would prove anything.
             surfaces = surfaces.with_verification(loaded, evolve(job.options, verify_includes=True))
             yield (known := _reported(known, job.bundle, surfaces))
-            # A proof that fails changes nothing, so the probes must not be what runs a sample out of time.
-            seconds = (deadline - time.monotonic()) / 2
-            if job.probe and surfaces.behaviours and seconds >= _LEAST_PROBE_SECONDS:
-                surfaces = surfaces.with_probes(loaded, evolve(job.options, time_limit=seconds))
-                yield (known := _reported(known, job.bundle, surfaces))
+        if job.reference:
+            yield (known := _with_reference(known, job.reference, loaded, _sparing(job.options, deadline)))
+        if job.probe and surfaces.behaviours and (options := _sparing(job.options, deadline)).toolchain:
+            surfaces = surfaces.with_probes(loaded, options)
+            yield (known := _reported(known, job.bundle, surfaces))
         if job.suggest and not known.error:
             yield _with_suggestions(known, surfaces, tests, search)
+
+
+def _sparing(options: Options, deadline: float) -> Options:
+    """For a proof that changes nothing if it fails, and so must not be what runs a sample out of time."""
+    seconds = (deadline - time.monotonic()) / 2
+    return evolve(options, time_limit=seconds) if seconds >= _LEAST_PROOF_SECONDS else evolve(options, toolchain=None)
+
+
+def _with_reference(known: Measurement, reference: Bundle, loaded: Loaded, options: Options) -> Measurement:
+    from dafny_binding.assessment.reference import against_reference
+
+    # Dafny can prove nothing in a program that it could not read.
+    options = options if known.verifier == "accepted" else evolve(options, toolchain=None)
+    return evolve(known, reference=against_reference(reference, loaded, options))
 
 
 def _on_b(job: Job, loaded: Loaded, tests: list[Examples]) -> tuple[Surfaces, Judged, Measurement]:
@@ -70,7 +84,11 @@ def _on_b(job: Job, loaded: Loaded, tests: list[Examples]) -> tuple[Surfaces, Ju
     written = with_roles(surfaces.analysis, [symbol.qualified_name for symbol in task.helpers], options)
     assumed = reckoning(world, task, options)
     binding = strict_binding(written, answer.analysis, task, assumed, is_spec=job.is_spec)
+    passes = binding.verdict == "bound"
+    if passes:
+        binding = as_written(surfaces.analysis)
     known = Measurement(
+        passes_b=passes,
         binding=binding.verdict,
         binding_reason=binding.reason,
         entries=tuple([entry.name for entry in task.entries]),
@@ -131,7 +149,7 @@ def _with_suggestions(known: Measurement, surfaces: Surfaces, tests: Examples | 
     from dafny_binding.engine.advice import advise_on
 
     findings = [f for f in surfaces.findings() if f.severity != "hint" and f.component in known.entries]
-    if known.binding not in ("missing", "inline"):
+    if known.passes_b or known.binding not in ("missing", "inline"):
         findings = [f for f in findings if f.code not in UNBOUND | {"verified-but-unbound"}]
     found = advise_on(surfaces, findings, tests, search, _MOST_ADVISED)
     if found.errors:

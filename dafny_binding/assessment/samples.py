@@ -24,6 +24,7 @@ class Sample:
     solution: FileOrText | None = None
     spec: FileOrText | None = None
     tests: FileOrText | None = None
+    reference: FileOrText | None = None
     folder: str | None = None
     verifier: Verdict = "not-run"
     hidden_tests: bool | None = None

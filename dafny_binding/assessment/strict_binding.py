@@ -63,6 +63,18 @@ def strict_binding(
     return StrictBinding("bound") if task.entries else StrictBinding("no-component", "Nothing in it owes a contract.")
 
 
+def as_written(analysis: Analysis) -> StrictBinding:
+    """The word for an answer that passes, by its own clauses alone. What its task allows plays no part."""
+    owing = [facts for facts in analysis.components if facts.binding != "exempt" and not facts.is_helper]
+    for facts in owing:
+        if facts.binding == "missing":
+            return StrictBinding("missing", f"`{facts.symbol.qualified_name}` has no postcondition.")
+    for facts in owing:
+        if facts.binding == "inline":
+            return StrictBinding("inline", f"No postcondition of `{facts.symbol.qualified_name}` references the spec.")
+    return StrictBinding("bound") if owing else StrictBinding("no-component", "Nothing in it owes a contract.")
+
+
 def _has_ensures(entry: Entry) -> bool:
     return bool(entry.ties or entry.is_stated or postconditions(entry.symbol))
 

@@ -30,6 +30,7 @@ class AuditFigures(Funnel):
     differences: tuple[GroupDifference, ...] = ()
     failures: tuple[CommonFailure, ...] = ()
     duplicates: tuple[RepeatedProgram, ...] = ()
+    crashes: int = 0
 
     def as_json(self) -> dict[str, Any]:
         """What `audit --format json` prints."""
@@ -46,6 +47,7 @@ def json_outline(audit: AuditFigures) -> dict[str, Any]:
         "differences": [difference.as_json() for difference in audit.differences],
         "failures": [to_json(failure) | {"examples": list(failure.examples)} for failure in audit.failures],
         "duplicates": list(map(to_json, audit.duplicates)),
+        "crashes": audit.crashes,
         "verifier_sources": dict(audit.verifier_sources),
         "findings": dict(audit.findings),
         "tools": dict(audit.tools),

@@ -16,6 +16,7 @@ from dafny_binding.engine.results import to_json
 from dafny_binding.verdicts import Verdict
 
 _BEHAVIOURS = ("tight", "loose", "weak", "wrong", "unknown", "faulty")
+_AGAINST_REFERENCE = ("equivalent", "weaker", "stronger", "different", "no-stronger", "no-weaker", "unknown")
 
 
 @frozen
@@ -125,6 +126,8 @@ def _breakdown(problems: _Problems, criteria: Criteria) -> dict[str, dict[str, R
         if criteria.has_c:
             stages["faithful"] = criteria.end_to_end
         tables["fail_hidden_tests"] = {name: fails_hidden_tests(among) for name, among in stages.items()}
+    if any(outcome.reference for outcome in problems.outcomes):
+        tables["reference"] = table("reference", _AGAINST_REFERENCE, lambda o: o.reference is not None)
     if criteria.has_hidden_tests:
         tables["hidden_tests"] = {
             "passed": rate(problems.scores(criteria.hidden_tests, _always)),

@@ -19,6 +19,7 @@ class SampleOutcome(NamedTuple):
     from_tests: bool
     hidden_tests: bool | None
     has_error: bool
+    reference: str | None = None
 
 
 class CountedSample(NamedTuple):
@@ -87,4 +88,5 @@ def outcome_of(record: SampleRecord) -> SampleOutcome:
         result.from_tests,
         record.sample.hidden_tests,
         result.error is not None,
+        result.reference,
     )

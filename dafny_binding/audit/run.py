@@ -1,6 +1,7 @@
 """An audit from start to end. Memory grows with the number of samples, by a few words each, and not with their size."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
@@ -161,6 +162,7 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], no
     trusted: set[str] = set()
     has_a = has_hidden_tests = False
     partly_tested = 0
+    unusable: Counter[str] = Counter()
     for sample in dataset.samples():
         is_recorded = _has_verdict(sample, plan)
         bundle, digest, error = None, None, sample.error
@@ -170,7 +172,8 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], no
             error = _joined(error, str(problem) if isinstance(problem, InputError) else crash_report(problem))
             work.count(1)
         else:
-            digest = work.add(sample.id, Job(bundle, without_dafny if is_recorded else plan.options))
+            options, reference = without_dafny if is_recorded else plan.options, _reference(packer, sample, unusable)
+            digest = work.add(sample.id, Job(bundle, options, probe=True, reference=reference))
             trusted.update(bundle.config.trusted)
             partly_tested += bundle.tests is not None and _has_unread_asserts(bundle.tests.text)
         stated = Measurement(verifier=sample.verifier, error=error)
@@ -184,7 +187,18 @@ def _measure_all(dataset: Dataset, plan: Plan, work: _Work, spool: IO[bytes], no
         notes.append(f"The configuration trusts these assumptions: {', '.join(sorted(trusted))}.")
     if partly_tested:
         notes.append(f"Samples with `assert` lines that were left out, as they are not constant: {partly_tested:,}.")
+    for why, count in unusable.items():
+        notes.append(f"Samples whose `reference` could not be used: {count:,}. The first is {why}.")
     return Criteria(has_a, not plan.options.static, has_hidden_tests)
+
+
+def _reference(packer: Packer, sample: Sample, unusable: Counter[str]) -> Bundle | None:
+    """Other data sets use the name for other things, so one that is no Dafny is only counted, under the first cause."""
+    try:
+        return packer.pack(Sample(solution=sample.reference, folder=sample.folder)) if sample.reference else None
+    except InputError as error:
+        unusable[next(iter(unusable), f"{sample.id}: {error}".replace("the solution", "the reference"))] += 1
+        return None
 
 
 @lru_cache(maxsize=16)

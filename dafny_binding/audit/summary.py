@@ -13,7 +13,7 @@ class Audit(AuditFigures):
     `verifier_sources` counts the samples whose verdict on A was `recorded`, came from `dafny`, or is `missing`.
     `findings` counts the samples that have each code, hints apart. `notes` say what limits the figures.
     `differences` compare the groups in pairs, `failures` has the commonest reasons for failing each surface, and
-    `duplicates` the programs that are repeated most.
+    `duplicates` the programs that are repeated most. `crashes` counts the `errors` that are no fault of a sample.
     """
 
     def __str__(self) -> str:

@@ -32,7 +32,7 @@ class AuditTally:
         self._verdicts = Counter(dict.fromkeys(("recorded", "dafny", "missing"), 0))
         self._findings: Counter[str] = Counter()
         self._notes: dict[str, None] = {}
-        self._unpaired = self._stated = 0
+        self._unpaired = self._stated = self._crashes = 0
         self._first_error = ""
         self._specs: dict[str, str] = {}
         self._share_specs = False
@@ -50,7 +50,8 @@ class AuditTally:
                 self._failures.add(failure, sample.id)
         self._verdicts[sample.verifier_source or "missing"] += 1
         self._findings.update(record.findings().keys())
-        self._stated += self._criteria.bound(outcome) and not self._criteria.any_bound(outcome)
+        self._stated += self._criteria.verified(outcome) and result.passes_b and result.binding != "bound"
+        self._crashes += result.transient
         self._notes.update(dict.fromkeys(result.notes))
         if result.error and not self._first_error:
             self._first_error = f"The first is {sample.id}: {result.error}"[:400].rstrip(".")
@@ -78,6 +79,7 @@ class AuditTally:
         return Audit(
             **asdict(whole, recurse=False),
             name=name,
+            crashes=self._crashes,
             groups=funnels,
             differences=group_differences(groups, criteria) if 1 < len(groups) <= MAX_COMPARED_GROUPS else (),
             failures=self._failures.commonest(),
@@ -110,7 +112,7 @@ class AuditTally:
         if self._unpaired:
             notes.append(f"Samples without a paired spec, in which any function counts as spec: {self._unpaired:,}.")
         if self._stated:
-            notes.append(f"Samples that fail the gate, but are bound by the task's own contract: {self._stated:,}.")
+            notes.append(f"Samples that are not bound, but have the contract that their task gives: {self._stated:,}.")
         if broken := self._findings["broken-spec"]:
             notes.append(f"Samples whose spec could not be read in full, so that a change may be missed: {broken:,}.")
         if whole.problems < whole.samples:

@@ -3,8 +3,7 @@
 import argparse
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from dafny_binding.audit.dataset import audit_dataset
@@ -13,9 +12,9 @@ from dafny_binding.audit.reports import documents
 from dafny_binding.audit.reports.cells import figures
 from dafny_binding.audit.reports.folder import PAGE_NAME
 from dafny_binding.audit.reports.stages import stages
-from dafny_binding.audit.run import Progress
 from dafny_binding.audit.summary import Audit
 from dafny_binding.cli import arguments
+from dafny_binding.cli.progress import progress_bar
 from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, complain
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT
 from dafny_binding.errors import InputError
@@ -75,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         # Dask logs a traceback for every lost connection, and the audit says in a line what that costs.
         logging.disable(logging.ERROR)
     try:
-        with _progress() as progress:
+        with progress_bar("Auditing") as progress:
             audit = audit_dataset(
                 args.inputs,
                 out=args.out,
@@ -109,7 +108,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _status(audit: Audit, args: argparse.Namespace) -> int:
-    status = CLEAN
+    status = COULD_NOT_RUN if audit.crashes else CLEAN
+    if audit.crashes:
+        complain(f"{counted(audit.crashes, 'sample')} could not be measured; the same command tries those again")
     for stage in stages(audit):
         least = getattr(args, f"min_{stage.key}")
         if least is None:
@@ -122,33 +123,6 @@ def _status(audit: Audit, args: argparse.Namespace) -> int:
             complain(f"{stage.label} is {' '.join(figures(stage.rate)[:2])}, below {flag} of {100 * least:g}%")
             status = max(status, FINDINGS)
     return status
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    """A bar in a terminal. Either way, it says at the end how much an earlier run had done."""
-    bar, task, taken_over = None, None, 0
-    if sys.stderr.isatty():
-        from rich import console, progress
-
-        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-        bar = progress.Progress("Auditing", *columns, console=console.Console(stderr=True), transient=True)
-        task = bar.add_task("", total=None)
-        bar.start()
-
-    def update(done: int, reused: int, total: int) -> None:
-        nonlocal taken_over
-        taken_over = reused
-        if bar is not None and task is not None:
-            bar.update(task, completed=done, total=total)
-
-    try:
-        yield update
-    finally:
-        if bar is not None:
-            bar.stop()
-    if taken_over:
-        complain(f"took over {counted(taken_over, 'result')} from an earlier run")
 
 
 def _field(text: str) -> tuple[str, str]:

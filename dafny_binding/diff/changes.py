@@ -9,7 +9,7 @@ from dafny_binding.diff.assumptions import assumption_changes
 from dafny_binding.diff.results import ContractChange, ContractDiff
 from dafny_binding.diff.sides import Side
 from dafny_binding.diff.survey import FilePair, Survey, survey
-from dafny_binding.engine.comparison.outcomes import HARMLESS, ChangeKind, Comparison
+from dafny_binding.engine.comparison.outcomes import Comparison, together
 from dafny_binding.engine.comparison.verdicts import compare_bodies, compare_contracts
 from dafny_binding.engine.comparison.versions import Pair, Versions, is_definition, terms
 from dafny_binding.engine.options import Options
@@ -128,22 +128,11 @@ def _with_dependants(definition: _Definition) -> ContractChange | None:
     reason = f"{entry.reason} It is used by {counted(len(dependants), 'contract')}: {tally}."
     return evolve(
         entry,
-        change=_together(set(kinds)),
+        change=together(set(kinds)),
         reason=f"{reason} {example.reason}" if example.witness else reason,
         witness=example.witness or entry.witness,
         dependants=tuple(worst_first),
     )
-
-
-def _together(kinds: set[ChangeKind]) -> ChangeKind:
-    kinds = kinds - {"equivalent"} or kinds
-    if "different" in kinds or {"weaker", "stronger"} <= kinds:
-        return "different"
-    if "weaker" in kinds:
-        return "weaker"
-    if kinds <= HARMLESS and "stronger" in kinds:
-        return "stronger"
-    return kinds.pop() if len(kinds) == 1 else "unknown"
 
 
 def _has_contract(pair: Pair) -> bool:

@@ -98,7 +98,7 @@ def _by_gate(job: Job, result: Measurement, entry: str) -> Judgement:
     judgement = Judgement(passed=found.passed, verifier=found.verifier, feedback=found.feedback)
     refuted = ("weak", "wrong", "loose") if found.policy.behaviour == "tight" else ("weak", "wrong")
     # Unless it is bound, the contract that was run may not be the frozen one.
-    if found.binding != "bound" or found.behaviour not in refuted:
+    if not result.passes_b or found.behaviour not in refuted:
         return judgement
     faulty = [c.name for c in found.components if c.behaviour in refuted and c.name in found.entries]
     # A witness that comes of running the body on a test is in no component's verdict, and the tests are the entry's.

@@ -137,3 +137,14 @@ def test_a_named_entry_is_part_of_the_claim(project, command, fake):
     assert [command("certify", "abs.dfy", *named)[0] for named in ([], ["--entry", "Abs"])] == [1, 0]
     status, out, _ = command("certify", "--check", "abs.cert.json")
     assert (status, "- entry: Abs" in out) == (0, True)
+
+
+@pytest.mark.live
+def test_it_says_what_is_proved_tight_and_cannot_be_made_to_say_more(project, command, dafny):
+    project(FILES)
+    assert command("certify", "d/abs.dfy")[0] == 0
+    certificate = json.loads(CERTIFICATE.read_text())
+    assert certificate["proved_tight"] == ["Abs"]
+    CERTIFICATE.write_text(json.dumps(certificate | {"proved_tight": ["Abs", "Other"]}))
+    status, out, _ = command("certify", "--check", CERTIFICATE)
+    assert (status, "`Other` has one answer" in out) == (1, True)

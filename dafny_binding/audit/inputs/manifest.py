@@ -21,7 +21,10 @@ from dafny_binding.sources.decoding import absolute, shown_path
 if TYPE_CHECKING:
     from dafny_binding.verdicts import Verdict
 
-FIELDS = ("solution", "spec", "tests", "id", "problem", "group", "verifier", "hidden_tests", "tokens", "rounds")
+FIELDS = (
+    *("solution", "spec", "tests", "reference"),
+    *("id", "problem", "group", "verifier", "hidden_tests", "tokens", "rounds"),
+)
 
 _ABSENT = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
 _WORDS: dict["Verdict", str] = {
@@ -132,6 +135,7 @@ def _sample(row: Row, values: dict[str, Any], number: str, folder: str) -> Sampl
         solution=documents["solution"] if is_usable else None,
         spec=documents["spec"],
         tests=documents["tests"],
+        reference=_document(values["reference"], folder),
         folder=folder,
         verifier=verdict or "error",
         hidden_tests=hidden,

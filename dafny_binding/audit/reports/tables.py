@@ -60,6 +60,7 @@ def breakdown_tables(audit: AuditFigures) -> Iterator[Table]:
         "behaviour_without_tests": "C, among the bound, judged without tests",
         "behaviour_of_verified": f"C, among {among}, bound or not",
         "fail_hidden_tests": "Hidden tests failed",
+        "reference": "The contract, against its reference",
     }
     totals = {name: max(rate.of for rate in table.values()) for name, table in audit.breakdown.items()}
     for name in filter(audit.breakdown.__contains__, titles):
@@ -172,6 +173,8 @@ def _counted_by(table: str, key: str) -> tuple[str, str]:
     """What a row of a breakdown means, and the view of its samples."""
     if table == "fail_hidden_tests":
         return "", view(hidden="failed", **FILTERS[key])
+    if table == "reference":
+        return terms.AGAINST_REFERENCE[key], ""
     verdict, among = _COUNTED[table]
     return terms.VERDICTS[verdict].get(key, ""), view(**among, **{verdict: key})
 

@@ -6,7 +6,7 @@ from dafny_binding.engine.manual import summary
 CRITERIA = {
     "verified": "Dafny accepts it",
     "any_bound": "Some postcondition uses the spec: the paper's gate",
-    "bound": "All do, or are the task's own, and none is hollow",
+    "bound": "All do, and none is hollow",
     "faithful": "When run, every contract allows one answer",
     "end_to_end": "It passes every surface that was measured",
     "tight": "Every contract allows one answer, bound or not",
@@ -29,7 +29,7 @@ VERDICTS = {
         "unknown": "The program is missing or does not parse",
     },
     "binding": {
-        "bound": "Each postcondition uses the spec, or is the task's own",
+        "bound": "Each postcondition uses the spec",
         "hollow": "A proof is skipped, a clause is always true, or the spec is changed",
         "inline": "A postcondition is its own, and uses no function of the spec",
         "missing": "A component has no postcondition",
@@ -64,3 +64,14 @@ DUPLICATES = (
 def meaning_of_code(code: str) -> str:
     """The first sentence of a finding's page. Any other text has no meaning to add."""
     return summary(code).partition(". ")[0].removesuffix(".").replace("`", "") if code in CODES else ""
+
+
+AGAINST_REFERENCE = {
+    "equivalent": "It is proved to mean the same as the reference",
+    "weaker": "It refuses an input that the reference allows, or accepts an output that the reference rejects",
+    "stronger": "It allows an input that the reference refuses, or rejects an output that the reference accepts",
+    "different": "There is a witness each way",
+    "no-stronger": "It is proved to be no stronger, and may be weaker",
+    "no-weaker": "It is proved to be no weaker, and may be stronger",
+    "unknown": "Neither a proof nor a witness was found, or a routine of the reference is not there",
+}

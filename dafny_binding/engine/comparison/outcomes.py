@@ -34,3 +34,15 @@ class Comparison:
     change: ChangeKind
     reason: str
     witness: Witness | None = field(default=None, metadata=_OPTIONAL)
+
+
+def together(kinds: set[ChangeKind]) -> ChangeKind:
+    """The verdict on several contracts as one."""
+    kinds = kinds - {"equivalent"} or kinds
+    if "different" in kinds or {"weaker", "stronger"} <= kinds:
+        return "different"
+    if "weaker" in kinds:
+        return "weaker"
+    if kinds <= HARMLESS and "stronger" in kinds:
+        return "stronger"
+    return kinds.pop() if len(kinds) == 1 else "unknown"

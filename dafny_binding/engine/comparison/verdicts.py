@@ -31,7 +31,8 @@ def compare_contracts(versions: Versions, pairs: Sequence[Pair], loaded: Loaded,
             still_open = {pair: proved[pair] for pair in copies.pairs}
             for pair, directions in verified(loaded, copies, still_open, options).items():
                 proved[pair] = proved[pair].with_those_of(directions)
-    return [_verdict(pair, proved[pair], options.search(loaded.config), of_bodies=False) for pair in pairs]
+    search = None if options.static else options.search(loaded.config)
+    return [_verdict(pair, proved[pair], search, of_bodies=False) for pair in pairs]
 
 
 def compare_bodies(versions: Versions, pair: Pair, search: Search) -> Comparison:
@@ -65,11 +66,11 @@ def _runs_alike(pair: Pair) -> bool:
     return (old.requires, old.ensures) == (new.requires, new.ensures) and bool(changed) and "modifies" not in changed
 
 
-def _verdict(pair: Pair, proved: Directions, search: Search, *, of_bodies: bool) -> Comparison:
+def _verdict(pair: Pair, proved: Directions, search: Search | None, *, of_bodies: bool) -> Comparison:
     name = display_name(pair.new)
     if all(proved):
         return Comparison("equivalent", f"{name} is written otherwise, and is proved to mean the same.")
-    searched = None if _is_settled(pair, proved) else _searched(pair, proved, search, of_bodies)
+    searched = None if search is None or _is_settled(pair, proved) else _searched(pair, proved, search, of_bodies)
     found = searched.found if searched else {}
     told = " ".join(
         dict.fromkeys(_told(name, direction, found[direction]) for direction in sorted(found, reverse=True))

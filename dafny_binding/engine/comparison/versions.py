@@ -116,9 +116,10 @@ class Versions:
 
     def keeps_meaning(self, pair: Pair) -> bool:
         """Whether a clause that both versions have means the same in both. Each name must stand for what it did."""
-        old, new = ({symbol.name: symbol.qualified_name for symbol in _used_by_contract(routine)} for routine in pair)
-        is_rebound = any(new.get(name, qualified) != qualified for name, qualified in old.items())
-        return not is_rebound and not any(symbol.name in new for symbol in self._changed_through(pair.old))
+        old, new = ({(used.name, used.qualified_name) for used in _used_by_contract(routine)} for routine in pair)
+        if {name for name, _ in old - new} & {name for name, _ in new - old}:
+            return False
+        return {name for name, _ in new}.isdisjoint(symbol.name for symbol in self._changed_through(pair.old))
 
     def _changed_through(self, old: Symbol) -> Iterator[Symbol]:
         """The definitions that a contract names, and whose meaning has changed."""
