@@ -3,7 +3,7 @@
 from dafny_binding.assessment.bundle import Bundle, unpack
 from dafny_binding.engine.comparison.outcomes import ChangeKind, together
 from dafny_binding.engine.comparison.verdicts import compare_contracts
-from dafny_binding.engine.comparison.versions import Pair, Versions, terms
+from dafny_binding.engine.comparison.versions import TwoVersions, Versions, terms
 from dafny_binding.engine.options import Options
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
@@ -20,7 +20,7 @@ def against_reference(reference: Bundle, answer: Loaded, options: Options) -> Ch
     return together({found.change for found in compare_contracts(Versions(old, new), pairs, answer, options)})
 
 
-def _pairs(reference: World, answer: World) -> list[Pair]:
+def _pairs(reference: World, answer: World) -> list[TwoVersions]:
     """None unless the answer has all that is asked for. Where each side has one method, its name does not matter.
 
     Beside a method, the reference's lemmas and functions are its own means, which an answer need not share.
@@ -28,11 +28,11 @@ def _pairs(reference: World, answer: World) -> list[Pair]:
     stated = [symbol for symbol in _routines(reference) if terms(symbol).ensures]
     asked, offered = _methods(stated) or stated, _routines(answer)
     if len(_methods(asked)) == len(_methods(offered)) == 1:
-        return [Pair(asked[0], _methods(offered)[0])]
+        return [TwoVersions(asked[0], _methods(offered)[0])]
     by_name = {symbol.qualified_name: symbol for symbol in offered}
     if any(symbol.qualified_name not in by_name for symbol in asked):
         return []
-    return [Pair(symbol, by_name[symbol.qualified_name]) for symbol in asked]
+    return [TwoVersions(symbol, by_name[symbol.qualified_name]) for symbol in asked]
 
 
 def _routines(world: World) -> list[Symbol]:

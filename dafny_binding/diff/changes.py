@@ -9,9 +9,9 @@ from dafny_binding.diff.assumptions import assumption_changes
 from dafny_binding.diff.results import ContractChange, ContractDiff
 from dafny_binding.diff.sides import Side
 from dafny_binding.diff.survey import FilePair, Survey, survey
-from dafny_binding.engine.comparison.outcomes import Comparison, together
+from dafny_binding.engine.comparison.outcomes import ContractVerdict, together
 from dafny_binding.engine.comparison.verdicts import compare_bodies, compare_contracts
-from dafny_binding.engine.comparison.versions import Pair, Versions, is_definition, terms
+from dafny_binding.engine.comparison.versions import TwoVersions, Versions, is_definition, terms
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.report import line_of
 from dafny_binding.errors import InputError, crash_report
@@ -31,10 +31,10 @@ def contract_diff(old: Side, new: Side, options: Options) -> ContractDiff:
     for files, pairs in found.pairs.items():
         work.guarded(files, pairs, work.add_contracts)
     changes = [*work.changes, *filter(None, map(_with_dependants, work.definitions.values()))]
-    changes += [_entry(new, s, Comparison("added", f"{display_name(s)} is new.")) for s in _claiming(found.added)]
+    changes += [_entry(new, s, ContractVerdict("added", f"{display_name(s)} is new.")) for s in _claiming(found.added)]
     for symbol in _claiming(found.removed):
         changes.append(
-            _entry(old, symbol, Comparison("removed", f"{display_name(symbol)} is gone, with its contract."))
+            _entry(old, symbol, ContractVerdict("removed", f"{display_name(symbol)} is gone, with its contract."))
         )
     added, removed = assumption_changes(old, new, found.edited_files)
     return ContractDiff(
@@ -63,7 +63,7 @@ class _Work:
         self._compared: Counter[tuple[str | None, str]] = Counter()
 
     def guarded(
-        self, files: FilePair, pairs: list[Pair], step: Callable[[FilePair, Versions, list[Pair]], None]
+        self, files: FilePair, pairs: list[TwoVersions], step: Callable[[FilePair, Versions, list[TwoVersions]], None]
     ) -> None:
         """A failure costs one file its verdicts."""
         versions = Versions(pairs[0].old.world, pairs[0].new.world, self._found.suspects.__contains__)
@@ -73,18 +73,18 @@ class _Work:
             why = str(error) if isinstance(error, InputError) else crash_report(error)
             self.problems.append(f"{self._new.shown(self._new.files[files.new])}: {why}")
 
-    def add_definitions(self, files: FilePair, versions: Versions, pairs: list[Pair]) -> None:
+    def add_definitions(self, files: FilePair, versions: Versions, pairs: list[TwoVersions]) -> None:
         search = self._options.search(self._new.program(files.new)[0].config)
         for pair in pairs:
             if is_definition(pair.old) and pair.old.name in self._found.suspects and versions.differs(pair.old):
                 if pair.old.is_function and pair.new.is_function:
                     comparison = compare_bodies(versions, pair, search)
                 else:
-                    comparison = Comparison("unknown", f"The definition of {display_name(pair.new)} has changed.")
+                    comparison = ContractVerdict("unknown", f"The definition of {display_name(pair.new)} has changed.")
                 entry = _entry(self._new, pair.new, comparison)
                 self.definitions[_identity(pair.old)] = _Definition(entry, pair.old.kind == "predicate")
 
-    def add_contracts(self, files: FilePair, versions: Versions, pairs: list[Pair]) -> None:
+    def add_contracts(self, files: FilePair, versions: Versions, pairs: list[TwoVersions]) -> None:
         edited, dependent = [], {}
         for pair in (pair for pair in pairs if pair.old.is_routine and _has_contract(pair)):
             if terms(pair.old) != terms(pair.new) or versions.names_differ(pair):
@@ -106,13 +106,13 @@ class _Work:
             for cause in causes:
                 self.definitions[cause].dependants.append(entry)
 
-    def _shortcut(self, causes: list[tuple[str | None, str]]) -> Comparison | None:
+    def _shortcut(self, causes: list[tuple[str | None, str]]) -> ContractVerdict | None:
         """The verdict on a dependant that need not be compared, or is not."""
         if all(self.definitions[cause].entry.change == "equivalent" for cause in causes):
-            return Comparison("equivalent", "What it uses is proved to mean the same.")
+            return ContractVerdict("equivalent", "What it uses is proved to mean the same.")
         self._compared.update(causes)
         if all(self._compared[cause] > _MOST_DEPENDANTS_COMPARED for cause in causes):
-            return Comparison("unknown", f"Only the first {_MOST_DEPENDANTS_COMPARED} dependants are compared.")
+            return ContractVerdict("unknown", f"Only the first {_MOST_DEPENDANTS_COMPARED} dependants are compared.")
         return None
 
 
@@ -135,7 +135,7 @@ def _with_dependants(definition: _Definition) -> ContractChange | None:
     )
 
 
-def _has_contract(pair: Pair) -> bool:
+def _has_contract(pair: TwoVersions) -> bool:
     """The precondition of a predicate or a function is part of what callers must prove, so it counts too."""
     return any(terms(symbol).requires or terms(symbol).ensures for symbol in pair)
 
@@ -148,7 +148,7 @@ def _identity(old: Symbol) -> tuple[str | None, str]:
     return old.unit.path, old.qualified_name
 
 
-def _entry(side: Side, symbol: Symbol, comparison: Comparison) -> ContractChange:
+def _entry(side: Side, symbol: Symbol, comparison: ContractVerdict) -> ContractChange:
     return ContractChange(
         component=symbol.qualified_name,
         path=side.shown(symbol.unit.path),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from dafny_binding.diff.sides import Side
-from dafny_binding.engine.comparison.versions import Pair, definition, is_definition
+from dafny_binding.engine.comparison.versions import TwoVersions, definition, is_definition
 from dafny_binding.errors import InputError
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import declarations as d
@@ -29,7 +29,7 @@ class Survey:
     """
 
     edited_files: list[str] = Factory(list)
-    pairs: dict[FilePair, list[Pair]] = Factory(dict)
+    pairs: dict[FilePair, list[TwoVersions]] = Factory(dict)
     added: list[Symbol] = Factory(list)
     removed: list[Symbol] = Factory(list)
     suspects: set[str] = Factory(set)
@@ -76,16 +76,16 @@ def declarations(side: Side, name: str) -> Iterator[Symbol]:
     return (symbol for symbol in symbols if symbol.name and (symbol.is_routine or is_definition(symbol)))
 
 
-def _matched(old: Side, new: Side, found: Survey) -> list[tuple[FilePair, Pair]]:
+def _matched(old: Side, new: Side, found: Survey) -> list[tuple[FilePair, TwoVersions]]:
     """The declarations of the edited files, paired within a file, and then across files for those that have moved."""
-    matched: list[tuple[FilePair, Pair]] = []
+    matched: list[tuple[FilePair, TwoVersions]] = []
     gone: dict[tuple[str, bool], list[tuple[str, Symbol]]] = {}
     fresh: list[tuple[str, Symbol]] = []
     for name in found.edited_files:
         before = {_key(symbol): symbol for symbol in declarations(old, name)}
         for key, symbol in {_key(symbol): symbol for symbol in declarations(new, name)}.items():
             if key in before:
-                matched.append((FilePair(name, name), Pair(before.pop(key), symbol)))
+                matched.append((FilePair(name, name), TwoVersions(before.pop(key), symbol)))
             else:
                 fresh.append((name, symbol))
         for key, symbol in before.items():
@@ -93,7 +93,7 @@ def _matched(old: Side, new: Side, found: Survey) -> list[tuple[FilePair, Pair]]
     for name, symbol in fresh:
         if gone.get(_key(symbol)):
             earlier_name, earlier = gone[_key(symbol)].pop(0)
-            matched.append((FilePair(earlier_name, name), Pair(earlier, symbol)))
+            matched.append((FilePair(earlier_name, name), TwoVersions(earlier, symbol)))
         else:
             found.added.append(symbol)
     found.removed += [symbol for left in gone.values() for _, symbol in left]
@@ -101,8 +101,8 @@ def _matched(old: Side, new: Side, found: Survey) -> list[tuple[FilePair, Pair]]
 
 
 def _spread(
-    old: Side, new: Side, shared: list[str], matched: list[tuple[FilePair, Pair]], found: Survey
-) -> list[tuple[FilePair, Pair]]:
+    old: Side, new: Side, shared: list[str], matched: list[tuple[FilePair, TwoVersions]], found: Survey
+) -> list[tuple[FilePair, TwoVersions]]:
     """Adds to the suspects every definition that names one, and gives the pairs of the unedited files that name any."""
     known = [pair.old for _, pair in matched if is_definition(pair.old)]
     unread, naming, searched = list(shared), [], set[str]()
@@ -114,7 +114,7 @@ def _spread(
         ]:
             unread.remove(name)
             try:
-                pairs = list(map(Pair, declarations(old, name), declarations(new, name)))
+                pairs = list(map(TwoVersions, declarations(old, name), declarations(new, name)))
             except InputError as error:
                 found.problems.append(str(error))
                 continue

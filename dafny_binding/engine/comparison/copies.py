@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from dafny_binding.engine.comparison.versions import Pair, Versions, contract_nodes, defining_nodes, used_by_definition
+from dafny_binding.engine.comparison.versions import (
+    TwoVersions,
+    Versions,
+    contract_nodes,
+    defining_nodes,
+    used_by_definition,
+)
 from dafny_binding.semantics.names.resolution import Use, resolution
 from dafny_binding.semantics.names.signatures import versions as refinements
 from dafny_binding.semantics.symbols import Symbol, Unit
@@ -28,14 +34,16 @@ class Copies(NamedTuple):
 
     program: Program
     world: World
-    pairs: dict[Pair, Pair]
+    pairs: dict[TwoVersions, TwoVersions]
 
 
-def with_copies(versions: Versions, contracts: Sequence[Pair], definitions: Sequence[Pair] = ()) -> Copies:
+def with_copies(
+    versions: Versions, contracts: Sequence[TwoVersions], definitions: Sequence[TwoVersions] = ()
+) -> Copies:
     """All the new versions are in one world. A pair is left out if its old meaning cannot be written there."""
     world = (contracts or definitions)[0].new.world
     texts: dict[str, tuple[Symbol, str]] = {}
-    expected: dict[Pair, dict[str, set[str]]] = {}
+    expected: dict[TwoVersions, dict[str, set[str]]] = {}
     for pair in (*contracts, *definitions):
         if found := _copies(versions, pair, is_definition=pair in definitions):
             texts |= {copy.name: (copy.neighbour, copy.text) for copy in found}
@@ -47,7 +55,7 @@ def with_copies(versions: Versions, contracts: Sequence[Pair], definitions: Sequ
     for pair, wanted in expected.items():
         # A name in the old text may mean something else here, or nothing.
         if all(name in symbols and _used_names(symbols[name]) == uses for name, uses in wanted.items()):
-            pairs[pair] = Pair(symbols[next(iter(wanted))], symbols[pair.new.qualified_name])
+            pairs[pair] = TwoVersions(symbols[next(iter(wanted))], symbols[pair.new.qualified_name])
     return Copies(program, widened, pairs)
 
 
@@ -73,7 +81,7 @@ class _Copy(NamedTuple):
     uses: set[str]
 
 
-def _copies(versions: Versions, pair: Pair, *, is_definition: bool) -> list[_Copy] | None:
+def _copies(versions: Versions, pair: TwoVersions, *, is_definition: bool) -> list[_Copy] | None:
     """The copy of the old version itself, and then those of the definitions that it needs."""
     old, new = pair
     stale = _stale(versions, old, is_definition)

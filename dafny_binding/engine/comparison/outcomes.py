@@ -28,7 +28,7 @@ class Witness:
 
 
 @frozen
-class Comparison:
+class ContractVerdict:
     """What became of a contract, in a word and in a sentence or two. The witness is for `weaker` where there is one."""
 
     change: ChangeKind

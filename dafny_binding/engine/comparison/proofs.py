@@ -8,7 +8,7 @@ from attrs import evolve
 from dafny_binding.engine import probe_texts
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.comparison.copies import Copies, inserted
-from dafny_binding.engine.comparison.versions import Pair, terms
+from dafny_binding.engine.comparison.versions import TwoVersions, terms
 from dafny_binding.engine.options import Options
 from dafny_binding.errors import InputError
 from dafny_binding.semantics.reasoner.refinement import implies_body, refines
@@ -31,7 +31,7 @@ class Directions(NamedTuple):
         return Directions(self.no_weaker or other.no_weaker, self.no_stronger or other.no_stronger)
 
 
-def reasoned(both: Pair) -> Directions:
+def reasoned(both: TwoVersions) -> Directions:
     """For a pair of contracts in one world."""
     old, new = both
 
@@ -41,7 +41,7 @@ def reasoned(both: Pair) -> Directions:
     return Directions(is_proved(new, old), is_proved(old, new))
 
 
-def reasoned_bodies(both: Pair) -> Directions:
+def reasoned_bodies(both: TwoVersions) -> Directions:
     """For a pair of functions in one world. A predicate is weaker if it holds of more."""
     old, new = both
     has_bodies = isinstance(old.routine.body, n.Expr) and isinstance(new.routine.body, n.Expr)
@@ -51,8 +51,8 @@ def reasoned_bodies(both: Pair) -> Directions:
 
 
 def verified(
-    loaded: Loaded, copies: Copies, known: Mapping[Pair, Directions], options: Options
-) -> dict[Pair, Directions]:
+    loaded: Loaded, copies: Copies, known: Mapping[TwoVersions, Directions], options: Options
+) -> dict[TwoVersions, Directions]:
     """What Dafny proves of the directions that are not `known`. Raises `InputError` if Dafny itself fails.
 
     One contract is no weaker than another if a call of it is a body that meets the other.
@@ -60,7 +60,7 @@ def verified(
     from dafny_binding.engine.submission import request_for
     from dafny_binding.engine.toolchain import verifier_for
 
-    questions: dict[tuple[Pair, bool], str] = {}
+    questions: dict[tuple[TwoVersions, bool], str] = {}
     texts: list[tuple[Symbol, str]] = []
     for pair, directions in known.items():
         old, new = copies.pairs[pair]

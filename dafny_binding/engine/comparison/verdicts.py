@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from dafny_binding.engine.comparison.copies import with_copies
-from dafny_binding.engine.comparison.outcomes import Comparison, Witness
+from dafny_binding.engine.comparison.outcomes import ContractVerdict, Witness
 from dafny_binding.engine.comparison.proofs import Directions, reasoned, reasoned_bodies, verified
-from dafny_binding.engine.comparison.versions import Pair, Versions, terms
+from dafny_binding.engine.comparison.versions import TwoVersions, Versions, terms
 from dafny_binding.engine.options import Options, Search
 from dafny_binding.phrases import excerpt
 from dafny_binding.rules.findings import display_name
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from dafny_binding.engine.comparison.witnesses import Direction, Disagreements
 
 
-def compare_contracts(versions: Versions, pairs: Sequence[Pair], loaded: Loaded, options: Options) -> list[Comparison]:
+def compare_contracts(
+    versions: Versions, pairs: Sequence[TwoVersions], loaded: Loaded, options: Options
+) -> list[ContractVerdict]:
     """The verdict on each pair of routines. `loaded` is the new program, in which Dafny is asked if there is one."""
     proved = {pair: _by_text(versions, pair) for pair in pairs}
     if unsettled := [pair for pair in pairs if not _is_settled(pair, proved[pair])]:
@@ -35,61 +37,61 @@ def compare_contracts(versions: Versions, pairs: Sequence[Pair], loaded: Loaded,
     return [_verdict(pair, proved[pair], search, of_bodies=False) for pair in pairs]
 
 
-def compare_bodies(versions: Versions, pair: Pair, search: Search) -> Comparison:
+def compare_bodies(versions: Versions, pair: TwoVersions, search: Search) -> ContractVerdict:
     """The verdict on two versions of a function. A predicate is weaker if it holds of more."""
     both = with_copies(versions, (), [pair]).pairs.get(pair)
     return _verdict(pair, reasoned_bodies(both) if both else Directions(), search, of_bodies=True)
 
 
-def _by_text(versions: Versions, pair: Pair) -> Directions:
+def _by_text(versions: Versions, pair: TwoVersions) -> Directions:
     """The text decides only where the clauses that both versions have still mean the same."""
     old, new = terms(pair.old), terms(pair.new)
     found = Directions(new.plainly_refines(old), old.plainly_refines(new))
     return found if any(found) and versions.keeps_meaning(pair) else Directions()
 
 
-def _is_settled(pair: Pair, proved: Directions) -> bool:
+def _is_settled(pair: TwoVersions, proved: Directions) -> bool:
     """Whatever a lemma proves is true, so a solver may well call its loss no loss. Its callers would not."""
     return all(proved) or (any(proved) and (_states_a_fact(pair) or _runs_alike(pair)))
 
 
-def _states_a_fact(pair: Pair) -> bool:
+def _states_a_fact(pair: TwoVersions) -> bool:
     """Whether both versions are lemmas without results and with the same precondition, so that no witness can exist."""
     is_bare = all(symbol.kind == "lemma" and not symbol.routine.results for symbol in pair)
     return is_bare and terms(pair.old).requires == terms(pair.new).requires
 
 
-def _runs_alike(pair: Pair) -> bool:
+def _runs_alike(pair: TwoVersions) -> bool:
     """Whether the versions differ only in a liberty that no run of them shows."""
     old, new = terms(pair.old), terms(pair.new)
     changed = {kind for kind, _ in old.liberties ^ new.liberties}
     return (old.requires, old.ensures) == (new.requires, new.ensures) and bool(changed) and "modifies" not in changed
 
 
-def _verdict(pair: Pair, proved: Directions, search: Search | None, *, of_bodies: bool) -> Comparison:
+def _verdict(pair: TwoVersions, proved: Directions, search: Search | None, *, of_bodies: bool) -> ContractVerdict:
     name = display_name(pair.new)
     if all(proved):
-        return Comparison("equivalent", f"{name} is written otherwise, and is proved to mean the same.")
+        return ContractVerdict("equivalent", f"{name} is written otherwise, and is proved to mean the same.")
     searched = None if search is None or _is_settled(pair, proved) else _searched(pair, proved, search, of_bodies)
     found = searched.found if searched else {}
     told = " ".join(
         dict.fromkeys(_told(name, direction, found[direction]) for direction in sorted(found, reverse=True))
     )
     if "weaker" in found:
-        return Comparison("different" if "stronger" in found else "weaker", told, found["weaker"])
+        return ContractVerdict("different" if "stronger" in found else "weaker", told, found["weaker"])
     if "stronger" in found and searched and (proved.no_weaker or searched.is_thorough):
-        return Comparison("stronger", told, found["stronger"])
+        return ContractVerdict("stronger", told, found["stronger"])
     if found:
-        return Comparison("unknown", f"{told} Whether it is also weaker could not be decided.", found["stronger"])
+        return ContractVerdict("unknown", f"{told} Whether it is also weaker could not be decided.", found["stronger"])
     edit = f"The body of {name} has changed." if of_bodies else _edit(pair)
     if proved.no_stronger:
-        return Comparison("no-stronger", f"{edit} It is proved to be no stronger, and may be weaker.")
+        return ContractVerdict("no-stronger", f"{edit} It is proved to be no stronger, and may be weaker.")
     if proved.no_weaker:
-        return Comparison("no-weaker", f"{edit} It is proved to be no weaker.")
-    return Comparison("unknown", f"{edit} Neither a proof nor a witness was found.")
+        return ContractVerdict("no-weaker", f"{edit} It is proved to be no weaker.")
+    return ContractVerdict("unknown", f"{edit} Neither a proof nor a witness was found.")
 
 
-def _searched(pair: Pair, proved: Directions, search: Search, of_bodies: bool) -> "Disagreements":
+def _searched(pair: TwoVersions, proved: Directions, search: Search, of_bodies: bool) -> "Disagreements":
     # The evaluator takes longer to import than most comparisons take in all.
     from dafny_binding.engine.comparison.witnesses import disagreements
 
@@ -117,7 +119,7 @@ def _value(shown: Mapping[str, str]) -> str:
     return f"`{excerpt(next(iter(shown.values())))}`"
 
 
-def _edit(pair: Pair) -> str:
+def _edit(pair: TwoVersions) -> str:
     """The change to the text that matters most, in a sentence."""
     old, new, name = terms(pair.old), terms(pair.new), display_name(pair.new)
     if old.signature != new.signature:

@@ -20,7 +20,7 @@ from dafny_binding.syntax import walk
 _MEANINGFUL_MODIFIERS = frozenset({"static", "twostate", "least", "greatest"})
 
 
-class Pair(NamedTuple):
+class TwoVersions(NamedTuple):
     """One declaration in two versions."""
 
     old: Symbol
@@ -109,12 +109,12 @@ class Versions:
     def successor(self, old: Symbol) -> Symbol | None:
         return _definitions(self._new).get(old.qualified_name)
 
-    def names_differ(self, pair: Pair) -> bool:
+    def names_differ(self, pair: TwoVersions) -> bool:
         """Whether the names in two contracts stand for different declarations, as they may when an import changes."""
         old, new = (_names(_used_by_contract(routine), routine) for routine in pair)
         return old != new
 
-    def keeps_meaning(self, pair: Pair) -> bool:
+    def keeps_meaning(self, pair: TwoVersions) -> bool:
         """Whether a clause that both versions have means the same in both. Each name must stand for what it did."""
         old, new = ({(used.name, used.qualified_name) for used in _used_by_contract(routine)} for routine in pair)
         if {name for name, _ in old - new} & {name for name, _ in new - old}:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from attrs import define
 
 from dafny_binding.engine.comparison.outcomes import Witness
-from dafny_binding.engine.comparison.versions import Pair
+from dafny_binding.engine.comparison.versions import TwoVersions
 from dafny_binding.engine.options import Search
 from dafny_binding.execute.contract import CompiledContract, Input, Output
 from dafny_binding.execute.examples import ABSENT, as_plain, plain_input, plain_output
@@ -52,7 +52,9 @@ class Disagreements:
         return self.decided > 0 and self.decided >= _DECIDED_SHARE * (self.decided + self.undecided)
 
 
-def disagreements(pair: Pair, wanted: set[Direction], search: Search, *, of_bodies: bool = False) -> Disagreements:
+def disagreements(
+    pair: TwoVersions, wanted: set[Direction], search: Search, *, of_bodies: bool = False
+) -> Disagreements:
     """Looks until it has a witness for each direction that is `wanted`. With `of_bodies`, it compares two functions."""
     old, new = CompiledContract(pair.old), CompiledContract(pair.new)
     comparison = _Comparison(old, new, search)
