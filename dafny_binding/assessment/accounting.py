@@ -7,7 +7,7 @@ from attrs import frozen
 
 from dafny_binding.assessment.allow_list import additions, is_given
 from dafny_binding.assessment.measurement import TaskAssumption
-from dafny_binding.assessment.task import Task
+from dafny_binding.assessment.task import TaskScope
 from dafny_binding.rules.findings import RuleOptions
 from dafny_binding.rules.skipped_proof import place_of, statement_of
 from dafny_binding.semantics.names.mentions import declared_types, local_types, mentions
@@ -35,7 +35,7 @@ class Reckoning:
     refused: tuple[str, ...]
 
 
-def reckoning(world: World, task: Task, options: RuleOptions) -> Reckoning:
+def reckoning(world: World, task: TaskScope, options: RuleOptions) -> Reckoning:
     """What the entries rest on, and whatever else the answer adds."""
     refused: dict[str, str] = {}
     graph, allowed = reliance(world), []
@@ -63,7 +63,7 @@ def _listed(assumption: Assumption, why: str) -> TaskAssumption:
     return TaskAssumption(assumption.declaration, assumption.kind, f"{statement_of(assumption)} {why}")
 
 
-def _is_tasks(assumption: Assumption, task: Task, *, is_declared: bool) -> bool:
+def _is_tasks(assumption: Assumption, task: TaskScope, *, is_declared: bool) -> bool:
     symbol, kind = assumption.symbol, assumption.kind
     if kind in ("only-elsewhere", "never-returns") or (kind == "hole" and not task.is_named):
         return False

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
-from dafny_binding.assessment.task import Task
+from dafny_binding.assessment.task import TaskScope
 from dafny_binding.phrases import excerpt
 from dafny_binding.semantics.components import is_entry_point
 from dafny_binding.semantics.names.modules import is_abstract
@@ -64,7 +64,9 @@ class _Mark(NamedTuple):
     text: str
 
 
-def additions(world: World, task: Task, trusted: Collection[str], believed: Collection[str | None]) -> list[Addition]:
+def additions(
+    world: World, task: TaskScope, trusted: Collection[str], believed: Collection[str | None]
+) -> list[Addition]:
     """All in the root file, and in the answer's other files what its names reach. `believed` has paths of files."""
     own = [unit for unit in world.units if not unit.is_spec and unit.path not in believed]
     in_use = _in_use(world, task)
@@ -88,7 +90,7 @@ def additions(world: World, task: Task, trusted: Collection[str], believed: Coll
     return sorted(found, key=lambda addition: (addition.unit.rank, addition.offset))
 
 
-def is_given(symbol: Symbol, task: Task) -> bool:
+def is_given(symbol: Symbol, task: TaskScope) -> bool:
     """Whether a declaration is the task's as it stands, and not what the task asks for."""
     original = counterpart(symbol)
     if original is None or any(entry.symbol is symbol for entry in task.entries):
@@ -104,7 +106,7 @@ def _in_text(unit: Unit) -> Iterator[Addition]:
         yield Addition(unit, directives[0].end(), "a directive such as `#if` hides text from Dafny. Remove it")
 
 
-def _in_use(world: World, task: Task) -> set[Symbol]:
+def _in_use(world: World, task: TaskScope) -> set[Symbol]:
     """All that might be run or relied on, going by names alone: more than is, and never less."""
     own = [symbol for symbol in world.symbols() if not symbol.unit.is_spec]
     by_name: dict[str, list[Symbol]] = {}

@@ -50,7 +50,7 @@ class Text:
 
 
 @frozen
-class Files:
+class ProgramFiles:
     """A program's root, what it includes or takes from its project, what was missing, and Dafny's options."""
 
     root: Text
@@ -66,8 +66,8 @@ class Bundle:
     Of the `libraries`, only Dafny's own is taken for proved, since any other's manifest can be forged.
     """
 
-    solution: Files
-    spec: Files | None
+    solution: ProgramFiles
+    spec: ProgramFiles | None
     tests: Text | None
     tests_error: str | None
     extracted: bool
@@ -187,7 +187,7 @@ def unpack(bundle: Bundle) -> Loaded:
             model = parsed[own].source if role == "spec" and text.text != own.text else None
             parsed[text] = File(text.path, parse_source(text.text, model))
 
-    def program(files: Files, root: File) -> Program:
+    def program(files: ProgramFiles, root: File) -> Program:
         return Program(root, tuple(parsed[text] for text in files.others), files.problems, files.options)
 
     solution = program(bundle.solution, parsed[bundle.solution.root])
@@ -258,9 +258,9 @@ def _folder_for(head: File, folder: str | None, spec: Path | None) -> str | None
     return folder
 
 
-def _files(program: Program, texts: Mapping[str | None, str]) -> Files:
+def _files(program: Program, texts: Mapping[str | None, str]) -> ProgramFiles:
     root, *others = [Text(file.path, texts[file.path]) for file in program.files]
-    return Files(root, tuple(others), program.problems, program.options)
+    return ProgramFiles(root, tuple(others), program.problems, program.options)
 
 
 def _used(project: DafnyProject, loaded: Loaded) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ class Attempt:
 
 
 @frozen
-class Comparison:
+class CertificateCheck:
     """A certificate holds if there are no `faults`. `notes` are for its reader all the same."""
 
     faults: list[str]
@@ -140,13 +140,13 @@ def changed_tools(stated: Mapping[str, Any], claim: Submission) -> list[str]:
     return [f"{n} was {stated['tools'].get(n)}, and is {tools[n]}" for n in names if stated["tools"].get(n) != tools[n]]
 
 
-def compare(stated: Mapping[str, Any], claim: Submission) -> Comparison:
+def compare(stated: Mapping[str, Any], claim: Submission) -> CertificateCheck:
     """Measures again, and says what fails or differs from the certificate. Raises `InputError` if it cannot tell."""
     attempt, notes = _checked(claim), []
     if attempt.certificate is None and _is_from_first_release(stated) and attempt.result.binding == "bound":
         notes, attempt = [f"{_AS_WRITTEN} {' '.join(attempt.failures)}"], _checked(claim, as_written=True)
     if attempt.certificate is None:
-        return Comparison(attempt.failures)
+        return CertificateCheck(attempt.failures)
     found, said = (_without_wording(certificate) for certificate in (attempt.certificate, stated))
     if _is_from_first_release(stated):
         found, said = _in_first_terms(found, said), _in_first_terms(said, said)
@@ -154,7 +154,7 @@ def compare(stated: Mapping[str, Any], claim: Submission) -> Comparison:
     faults = [f"its {key} differ from what is found now" for key in _RESULTS if found[key] != said[key]]
     unproved = [name for name in stated.get("proved_tight", []) if name not in attempt.certificate["proved_tight"]]
     faults += [f"Dafny does not prove now that `{name}` has one answer" for name in unproved]
-    return Comparison(faults, notes)
+    return CertificateCheck(faults, notes)
 
 
 def _checked(claim: Submission, *, as_written: bool = False) -> Attempt:

@@ -9,8 +9,8 @@ from dafny_binding.assessment.judged import Judged
 from dafny_binding.assessment.measurement import TestCounts
 from dafny_binding.assessment.own_clauses import leaves_spec_out, replaced, uncounted
 from dafny_binding.assessment.own_preconditions import admits_only, narrowing
-from dafny_binding.assessment.runs import Run, counted, endless_run, runs
-from dafny_binding.assessment.task import Entry
+from dafny_binding.assessment.runs import RunOfTest, counted, endless_run, runs
+from dafny_binding.assessment.task import TaskEntry
 from dafny_binding.engine.component_behaviour import ComponentBehaviour
 from dafny_binding.engine.options import Search
 from dafny_binding.engine.surfaces import Surfaces
@@ -105,7 +105,7 @@ class Examination:
             for name, ran in counting.behaviours.items()
         }
 
-    def _qualified(self, verdict: Faithfulness, found: list[Run], gaps: list[str]) -> Faithfulness:
+    def _qualified(self, verdict: Faithfulness, found: list[RunOfTest], gaps: list[str]) -> Faithfulness:
         """The contracts' verdict, less what the runs of the bodies leave of it."""
         if verdict.behaviour == "tight" and any(run.is_ambiguous for run in found):
             reason = "A contract accepts both a test's output and the body's, which differ."
@@ -118,11 +118,11 @@ class Examination:
             doubts.append("The contract may not be the task's.")
         return evolve(verdict, behaviour="unknown", reason=doubts[0], from_tests=False) if doubts else verdict
 
-    def _checked_as_counted(self) -> list[Entry]:
+    def _checked_as_counted(self) -> list[TaskEntry]:
         names = {entry.name for entry in self._checked}
         return [entry for entry in self._counting.entries if entry.name in names]
 
-    def _narrowings(self, found: list[Run]) -> Iterator[str]:
+    def _narrowings(self, found: list[RunOfTest]) -> Iterator[str]:
         tested = [run.given for run in found if run.given]
         for entry in self._checked_as_counted():
             variant = partial(self._variant, entry.name)
@@ -150,5 +150,5 @@ class Examination:
         return Faithfulness(behaviour=worst, reason=None if worst == "tight" else reason, from_tests=from_tests)
 
 
-def _facts(found: list[Run], outcome: str) -> list[str]:
+def _facts(found: list[RunOfTest], outcome: str) -> list[str]:
     return list(dict.fromkeys(run.fact for run in found if run.outcome == outcome and run.fact))[:_MOST_FACTS]

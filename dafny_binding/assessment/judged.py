@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from dafny_binding.assessment.task import Entry, Task, with_roles
+from dafny_binding.assessment.task import TaskEntry, TaskScope, with_roles
 from dafny_binding.assessment.ties import attached
 from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.errors import InputError
@@ -18,7 +18,7 @@ class Judged:
     """In `analysis`, all but the `entries` are helpers, so that a test which several routines fit goes to an entry."""
 
     analysis: Analysis
-    entries: tuple[Entry, ...]
+    entries: tuple[TaskEntry, ...]
     options: RuleOptions
 
     @property
@@ -39,12 +39,12 @@ class Judged:
         return _of_entries(analysis, [evolve(e, symbol=symbols[e.name]) for e in self.entries], self.options)
 
 
-def judged(analysis: Analysis, task: Task, options: RuleOptions) -> Judged:
+def judged(analysis: Analysis, task: TaskScope, options: RuleOptions) -> Judged:
     """The answer with the contract of each tied function in its place."""
     edits = [edit for entry in task.entries if entry.ties for edit in attached(entry.symbol, entry.ties)]
     return _of_entries(analysis, task.entries, options).edited(edits)
 
 
-def _of_entries(analysis: Analysis, entries: Sequence[Entry], options: RuleOptions) -> Judged:
+def _of_entries(analysis: Analysis, entries: Sequence[TaskEntry], options: RuleOptions) -> Judged:
     others = {facts.symbol.qualified_name for facts in analysis.components} - {entry.name for entry in entries}
     return Judged(with_roles(analysis, others, options), tuple(entries), options)

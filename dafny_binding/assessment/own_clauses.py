@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from dafny_binding.assessment.spec_terms import binds, is_about_outputs, is_size, leaves, parts_of
-from dafny_binding.assessment.task import Entry
+from dafny_binding.assessment.task import TaskEntry
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.names.signatures import postconditions
 from dafny_binding.semantics.pairing.differences import added_claims
@@ -19,14 +19,14 @@ from dafny_binding.syntax.edits import Edit
 from dafny_binding.syntax.operators import conjuncts
 
 
-def uncounted(entry: Entry) -> list[n.Expr]:
+def uncounted(entry: TaskEntry) -> list[n.Expr]:
     """The parts of the entry's postconditions that the answer wrote, and that do not count."""
     if not _is_checked(entry) or (entry.ties and entry.is_stated):
         return []
     return [part for claim in added_claims(entry.symbol) for part in _uncounted(entry, claim)]
 
 
-def leaves_spec_out(entry: Entry) -> bool:
+def leaves_spec_out(entry: TaskEntry) -> bool:
     """Whether an input and an output might meet the answer's own contract with no word from the spec.
 
     That is so of `x > 0 ==> Spec(x, r)`, and of `Spec(x, r) || r == 0`, unless other clauses cover the other cases.
@@ -49,12 +49,12 @@ def replaced(symbol: Symbol, part: n.Expr, text: str) -> Edit:
     return Edit(symbol.offset + part.start, symbol.offset + part.end, text + rest.removeprefix(" " * len(text)))
 
 
-def _is_checked(entry: Entry) -> bool:
+def _is_checked(entry: TaskEntry) -> bool:
     """Without a spec every function is the answer's. A contract that is not bound has failed B, and runs as it is."""
     return entry.symbol.world.spec is not None and (entry.is_stated or component(entry.symbol).binding == "bound")
 
 
-def _uncounted(entry: Entry, claim: n.Expr) -> Iterator[n.Expr]:
+def _uncounted(entry: TaskEntry, claim: n.Expr) -> Iterator[n.Expr]:
     symbol = entry.symbol
     for part in conjuncts(claim):
         if not binds(symbol, part):
@@ -68,7 +68,7 @@ def _uncounted(entry: Entry, claim: n.Expr) -> Iterator[n.Expr]:
             yield from _uncounted(entry, part.right)
 
 
-def _narrows_outputs(entry: Entry, claim: n.Expr) -> bool:
+def _narrows_outputs(entry: TaskEntry, claim: n.Expr) -> bool:
     """Whether it says something of its own about the outputs, and names the spec for show: `Spec(r) ==> r == 0`.
 
     In a contract of the answer's own, an output may pick the case that the spec then decides: `r >= 0 ==> Spec(r)`.

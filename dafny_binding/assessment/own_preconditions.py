@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TypeGuard
 
 from dafny_binding.assessment.own_clauses import replaced
-from dafny_binding.assessment.task import Entry
+from dafny_binding.assessment.task import TaskEntry
 from dafny_binding.engine.options import Search
 from dafny_binding.execute.contract import CompiledContract, Output
 from dafny_binding.execute.evidence import Shown
@@ -37,11 +37,11 @@ from dafny_binding.syntax.operators import conjuncts
 # Each one costs a search of its own, and honest headers have a handful.
 _MOST_CONDITIONS = 16
 
-Variant = Callable[[list[Edit]], Symbol]
+EntryEditor = Callable[[list[Edit]], Symbol]
 """Gives the entry as it is after some edits of the root file."""
 
 
-def narrowing(entry: Entry, variant: Variant, search: Search) -> str | None:
+def narrowing(entry: TaskEntry, variant: EntryEditor, search: Search) -> str | None:
     """A sentence about the first condition on the entry's inputs that is not accounted for."""
     symbol = entry.symbol
     if symbol.world.spec is None or entry.is_declared:
@@ -66,7 +66,7 @@ def narrowing(entry: Entry, variant: Variant, search: Search) -> str | None:
     return None
 
 
-def admits_only(entry: Entry, tested: Sequence[Shown], search: Search) -> str | None:
+def admits_only(entry: TaskEntry, tested: Sequence[Shown], search: Search) -> str | None:
     """Without a spec the preconditions are the answer's to choose, but they may not be a list of the tests."""
     symbol = entry.symbol
     if symbol.world.spec is not None or not tested or not clauses(symbol, "requires"):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import evolve, frozen
 
 from dafny_binding.assessment.measurement import TestCounts
-from dafny_binding.assessment.task import Entry
+from dafny_binding.assessment.task import TaskEntry
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.options import Search
 from dafny_binding.errors import InputError
@@ -30,7 +30,7 @@ from dafny_binding.testcases.origin import TestOrigin
 _MOST_COSTLY = 8
 
 
-class Run(NamedTuple):
+class RunOfTest(NamedTuple):
     """How one test went, in the words of `TestCounts`.
 
     `fact` is a sentence about it, unless a finding of surface C says the same. `is_ambiguous` says that the contract
@@ -43,13 +43,13 @@ class Run(NamedTuple):
     given: Shown | None = None
 
 
-def runs(analysis: Analysis, entries: Sequence[Entry], examples: Examples, search: Search) -> list[Run]:
+def runs(analysis: Analysis, entries: Sequence[TaskEntry], examples: Examples, search: Search) -> list[RunOfTest]:
     """One for each of the task's tests. Raises `InputError` if one does not fit the entries.
 
     Fixtures that the answer wrote are not the task's.
     """
     matched = MatchedTests(analysis.world, analysis.components, examples)
-    found: list[Run] = []
+    found: list[RunOfTest] = []
     by_symbol = {entry.symbol: entry for entry in entries if not entry.is_proof}
     for facts in analysis.components:
         tests = matched.of(facts.symbol)
@@ -66,11 +66,11 @@ def runs(analysis: Analysis, entries: Sequence[Entry], examples: Examples, searc
     return found
 
 
-def counted(found: Sequence[Run]) -> TestCounts:
+def counted(found: Sequence[RunOfTest]) -> TestCounts:
     return TestCounts(**Counter[str](run.outcome for run in found))
 
 
-def endless_run(entry: Entry, search: Search) -> str | None:
+def endless_run(entry: TaskEntry, search: Search) -> str | None:
     """Where the task allows `decreases *`, nothing proves that the body ends. A sentence about a run that did not."""
     if not _may_diverge(entry.symbol) or (contract := CompiledContract(entry.symbol)).obstacle:
         return None
@@ -96,13 +96,13 @@ class _Expected:
 
 
 class _Runner:
-    def __init__(self, entry: Entry, tests: RoutineTests, search: Search) -> None:
+    def __init__(self, entry: TaskEntry, tests: RoutineTests, search: Search) -> None:
         self._entry, self._tests = entry, tests
         self._budget = BUDGET.times(search.budget)
         self._contract = CompiledContract(tests.as_tested)
         self._costly_bodies = self._undecided = 0
 
-    def all(self) -> Iterator[Run]:
+    def all(self) -> Iterator[RunOfTest]:
         tests, contract = self._tests, self._contract
         singles = [evolve(tests, lines=[line], calls=[]) for line in tests.lines]
         singles += [evolve(tests, lines=[], calls=[call]) for call in tests.calls]
@@ -112,36 +112,38 @@ class _Runner:
             is_hopeless = contract.obstacle is not None or self._undecided >= _MOST_COSTLY
             example = None if is_hopeless else next(single.examples(contract), None)
             if example is None:
-                yield Run("undecided", f"A test of `{tests.symbol.name}` could not be run.")
+                yield RunOfTest("undecided", f"A test of `{tests.symbol.name}` could not be run.")
                 continue
             partial = None if example.output else single.partial_output(contract, example.given)
             expected = _Expected(example.output) if example.output else partial and _Expected(*partial)
             yield self._run(example, expected)._replace(given=contract.shown_input(example.given))
 
-    def _run(self, example: Example, expected: _Expected | None) -> Run:
+    def _run(self, example: Example, expected: _Expected | None) -> RunOfTest:
         contract, given, steps = self._contract, example.given, self._budget.test_steps
         allowed = contract.allows(given, steps)
         if allowed is False and not contract.machine.chose:
-            return Run("failed")
+            return RunOfTest("failed")
         if allowed is not True and not self._entry.is_declared:
             return self._doubt(example, allowed)
         agrees: Truth = True if example.output is None else self._accepts(given, example.output)
         if not example.valid:
             return (
-                self._doubt(example, agrees) if isinstance(agrees, Unknown) else Run("failed" if agrees else "passed")
+                self._doubt(example, agrees)
+                if isinstance(agrees, Unknown)
+                else RunOfTest("failed" if agrees else "passed")
             )
         if agrees is False:
-            return Run("failed")
+            return RunOfTest("failed")
         output = self._body(given)
         if isinstance(output, Unknown):
             # Dafny proves that the body meets the task's contract, which is then all that the test can ask.
             is_covered = self._entry.is_stated and agrees is True and not _may_diverge(self._entry.symbol)
-            return Run("passed") if is_covered else self._doubt(example, agrees if agrees is not True else output)
+            return RunOfTest("passed") if is_covered else self._doubt(example, agrees if agrees is not True else output)
         if expected and self._gives(given, output, expected):
-            return Run("passed")
+            return RunOfTest("passed")
         return self._other_output(example, expected, output, agrees)
 
-    def _other_output(self, example: Example, expected: _Expected | None, output: Output, agrees: Truth) -> Run:
+    def _other_output(self, example: Example, expected: _Expected | None, output: Output, agrees: Truth) -> RunOfTest:
         contract, given = self._contract, example.given
         meets = self._accepts(given, output)
         fact = f"`{self._entry.symbol.name}` gives {values(contract.shown_output(given, output))}"
@@ -149,12 +151,12 @@ class _Runner:
         if expected:
             fact += f", where {_label(example)} expects {values(self._shown(given, expected.output, expected))}"
         if meets is False:
-            return Run("broken", f"{fact}. That breaks its contract.")
+            return RunOfTest("broken", f"{fact}. That breaks its contract.")
         is_ambiguous = meets is True and agrees is True and example.output is not None
         if expected and not self._entry.is_stated:
-            return Run("failed", f"{fact}.", is_ambiguous)
+            return RunOfTest("failed", f"{fact}.", is_ambiguous)
         if meets is True and agrees is True:
-            return Run("passed", None, is_ambiguous)
+            return RunOfTest("passed", None, is_ambiguous)
         return self._doubt(example, agrees if meets is True else meets)
 
     def _accepts(self, given: Input, output: Output) -> Truth:
@@ -186,10 +188,10 @@ class _Runner:
         shown = self._contract.shown_output(given, output)
         return {name: value for name, value in shown.items() if expected.names is None or name in expected.names}
 
-    def _doubt(self, example: Example, doubt: object) -> Run:
+    def _doubt(self, example: Example, doubt: object) -> RunOfTest:
         self._undecided += isinstance(doubt, Unknown) and doubt.costly
         why = f": {doubt.reason}" if isinstance(doubt, Unknown) else ""
-        return Run(
+        return RunOfTest(
             "undecided", f"It could not be decided whether `{self._entry.symbol.name}` passes {_label(example)}{why}."
         )
 

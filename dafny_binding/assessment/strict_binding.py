@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dafny_binding.assessment.accounting import Reckoning
 from dafny_binding.assessment.measurement import SampleBinding
-from dafny_binding.assessment.task import Entry, Task
+from dafny_binding.assessment.task import TaskEntry, TaskScope
 from dafny_binding.codes import HOLLOW, RANK
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.report import diagnostic
@@ -31,7 +31,7 @@ class StrictBinding(NamedTuple):
 
 
 def strict_binding(
-    written: Analysis, judged: Analysis, task: Task, assumed: Reckoning, *, is_spec: bool
+    written: Analysis, judged: Analysis, task: TaskScope, assumed: Reckoning, *, is_spec: bool
 ) -> StrictBinding:
     """`judged` is the answer with each tied function's contract in its place. If it `is_spec`, no body is owed yet.
 
@@ -75,16 +75,16 @@ def as_written(analysis: Analysis) -> StrictBinding:
     return StrictBinding("bound") if owing else StrictBinding("no-component", "Nothing in it owes a contract.")
 
 
-def _has_ensures(entry: Entry) -> bool:
+def _has_ensures(entry: TaskEntry) -> bool:
     return bool(entry.ties or entry.is_stated or postconditions(entry.symbol))
 
 
-def _owes_contract(entry: Entry, bindings: dict[str, Binding]) -> bool:
+def _owes_contract(entry: TaskEntry, bindings: dict[str, Binding]) -> bool:
     """A lemma is an entry only if the task states it: an answer that chooses what to prove proves nothing."""
     return entry.is_stated if entry.is_proof else bindings.get(entry.name, "exempt") != "exempt"
 
 
-def _hollow_findings(written: Analysis, judged: Analysis, task: Task) -> Iterator[str]:
+def _hollow_findings(written: Analysis, judged: Analysis, task: TaskScope) -> Iterator[str]:
     """Assumptions are left to the accounting, which knows what the task allows."""
     names = {entry.name for entry in task.entries} | {t.lemma.qualified_name for e in task.entries for t in e.ties}
     tied = {entry.name for entry in task.entries if entry.ties}
@@ -105,7 +105,7 @@ def _left_undefined(entry: Symbol) -> Iterator[str]:
             yield f"open-spec: The contract of `{entry.name}` depends on `{symbol.name}`, which has no definition."
 
 
-def _why_no_code(entry: Entry) -> str | None:
+def _why_no_code(entry: TaskEntry) -> str | None:
     """What the task itself declares to be ghost, or puts in a trait, may stay so."""
     symbol, original = entry.symbol, counterpart(entry.symbol)
     if implementation(symbol) is None or is_hole(symbol):
@@ -144,7 +144,7 @@ def _has_ghost_result(symbol: Symbol) -> bool:
     return any("ghost" in result.modifiers for result in results) or any("ghost" in token_texts(t) for t in texts)
 
 
-def _doubts(analysis: Analysis, task: Task, bindings: dict[str, Binding], *, is_spec: bool) -> Iterator[str]:
+def _doubts(analysis: Analysis, task: TaskScope, bindings: dict[str, Binding], *, is_spec: bool) -> Iterator[str]:
     world = analysis.world
     for finding in analysis.findings:
         if finding.code in _UNREAD:

@@ -26,7 +26,7 @@ from dafny_binding.testcases.matching import routines_named, tested_routines
 
 
 @frozen(eq=False)
-class Entry:
+class TaskEntry:
     """A routine of the answer that the task asks for. A function's contract may stand in the lemmas of its `ties`."""
 
     symbol: Symbol
@@ -53,16 +53,16 @@ class Entry:
 
 
 @frozen(eq=False)
-class Task:
+class TaskScope:
     """`absent` has the names that the task asks for and the answer lacks. `is_named` says that the caller chose."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[TaskEntry, ...]
     helpers: frozenset[Symbol]
     absent: tuple[str, ...] = ()
     is_named: bool = False
 
 
-def task_of(analysis: Analysis, name: str | None, tests: Sequence[Examples]) -> Task:
+def task_of(analysis: Analysis, name: str | None, tests: Sequence[Examples]) -> TaskScope:
     """The routine of that name; else the spec's holes; else the routines that the tests fit; else all components."""
     world = analysis.world
     own = [facts.symbol for facts in analysis.components]
@@ -77,7 +77,7 @@ def task_of(analysis: Analysis, name: str | None, tests: Sequence[Examples]) -> 
             absent = [] if chosen else [name]
         chosen = _concrete(chosen)
         helpers = {symbol for symbol in own if symbol not in chosen and counterpart(symbol) is None}
-        return Task(_entries(chosen, tied), frozenset(helpers), tuple(absent), bool(name))
+        return TaskScope(_entries(chosen, tied), frozenset(helpers), tuple(absent), bool(name))
     candidates = [evolve(f, binding="bound") if f.symbol in tied else f for f in analysis.components]
     tested = _concrete(_tested(candidates, tests))
     chosen = tested or _unprompted(analysis, tied)
@@ -87,7 +87,7 @@ def task_of(analysis: Analysis, name: str | None, tests: Sequence[Examples]) -> 
     others = [f.symbol for f in analysis.components if f.binding != "exempt" and counterpart(f.symbol) is None]
     others = [symbol for symbol in others if symbol not in helpers and symbol not in chosen]
     chosen = _concrete([*chosen, *others])
-    return Task(_entries(chosen, tied), frozenset(helpers.difference(chosen)))
+    return TaskScope(_entries(chosen, tied), frozenset(helpers.difference(chosen)))
 
 
 def with_roles(analysis: Analysis, helpers: Iterable[str], options: RuleOptions) -> Analysis:
@@ -108,9 +108,11 @@ def with_roles(analysis: Analysis, helpers: Iterable[str], options: RuleOptions)
     return evolve(analysis, components=components, findings=findings)
 
 
-def _entries(chosen: list[Symbol], tied: dict[Symbol, list[Tie]]) -> tuple[Entry, ...]:
+def _entries(chosen: list[Symbol], tied: dict[Symbol, list[Tie]]) -> tuple[TaskEntry, ...]:
     """A function with a contract of its own needs no lemma."""
-    return tuple([Entry(symbol, () if postconditions(symbol) else tuple(tied.get(symbol, ()))) for symbol in chosen])
+    return tuple(
+        [TaskEntry(symbol, () if postconditions(symbol) else tuple(tied.get(symbol, ()))) for symbol in chosen]
+    )
 
 
 def _spec_routines(world: World) -> list[Symbol]:

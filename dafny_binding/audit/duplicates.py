@@ -8,7 +8,7 @@ from itertools import pairwise
 from attrs import frozen
 
 from dafny_binding.audit.outcomes import CountedSample, Criteria
-from dafny_binding.syntax.lexer import DECLARATION_KEYWORDS, Run, runs
+from dafny_binding.syntax.lexer import DECLARATION_KEYWORDS, TokenRun, runs
 
 _MOST_LISTED = 10
 # Tokens take far more memory than their text. A longer solution is a duplicate only of its exact copies.
@@ -65,7 +65,7 @@ def _canonical(text: str) -> list[str]:
     return [numbers.setdefault(word, f"${len(numbers)}") if word in declared else word for _, word in tokens]
 
 
-def _without_hints(run: Run) -> Iterator[tuple[str, str]]:
+def _without_hints(run: TokenRun) -> Iterator[tuple[str, str]]:
     """The kind and the text of each token, but for those of `assert`, `invariant` and `decreases`."""
     kinds, index = run.kinds, 0
     while index < len(kinds):

@@ -23,7 +23,7 @@ _PROVE_ANYTHING = ("skipped-proof", "impossible-requires")
 
 
 @frozen(eq=False)
-class Trial:
+class ClauseTrial:
     """The file with one clause added. It shares no cache with the analysis that it came from, so it outlasts edits."""
 
     suggestion: Suggestion
@@ -39,7 +39,7 @@ def proved(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options)
     return with_proofs(advice, zip(runs, results, strict=True)), failures
 
 
-def trials(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options, *, most: int = 3) -> list[Trial]:
+def trials(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options, *, most: int = 3) -> list[ClauseTrial]:
     """There are none where a proof would mean nothing: without a body, or with one that assumes what it should show."""
     symbol = _routine(analysis.world, advice.component)
     is_void = any(f.code in _PROVE_ANYTHING and f.component == advice.component for f in analysis.findings)
@@ -54,11 +54,11 @@ def trials(loaded: Loaded, analysis: Analysis, advice: Advice, options: Options,
             world = World(program, loaded.spec)
             after = Analysis(world, [component(s) for s in filter(None, [_routine(world, advice.component)])], [])
             request = request_for(evolve(loaded, program=program), after, options)
-            found.append(Trial(suggestion, request, after))
+            found.append(ClauseTrial(suggestion, request, after))
     return found
 
 
-def with_proofs(advice: Advice, outcomes: Iterable[tuple[Trial, Result]]) -> Advice:
+def with_proofs(advice: Advice, outcomes: Iterable[tuple[ClauseTrial, Result]]) -> Advice:
     """The advice with what Dafny said of each trial. A proved clause passes those that are no stronger."""
     judged = {trial.suggestion: _judged(trial, result) for trial, result in outcomes}
     ranked: list[Suggestion] = []
@@ -70,7 +70,7 @@ def with_proofs(advice: Advice, outcomes: Iterable[tuple[Trial, Result]]) -> Adv
     return evolve(advice, suggestions=tuple(ranked), together=tuple(judged.get(s, s) for s in advice.together))
 
 
-def _judged(trial: Trial, result: Result) -> Suggestion:
+def _judged(trial: ClauseTrial, result: Result) -> Suggestion:
     verdict = verification(trial.analysis, result).components.get(trial.suggestion.component)
     if verdict is not None and verdict.proved:
         return evolve(trial.suggestion, evidence="verified", unproved=None)

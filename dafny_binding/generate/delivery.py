@@ -23,7 +23,7 @@ from dafny_binding.generate.settings import Workbench
 from dafny_binding.generate.tasks import Task, TaskTests
 from dafny_binding.generate.translation import Target, TranslationResult, translate_and_test
 from dafny_binding.generate.translation.prerequisites import DafnySetting
-from dafny_binding.generate.translation.translator import Files, write_files
+from dafny_binding.generate.translation.translator import FileContents, write_files
 
 # With these names, `check` and `certify` find the spec and the tests by themselves.
 SOLUTION, SPEC, TESTS = "solution.dfy", "solution.spec.dfy", "solution.tests.jsonl"
@@ -35,7 +35,7 @@ class Translated:
     """The tests of the `result` are the public ones and then the hidden ones."""
 
     result: TranslationResult
-    files: Files = field(repr=False)
+    files: FileContents = field(repr=False)
 
 
 @frozen
@@ -118,7 +118,7 @@ def _own_build_folder() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(prefix="dafny-binding-build-", ignore_cleanup_errors=True)
 
 
-def _certify(files: Files, policy: Policy, options: Options, dafny: str | None) -> Certified:
+def _certify(files: FileContents, policy: Policy, options: Options, dafny: str | None) -> Certified:
     """A certificate's paths start from its own folder, so it holds wherever the files go with it."""
     with tempfile.TemporaryDirectory(prefix="dafny-binding-") as scratch:
         write_files(Path(scratch), files)

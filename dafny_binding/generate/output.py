@@ -15,7 +15,7 @@ from dafny_binding.errors import InputError
 from dafny_binding.generate.delivery import SOLUTION, SPEC, TESTS
 from dafny_binding.generate.results import GeneratedSample
 from dafny_binding.generate.sample_log import SampleLog
-from dafny_binding.generate.translation.translator import Files, write_files
+from dafny_binding.generate.translation.translator import FileContents, write_files
 from dafny_binding.sources.paths import shown_path
 from dafny_binding.sources.writing import write_atomically
 
@@ -73,7 +73,9 @@ class SampleFolder:
                 return evolve(sample, folder=self.code if stored["has_code"] else None)
         return None
 
-    def finish(self, sample: GeneratedSample, files: Files, notes: Sequence[str], key: str | None) -> GeneratedSample:
+    def finish(
+        self, sample: GeneratedSample, files: FileContents, notes: Sequence[str], key: str | None
+    ) -> GeneratedSample:
         """Without a `key`, the next run does the sample again. The result comes last, and vouches for the files."""
         self.path.mkdir(parents=True, exist_ok=True)
         (self.path / "result.json").unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from dafny_binding.generate.sample_log import key_of
 from dafny_binding.generate.settings import RunSettings
 from dafny_binding.generate.tasks import Task
 from dafny_binding.generate.translation import TranslationResult
-from dafny_binding.generate.translation.translator import Files
+from dafny_binding.generate.translation.translator import FileContents
 from dafny_binding.workers.pool import JobFailed, Stopped
 
 
@@ -27,7 +27,7 @@ class _Ending:
     """It `is_final` unless it hangs on an accident, a missing tool or the budget, which the next run may not meet."""
 
     sample: GeneratedSample
-    files: Files | None = None
+    files: FileContents | None = None
     notes: tuple[str, ...] = ()
     is_final: bool = True
 

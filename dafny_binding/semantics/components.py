@@ -1,13 +1,11 @@
 """The gate: which routines owe a contract, and what their postconditions are bound to."""
 
-from typing import Literal
-
 from attrs import frozen
 
 from dafny_binding.semantics.names.members import fields, find_member
 from dafny_binding.semantics.names.modules import lacks_ancestor
 from dafny_binding.semantics.names.reach import Edge, Mark, routes
-from dafny_binding.semantics.names.resolution import Part, Use, resolution
+from dafny_binding.semantics.names.resolution import Mentions, Use, resolution
 from dafny_binding.semantics.names.signatures import (
     PlacedClause,
     clauses,
@@ -21,8 +19,7 @@ from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_spe
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import nodes as n
-
-Binding = Literal["bound", "inline", "missing", "exempt", "unknown"]
+from dafny_binding.verdicts import Binding
 
 
 @frozen
@@ -174,7 +171,7 @@ def _is_iterator_invariant(use: Use) -> bool:
     return world.spec is None or counterpart(use.symbol) is not None
 
 
-def _unresolved(world: World, part: Part) -> tuple[list[str], bool]:
+def _unresolved(world: World, part: Mentions) -> tuple[list[str], bool]:
     """The unresolved names that a spec of names lists, and whether any other name is unresolved."""
     if not part.unresolved:
         return [], False
@@ -218,10 +215,10 @@ def _spec_marks(function: Symbol) -> list[Mark[Symbol | str | None]]:
 
 
 @per_symbol
-def _meaning(function: Symbol) -> Part:
+def _meaning(function: Symbol) -> Mentions:
     """The functions that a function's body and postconditions use outside proofs, and what is unresolved there."""
     holder = implementation(function)
     nodes = [placed.clause for placed in postconditions(function)]
     parts = [resolution(function).part(node) for node in [*nodes, holder and holder.routine.body] if node]
     used = [use for part in parts for use in part.uses if use.symbol.is_function and not use.in_proof]
-    return Part(used, [node for part in parts for node in part.unresolved])
+    return Mentions(used, [node for part in parts for node in part.unresolved])

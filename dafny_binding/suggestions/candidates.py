@@ -8,7 +8,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.suggestions.functions import callees
 from dafny_binding.suggestions.templates import Candidate, by_signature
-from dafny_binding.suggestions.vocabulary import Vocabulary
+from dafny_binding.suggestions.vocabulary import ClauseVocabulary
 from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.suggestions.written_clauses import from_proof, from_spec
 from dafny_binding.syntax import builders as b
@@ -19,7 +19,7 @@ from dafny_binding.syntax.operators import sides
 from dafny_binding.syntax.printer import printed
 
 
-def candidates(vocabulary: Vocabulary, most_functions: int, width: int) -> list[Candidate]:
+def candidates(vocabulary: ClauseVocabulary, most_functions: int, width: int) -> list[Candidate]:
     symbol = vocabulary.symbol
     functions = callees(vocabulary, most_functions)
     found: dict[str, Candidate] = {}

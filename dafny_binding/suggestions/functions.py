@@ -12,7 +12,7 @@ from dafny_binding.semantics.symbols import Scope, Symbol
 from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.suggestions.arguments import Callee, words
 from dafny_binding.suggestions.spellings import export_sets, is_in_export_set, is_shown, named_modules, spelling
-from dafny_binding.suggestions.vocabulary import Vocabulary
+from dafny_binding.suggestions.vocabulary import ClauseVocabulary
 from dafny_binding.suggestions.weights import WEIGHTS
 
 MOST_VARIABLES = 100
@@ -27,7 +27,7 @@ _MOST_VISIBLE = 3_000
 _MOST_REACHED = 200
 
 
-def callees(vocabulary: Vocabulary, most: int) -> list[Callee]:
+def callees(vocabulary: ClauseVocabulary, most: int) -> list[Callee]:
     """The likeliest functions first. To spare resolving bodies, one is taken to call another if it has its name."""
     symbol = vocabulary.symbol
     visible = list(dict.fromkeys(islice(_visible(vocabulary), _MOST_VISIBLE)))
@@ -66,7 +66,7 @@ def is_too_wide(routine: Symbol) -> bool:
     return len(declared.parameters) + len(declared.results) > MOST_VARIABLES
 
 
-def _visible(vocabulary: Vocabulary) -> Iterator[Symbol]:
+def _visible(vocabulary: ClauseVocabulary) -> Iterator[Symbol]:
     """Nearest first: the members of the values at hand, then the static functions of the modules in sight."""
     for receiver in dict.fromkeys(term.type for term in vocabulary.terms):
         for ancestor in ancestry(receiver):

@@ -10,7 +10,7 @@ from dafny_binding.semantics.names.signatures import clauses
 from dafny_binding.semantics.reasoner import Premises, triviality
 from dafny_binding.suggestions.expressions import Resolved, canonical, resolved
 from dafny_binding.suggestions.templates import Candidate
-from dafny_binding.suggestions.vocabulary import Vocabulary, mentions
+from dafny_binding.suggestions.vocabulary import ClauseVocabulary, mentions
 from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.suggestions.well_formedness import obligations
 from dafny_binding.syntax import builders as b
@@ -30,7 +30,7 @@ _MOST_CONGRUENCES = 2
 class Guards:
     """The maker of guards for one component. It remembers what it has proved, since candidates share conditions."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: ClauseVocabulary) -> None:
         self._vocabulary, self._symbol = vocabulary, vocabulary.symbol
         self._proved: dict[str, bool] = {}
         self.questions = 0

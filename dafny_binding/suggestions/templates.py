@@ -14,7 +14,7 @@ from dafny_binding.suggestions.advice import Origin
 from dafny_binding.suggestions.arguments import Callee, calls
 from dafny_binding.suggestions.functions import is_invariant
 from dafny_binding.suggestions.spellings import unused_name, variable_names
-from dafny_binding.suggestions.vocabulary import Phrase, Vocabulary, size
+from dafny_binding.suggestions.vocabulary import ClauseVocabulary, Phrase, size
 from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
@@ -42,7 +42,7 @@ class Candidate:
     inputs: frozenset[str] = frozenset()
 
 
-def by_signature(vocabulary: Vocabulary, functions: Sequence[Callee], width: int) -> Iterator[Candidate]:
+def by_signature(vocabulary: ClauseVocabulary, functions: Sequence[Callee], width: int) -> Iterator[Candidate]:
     """The candidates that the types allow. `width` is the number of argument lists to try for each function."""
     search = _Search(vocabulary, functions, width)
     given = [term for term in vocabulary.terms if not term.outputs]
@@ -66,7 +66,7 @@ def by_signature(vocabulary: Vocabulary, functions: Sequence[Callee], width: int
         yield Candidate(clause.text, cost, clause.functions, inputs=clause.inputs)
 
 
-def unused(vocabulary: Vocabulary, inputs: frozenset[str], outputs: frozenset[str]) -> float:
+def unused(vocabulary: ClauseVocabulary, inputs: frozenset[str], outputs: frozenset[str]) -> float:
     """The cost of what a clause leaves out."""
     ignored = min(len(vocabulary.inputs - inputs), WEIGHTS.most_unused_inputs)
     return WEIGHTS.unused_input * ignored + WEIGHTS.unused_output * len(vocabulary.outputs - outputs)
@@ -76,7 +76,7 @@ def unused(vocabulary: Vocabulary, inputs: frozenset[str], outputs: frozenset[st
 class _Search:
     """The search for calls of the likely functions, within its limits."""
 
-    vocabulary: Vocabulary
+    vocabulary: ClauseVocabulary
     functions: Sequence[Callee]
     width: int
 
@@ -117,7 +117,7 @@ class _Search:
         ]
 
 
-def _definitions(vocabulary: Vocabulary, found: list[Phrase]) -> Iterator[Phrase]:
+def _definitions(vocabulary: ClauseVocabulary, found: list[Phrase]) -> Iterator[Phrase]:
     """`r == F(x)` and `b <==> P(x)`. They say nothing of any other output that the call is given."""
     for result in vocabulary.terms:
         if not result.outputs or is_reference(result.type):
@@ -133,7 +133,7 @@ def _definitions(vocabulary: Vocabulary, found: list[Phrase]) -> Iterator[Phrase
                     yield _joined(result, "<==>", _negated(value), 0)
 
 
-def _selected(vocabulary: Vocabulary) -> Iterator[Phrase]:
+def _selected(vocabulary: ClauseVocabulary) -> Iterator[Phrase]:
     """`s[k]`, for a result that may be a position in an input."""
     positions = [t for t in vocabulary.terms if t.text in t.outputs and expand(t.type).name == "int"]
     for source, position in islice(product(_sequences(vocabulary), positions), _MOST_SELECTED):
@@ -142,7 +142,7 @@ def _selected(vocabulary: Vocabulary) -> Iterator[Phrase]:
         )
 
 
-def _members(vocabulary: Vocabulary, holders: list[Phrase], of_inputs: list[Phrase]) -> Iterator[Phrase]:
+def _members(vocabulary: ClauseVocabulary, holders: list[Phrase], of_inputs: list[Phrase]) -> Iterator[Phrase]:
     """`x in Elements(t)`, of the `holders` for an input, and of the calls `of_inputs` for a result."""
     values = [term for term in vocabulary.terms if term.text in term.inputs | term.outputs]
     for holder in [*holders, *of_inputs[: len(holders) + 1]]:
@@ -221,7 +221,7 @@ def _about_positions(
         yield evolve(claim, tree=b.conjunction([*sizes, claim.tree])) if sizes else claim
 
 
-def _sequences(vocabulary: Vocabulary) -> list[Phrase]:
+def _sequences(vocabulary: ClauseVocabulary) -> list[Phrase]:
     return [term for term in vocabulary.terms if term.inputs and expand(term.type).name == "seq"]
 
 

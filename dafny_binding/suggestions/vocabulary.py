@@ -50,7 +50,7 @@ class Phrase:
 
 
 @frozen
-class Vocabulary:
+class ClauseVocabulary:
     """The phrases from which one component's clauses are made.
 
     `inputs` and `outputs` are what a complete contract would mention. `before` has the modified objects themselves,
@@ -64,7 +64,7 @@ class Vocabulary:
     before: tuple[Phrase, ...]
 
 
-def vocabulary(symbol: Symbol) -> Vocabulary:
+def vocabulary(symbol: Symbol) -> ClauseVocabulary:
     declared, changed = signature(symbol), modified(symbol)
     roots = [(b.name("this"), self_type(symbol.owner))] if symbol.owner and not symbol.is_static else []
     roots += [(b.name(p.name), found) for p, found in zip(declared.parameters, declared.parameter_types, strict=True)]
@@ -88,7 +88,7 @@ def vocabulary(symbol: Symbol) -> Vocabulary:
     terms += [*_constants(terms), *_literals(symbol)]
     inputs = frozenset(name for term in terms for name in term.inputs)
     outputs = frozenset(name for term in terms for name in term.outputs)
-    return Vocabulary(symbol, tuple(terms), inputs, outputs, tuple(before))
+    return ClauseVocabulary(symbol, tuple(terms), inputs, outputs, tuple(before))
 
 
 def modified(symbol: Symbol) -> set[str]:
@@ -105,7 +105,7 @@ def modified(symbol: Symbol) -> set[str]:
     return found
 
 
-def mentions(vocabulary: Vocabulary, found: Resolution, node: n.Expr) -> tuple[frozenset[str], frozenset[str]]:
+def mentions(vocabulary: ClauseVocabulary, found: Resolution, node: n.Expr) -> tuple[frozenset[str], frozenset[str]]:
     """The inputs and the outputs that a resolved postcondition speaks of."""
     symbol, inputs, outputs = vocabulary.symbol, set[str](), set[str]()
     pending: list[tuple[n.Node, bool]] = [(node, False)]

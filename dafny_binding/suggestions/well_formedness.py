@@ -99,7 +99,7 @@ class _Walk:
             condition = wrap(condition)
         return condition
 
-    def _has_trigger(self, condition: b.Operand, closed: str) -> bool:
+    def _has_trigger(self, condition: b.TreeOrText, closed: str) -> bool:
         """Whether each bound variable is an index in the condition, or is drawn from a collection around it.
 
         Otherwise Dafny could not use the quantified condition for the call that it is to guard.
@@ -144,10 +144,10 @@ class _Walk:
         for part in (node.body,) if isinstance(node, n.Quantifier) else filter(None, (node.key, node.term)):
             yield from inner.of(part)
 
-    def _given(self, condition: b.Operand) -> "_Walk":
+    def _given(self, condition: b.TreeOrText) -> "_Walk":
         return self._inside(partial(b.implication, [condition]))
 
-    def _preconditions(self, call: n.Call) -> Iterator[b.Operand | None]:
+    def _preconditions(self, call: n.Call) -> Iterator[b.TreeOrText | None]:
         function = self.found.target(call.callee)
         if not isinstance(function, Symbol) or isinstance(function.declaration, d.Field):
             written = function.type if isinstance(function, n.Variable) else None
@@ -173,7 +173,7 @@ class _Walk:
             for part in conjuncts(clause.expressions[0]):
                 yield transplant(Quotation(function, holder, resolution(function), part), self.symbol, values, receiver)
 
-    def _membership(self, value: n.Expr, wanted: Type) -> Iterator[b.Operand | None]:
+    def _membership(self, value: n.Expr, wanted: Type) -> Iterator[b.TreeOrText | None]:
         actual = self.found.type_of(value)
         if expand(actual).nullable and is_reference(wanted) and not expand(wanted).nullable:
             yield b.binary(self._text(value), "!=", "null")
@@ -187,7 +187,7 @@ class _Walk:
             else:
                 yield b.binary(self._text(value), ">=", "0")
 
-    def _bounds(self, node: n.Node) -> Iterator[b.Operand | None]:
+    def _bounds(self, node: n.Node) -> Iterator[b.TreeOrText | None]:
         if isinstance(node, n.Index | n.Slice | n.Update | n.Member):
             shape, target = representation(self.found.type_of(node.target)), self._text(node.target)
             if shape.nullable:
@@ -214,7 +214,7 @@ class _Walk:
 
     def _selection(
         self, node: n.Index | n.Slice | n.Update | n.Member, shape: Type, target: str
-    ) -> Iterator[b.Operand | None]:
+    ) -> Iterator[b.TreeOrText | None]:
         length = b.member(target, "Length") if shape.rank else b.cardinality(target)
         if isinstance(node, n.Member):
             if cases := _some_cases(self.found.target(node)):

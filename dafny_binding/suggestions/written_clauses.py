@@ -14,7 +14,7 @@ from dafny_binding.suggestions.advice import Origin
 from dafny_binding.suggestions.expressions import Resolved, canonical, resolved
 from dafny_binding.suggestions.spellings import Quotation, transplant
 from dafny_binding.suggestions.templates import Candidate, unused
-from dafny_binding.suggestions.vocabulary import Vocabulary, mentions
+from dafny_binding.suggestions.vocabulary import ClauseVocabulary, mentions
 from dafny_binding.suggestions.weights import WEIGHTS
 from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import nodes as n
@@ -60,7 +60,7 @@ def from_spec(symbol: Symbol) -> Iterator[Candidate]:
             missing.append(text)
 
 
-def from_proof(vocabulary: Vocabulary, costs: Mapping[Symbol, float]) -> Iterator[Candidate]:
+def from_proof(vocabulary: ClauseVocabulary, costs: Mapping[Symbol, float]) -> Iterator[Candidate]:
     """What the body's invariants and assertions say of the spec on exit. `costs` has that of each function."""
     symbol = vocabulary.symbol
     holder = implementation(symbol)

@@ -20,10 +20,10 @@ class Verbatim(n.Expr):
     text: str
 
 
-Operand = n.Expr | str
+TreeOrText = n.Expr | str
 
 
-def tree(operand: Operand) -> n.Expr:
+def tree(operand: TreeOrText) -> n.Expr:
     return Verbatim(0, 0, operand) if isinstance(operand, str) else operand
 
 
@@ -31,37 +31,37 @@ def name(text: str) -> n.Expr:
     return n.Name(0, 0, text)
 
 
-def member(target: Operand, selected: str) -> n.Expr:
+def member(target: TreeOrText, selected: str) -> n.Expr:
     return n.Member(0, 0, tree(target), selected)
 
 
-def call(callee: Operand, arguments: Sequence[Operand], names: Sequence[str | None] = ()) -> n.Expr:
+def call(callee: TreeOrText, arguments: Sequence[TreeOrText], names: Sequence[str | None] = ()) -> n.Expr:
     """`names` has None for each argument that is given by position."""
     return n.Call(0, 0, tree(callee), tuple(map(tree, arguments)), tuple(names))
 
 
-def index(target: Operand, position: Operand) -> n.Expr:
+def index(target: TreeOrText, position: TreeOrText) -> n.Expr:
     return n.Index(0, 0, tree(target), (tree(position),))
 
 
-def contents(array: Operand) -> n.Expr:
+def contents(array: TreeOrText) -> n.Expr:
     """`a[..]`."""
     return n.Slice(0, 0, tree(array), None, None)
 
 
-def cardinality(collection: Operand) -> n.Expr:
+def cardinality(collection: TreeOrText) -> n.Expr:
     return n.Cardinality(0, 0, tree(collection))
 
 
-def old(operand: Operand) -> n.Expr:
+def old(operand: TreeOrText) -> n.Expr:
     return n.Builtin(0, 0, "old", (tree(operand),))
 
 
-def negation(operand: Operand) -> n.Expr:
+def negation(operand: TreeOrText) -> n.Expr:
     return n.Unary(0, 0, "!", tree(operand))
 
 
-def binary(left: Operand, operator: str, right: Operand) -> n.Expr:
+def binary(left: TreeOrText, operator: str, right: TreeOrText) -> n.Expr:
     """Two operands with any operator between them."""
     if operator in ("&&", "||"):
         return _logical(operator, [left, right])
@@ -70,35 +70,35 @@ def binary(left: Operand, operator: str, right: Operand) -> n.Expr:
     return n.Binary(0, 0, operator, tree(left), tree(right))
 
 
-def comparison(operands: Sequence[Operand], operators: Sequence[str]) -> n.Expr:
+def comparison(operands: Sequence[TreeOrText], operators: Sequence[str]) -> n.Expr:
     """A chain such as `0 <= i < n`."""
     return n.Comparison(0, 0, tuple(map(tree, operands)), tuple(operators))
 
 
-def within(position: Operand, length: Operand) -> n.Expr:
+def within(position: TreeOrText, length: TreeOrText) -> n.Expr:
     """`0 <= position < length`."""
     return comparison(["0", position, length], ["<=", "<"])
 
 
-def conjunction(parts: Sequence[Operand]) -> n.Expr:
+def conjunction(parts: Sequence[TreeOrText]) -> n.Expr:
     return _logical("&&", parts)
 
 
-def disjunction(parts: Sequence[Operand]) -> n.Expr:
+def disjunction(parts: Sequence[TreeOrText]) -> n.Expr:
     return _logical("||", parts)
 
 
-def implication(conditions: Sequence[Operand], consequence: Operand) -> n.Expr:
+def implication(conditions: Sequence[TreeOrText], consequence: TreeOrText) -> n.Expr:
     """Without conditions, it is the consequence itself."""
     return binary(conjunction(conditions), "==>", consequence) if conditions else tree(consequence)
 
 
-def quantifier(kind: str, variables: Sequence[n.Variable | str], body: Operand) -> n.Expr:
+def quantifier(kind: str, variables: Sequence[n.Variable | str], body: TreeOrText) -> n.Expr:
     declared = [n.Variable(0, 0, variable) if isinstance(variable, str) else variable for variable in variables]
     return n.Quantifier(0, 0, kind, tuple([n.Binder(0, 0, v, None, (), None) for v in declared]), tree(body))
 
 
-def _logical(operator: str, parts: Sequence[Operand]) -> n.Expr:
+def _logical(operator: str, parts: Sequence[TreeOrText]) -> n.Expr:
     operands: list[n.Expr] = []
     for part in map(tree, parts):
         operands += part.operands if isinstance(part, n.Logical) and part.operator == operator else [part]

@@ -51,7 +51,7 @@ _DECLARATION_LINE = re.compile(rf"(?<=[\r\n])[ \t]*+(?:{'|'.join(sorted(DECLARAT
 _TAKES_KEYWORD = {"method": ("by", "function", "predicate", "{:")}
 
 
-class Run(NamedTuple):
+class TokenRun(NamedTuple):
     """The tokens of `text[start:end]`, with their offsets in the whole text.
 
     A keyword or an operator is its own kind. The other kinds are name, number, real number, character, string literal
@@ -65,7 +65,7 @@ class Run(NamedTuple):
     starts: list[int]
 
 
-def runs(text: str, start: int = 0) -> Iterator[Run]:
+def runs(text: str, start: int = 0) -> Iterator[TokenRun]:
     """The runs from `start`, which is 0 or the start of a run, to the end. There is always at least one."""
     kinds: list[str] = []
     texts: list[str] = []
@@ -84,7 +84,7 @@ def runs(text: str, start: int = 0) -> Iterator[Run]:
                     kind = token
                     if token in DECLARATION_KEYWORDS and (cut := _cut(token, kinds, texts, starts)):
                         end = _line_start(text, starts[cut] if cut < len(starts) else at)
-                        yield Run(start, end, kinds[:cut], texts[:cut], starts[:cut])
+                        yield TokenRun(start, end, kinds[:cut], texts[:cut], starts[:cut])
                         start, kinds, texts, starts = end, kinds[cut:], texts[cut:], starts[cut:]
             elif kind == "operator":
                 kind = token = intern(token)
@@ -103,10 +103,10 @@ def runs(text: str, start: int = 0) -> Iterator[Run]:
                 following = _DECLARATION_LINE.search(text, match.end())
                 if following is not None:
                     position = following.start()
-                    yield Run(start, position, kinds, texts, starts)
+                    yield TokenRun(start, position, kinds, texts, starts)
                     start, kinds, texts, starts = position, [], [], []
                 break
-    yield Run(start, len(text), kinds, texts, starts)
+    yield TokenRun(start, len(text), kinds, texts, starts)
 
 
 def token_texts(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from attrs import frozen
 from dafny_binding.syntax.declarations import Declaration, TypeDeclaration
 from dafny_binding.syntax.grammar.cursor import Fault
 from dafny_binding.syntax.grammar.declarations import DeclarationGrammar, DeepGrammar, Item
-from dafny_binding.syntax.lexer import Run
+from dafny_binding.syntax.lexer import TokenRun
 from dafny_binding.syntax.limits import MAX_PIECE_FAULTS
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -39,7 +39,7 @@ class Piece:
     declaration_count: int
 
 
-def parse_piece(text: str, run: Run) -> Piece:
+def parse_piece(text: str, run: TokenRun) -> Piece:
     parser, items = _parse(run, old_quantifiers=False)
     if parser.faults and parser.used_new_quantifiers:
         older, older_items = _parse(run, old_quantifiers=True)
@@ -77,7 +77,7 @@ def unread_piece(text: str, reason: str) -> Piece:
     )
 
 
-def _parse(run: Run, *, old_quantifiers: bool) -> tuple[DeclarationGrammar, list[Item]]:
+def _parse(run: TokenRun, *, old_quantifiers: bool) -> tuple[DeclarationGrammar, list[Item]]:
     try:
         parser = DeclarationGrammar(run, old_quantifiers=old_quantifiers)
         return parser, parser.items()

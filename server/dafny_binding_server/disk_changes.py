@@ -13,12 +13,12 @@ PATTERNS = ("**/*.{dfy,dfyi,doo}", f"**/*{TESTS_SUFFIX}", f"**/{{{CONFIG_NAME},{
 
 _POLL_SECONDS = 1.0
 
-Stamp = tuple[int, int, int] | None
+FileStamp = tuple[int, int, int] | None
 
 
 async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> None:
     """Calls `changed` every second. A file counts when first seen too, as it may have changed since it was read."""
-    known: dict[str, Stamp] = {}
+    known: dict[str, FileStamp] = {}
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         stamps = await asyncio.to_thread(_stamps, _paths(workspace))
@@ -27,12 +27,12 @@ async def poll(workspace: Workspace, changed: Callable[[set[str]], None]) -> Non
         changed(paths)
 
 
-def tests_stamp(path: str | None) -> Stamp:
+def tests_stamp(path: str | None) -> FileStamp:
     """The state of a program's file of tests."""
     return stamp_of(tests_path(path)) if path else None
 
 
-def _stamps(paths: Iterable[str]) -> dict[str, Stamp]:
+def _stamps(paths: Iterable[str]) -> dict[str, FileStamp]:
     return {path: stamp_of(path) for path in paths}
 
 

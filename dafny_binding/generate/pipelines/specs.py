@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from dafny_binding.assessment.allow_list import additions
-from dafny_binding.assessment.task import Entry, Task
+from dafny_binding.assessment.task import TaskEntry, TaskScope
 from dafny_binding.generate.pipelines.outline import Part, SentBack, parts_of, require_syntax, text_of
 from dafny_binding.generate.pipelines.plan import PlannedMethod
 from dafny_binding.semantics.components import component
@@ -50,7 +50,7 @@ def _require_honesty(parts: Sequence[Part], name: str) -> None:
     methods = [symbol for symbol in world.symbols() if symbol.kind == "method" and symbol.qualified_name == name]
     if not methods:
         raise SentBack(f"The spec must declare the method `{name}`.")
-    if found := additions(world, Task((Entry(methods[0]),), frozenset()), trusted=(), believed=()):
+    if found := additions(world, TaskScope((TaskEntry(methods[0]),), frozenset()), trusted=(), believed=()):
         quoted = source.line_text(source.position(found[0].offset)[0]).strip()[:200]
         raise SentBack(f"A spec may assume nothing: {found[0].fact}.\n  > {quoted}")
     if component(methods[0]).binding in ("missing", "inline"):

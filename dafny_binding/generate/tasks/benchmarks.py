@@ -12,7 +12,7 @@ from dafny_binding.generate.tasks.python_source import python_signature, python_
 from dafny_binding.generate.tasks.rust_source import rust_examples, rust_signature, rust_tests
 from dafny_binding.generate.tasks.statements import examples_in
 
-Row = Mapping[str, object]
+BenchmarkRow = Mapping[str, object]
 
 MAX_ROW_BYTES = 512 * 2**20
 """For a line of a file, and for the private tests of a task once they are unpacked."""
@@ -22,14 +22,14 @@ _PICKLED_STRING = ("UNICODE", "SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8")
 _PICKLED_FRAMING = ("PROTO", "FRAME", "MEMOIZE", "PUT", "BINPUT", "LONG_BINPUT", "STOP")
 
 
-def row_id(row: Row) -> str | None:
+def row_id(row: BenchmarkRow) -> str | None:
     for key in ("task_id", "name", "question_id"):
         if isinstance(row.get(key), str | int) and row[key] != "":
             return str(row[key])
     return None
 
 
-def row_reader(row: Row) -> Callable[[Row], Draft] | None:
+def row_reader(row: BenchmarkRow) -> Callable[[BenchmarkRow], Draft] | None:
     """None if the row is of no benchmark that is known. The reader raises `Unusable`."""
     if "question_content" in row:
         return _live_code_bench
@@ -42,13 +42,13 @@ def row_reader(row: Row) -> Callable[[Row], Draft] | None:
     return None
 
 
-def _human_eval(row: Row) -> Draft:
+def _human_eval(row: BenchmarkRow) -> Draft:
     prompt, name = _text(row, "prompt"), _text(row, "entry_point")
     tests = python_tests(_text(row, "test"), ("candidate", name))
     return Draft(prompt, python_signature(prompt, name), examples_in(prompt, name), tests)
 
 
-def _multipl_e(row: Row) -> Draft:
+def _multipl_e(row: BenchmarkRow) -> Draft:
     if _text(row, "language").strip().lower() not in ("rs", "rust"):
         raise Unusable(f"of MultiPL-E's languages only Rust is read, and this is `{row['language']}`")
     prompt = _text(row, "prompt")
@@ -58,13 +58,13 @@ def _multipl_e(row: Row) -> Draft:
     return Draft(prompt, signature, rust_examples(prompt, names), tests)
 
 
-def _leetcode(row: Row) -> Draft:
+def _leetcode(row: BenchmarkRow) -> Draft:
     words, name = _text(row, "problem_description"), _text(row, "entry_point").rpartition(".")[2]
     tests = python_tests(_text(row, "test"), ("candidate", name))
     return Draft(words, python_signature(_text(row, "starter_code"), name), examples_in(words, name), tests)
 
 
-def _live_code_bench(row: Row) -> Draft:
+def _live_code_bench(row: BenchmarkRow) -> Draft:
     metadata = _json(row.get("metadata") or {}, "metadata")
     name = metadata.get("func_name") if isinstance(metadata, dict) else None
     if not isinstance(name, str):
@@ -119,7 +119,7 @@ def _json(value: object, key: str) -> object:
         raise Unusable(f"its `{key}` is not valid JSON: {error}") from None
 
 
-def _text(row: Row, key: str) -> str:
+def _text(row: BenchmarkRow, key: str) -> str:
     value = row.get(key)
     if not isinstance(value, str):
         raise Unusable(f"it has no `{key}`" if value is None else f"its `{key}` is not text")

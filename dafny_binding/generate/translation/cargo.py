@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dafny_binding.generate.translation.results import MissingTool, Obstacle
 from dafny_binding.generate.translation.rust_target import LIBRARY, MANIFEST
-from dafny_binding.generate.translation.translator import Files, write_files
+from dafny_binding.generate.translation.translator import FileContents, write_files
 from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
 
 CRATES = ("itertools", "num", "once_cell")
@@ -47,7 +47,9 @@ def has_downloaded_crates() -> bool:
     return all(any(_cargo_home().glob(f"registry/cache/*/{name}-[0-9]*.crate")) for name in CRATES)
 
 
-def built_driver(crate: Files, driver: str, workspace: Path, scratch: Path, is_cancelled: IsCancelled | None) -> Path:
+def built_driver(
+    crate: FileContents, driver: str, workspace: Path, scratch: Path, is_cancelled: IsCancelled | None
+) -> Path:
     """The executable, in `scratch`. Builds in one `workspace` take turns. Raises `Obstacle`."""
     from filelock import FileLock
 
@@ -78,7 +80,7 @@ def built_driver(crate: Files, driver: str, workspace: Path, scratch: Path, is_c
         return Path(shutil.copy(max(filter(Path.exists, built), key=os.path.getmtime), scratch))
 
 
-def _sources(crate: Files, driver: bytes, *, any_version: bool) -> Files:
+def _sources(crate: FileContents, driver: bytes, *, any_version: bool) -> FileContents:
     """Each is named by its content, since cargo judges a file by its time and could keep the last executable."""
     runtime = {name.removeprefix("runtime/"): data for name, data in crate.items() if name.startswith("runtime/")}
     runtime.pop("Cargo.lock", None)

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from dafny_binding.generate.translation.program import CompiledEntry, Port
 from dafny_binding.generate.translation.results import MissingTool, Obstacle, RunLimits, RunResult
-from dafny_binding.generate.translation.wire import MAX_TUPLE_PARTS, Value, Wire, WrongType
+from dafny_binding.generate.translation.wire import MAX_TUPLE_PARTS, Wire, WireValue, WrongType
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.testcases.files import JsonTest
 from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
@@ -36,7 +36,7 @@ class Harness:
 class PreparedTest:
     line: int
     given: str
-    expected: Mapping[int, Value]
+    expected: Mapping[int, WireValue]
     """By their place among the answers."""
 
 

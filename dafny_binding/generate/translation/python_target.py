@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from dafny_binding.generate.translation.harness import Harness
-from dafny_binding.generate.translation.translator import Files, require_files, write_files
+from dafny_binding.generate.translation.translator import FileContents, require_files, write_files
 from dafny_binding.generate.translation.wire import Form
 from dafny_binding.semantics.symbols import Symbol
 
@@ -25,14 +25,14 @@ packages = ["System_", "_dafny"]
 """
 
 
-def python_package(written: Files) -> Files:
+def python_package(written: FileContents) -> FileContents:
     """What Dafny wrote, with what `pip install` needs. Raises `MissingTool`."""
     require_files(written, "module_.py", "_dafny/__init__.py", "System_/__init__.py")
     modules = [name[:-3] for name in written if name.endswith(".py") and "/" not in name and name != "__main__.py"]
     return {**written, "pyproject.toml": _PROJECT.format(modules=json.dumps(modules)).encode()}
 
 
-def python_driver(package: Files, harness: Harness, scratch: Path) -> list[str]:
+def python_driver(package: FileContents, harness: Harness, scratch: Path) -> list[str]:
     """Writes the package and its driver into `scratch`, and gives the command."""
     entry = harness.entry
     plan = {

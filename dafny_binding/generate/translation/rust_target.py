@@ -7,8 +7,8 @@ from dafny_binding.generate.translation.harness import Harness
 from dafny_binding.generate.translation.mending import RENAMED
 from dafny_binding.generate.translation.python_target import compiled_name
 from dafny_binding.generate.translation.results import Obstacle
-from dafny_binding.generate.translation.translator import Files, require_files
-from dafny_binding.generate.translation.wire import Form, Variant
+from dafny_binding.generate.translation.translator import FileContents, require_files
+from dafny_binding.generate.translation.wire import Form, WireConstructor
 from dafny_binding.semantics.symbols import Symbol
 
 LIBRARY = "src/prog.rs"
@@ -55,7 +55,7 @@ _KEYWORDS = """
 _PREFIXED = re.compile(r"[sS]elf|[iu](?:8|16|32|64|128)")
 
 
-def rust_crate(written: Files) -> Files:
+def rust_crate(written: FileContents) -> FileContents:
     """What Dafny wrote, with a manifest and the mends for reals. Raises `Obstacle` if it would misbehave."""
     require_files(written, LIBRARY, "runtime/Cargo.toml", "runtime/src/lib.rs")
     code, runtime = written[LIBRARY].decode(), written["runtime/src/lib.rs"].decode()
@@ -99,7 +99,7 @@ def _datatype(symbol: Symbol, form: Form) -> str:
     )
 
 
-def _value(variant: Variant, contents: list[str]) -> str:
+def _value(variant: WireConstructor, contents: list[str]) -> str:
     names = [f"_{field}" if field in ("None", "hash") else _name(field) for field in variant.fields]
     fields = ", ".join(f"{name}: {content}" for name, content in zip(names, contents, strict=True))
     return f"Self::{_name(variant.name)} {{ {fields} }}"

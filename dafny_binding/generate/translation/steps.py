@@ -24,7 +24,7 @@ from dafny_binding.generate.translation.results import (
     TranslationStatus,
 )
 from dafny_binding.generate.translation.rust_target import rust_crate, rust_driver
-from dafny_binding.generate.translation.translator import SOURCE_NAME, Files, translated, write_files
+from dafny_binding.generate.translation.translator import SOURCE_NAME, FileContents, translated, write_files
 from dafny_binding.sources.decoding import shown_path
 from dafny_binding.testcases.files import Examples, JsonTest
 from dafny_binding.verifier.processes import IsCancelled
@@ -117,7 +117,7 @@ def _attempt(job: _Job, target: Target, cases: Sequence[JsonTest]) -> Translatio
     return TranslationResult(target=target, status="tested", tests=results, folder=written, notes=tuple(notes))
 
 
-def _translation(job: _Job, target: Target, notes: list[str]) -> tuple[Harness, Files]:
+def _translation(job: _Job, target: Target, notes: list[str]) -> tuple[Harness, FileContents]:
     dafny = translating_dafny(job.dafny, target)
     text = job.text
     try:
@@ -136,7 +136,7 @@ def _translation(job: _Job, target: Target, notes: list[str]) -> tuple[Harness, 
     return harness, {**files, SOURCE_NAME: text.encode(errors="replace")}
 
 
-def _driver(job: _Job, target: Target, harness: Harness, files: Files, scratch: Path) -> list[str]:
+def _driver(job: _Job, target: Target, harness: Harness, files: FileContents, scratch: Path) -> list[str]:
     if target == "python":
         return python_driver(files, harness, scratch)
     return [
@@ -144,7 +144,7 @@ def _driver(job: _Job, target: Target, harness: Harness, files: Files, scratch: 
     ]
 
 
-def _deliver(job: _Job, files: Files) -> Path | None:
+def _deliver(job: _Job, files: FileContents) -> Path | None:
     if job.folder is not None:
         write_files(job.folder, {_MARKER: b"1\n", **files})
     return job.folder

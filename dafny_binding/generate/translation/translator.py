@@ -9,7 +9,7 @@ from dafny_binding.generate.translation.results import MissingTool, Obstacle, Ta
 from dafny_binding.verifier.installation import HOW_TO_INSTALL, Dafny
 from dafny_binding.verifier.processes import CouldNotRun, IsCancelled, run
 
-Files = Mapping[str, bytes]
+FileContents = Mapping[str, bytes]
 """By their paths within a folder, with `/`."""
 
 SOURCE_NAME = "program.dfy"
@@ -42,7 +42,7 @@ def check_version(dafny: Dafny, target: Target) -> None:
         )
 
 
-def translated(dafny: Dafny, text: str, target: Target, is_cancelled: IsCancelled | None) -> Files:
+def translated(dafny: Dafny, text: str, target: Target, is_cancelled: IsCancelled | None) -> FileContents:
     """What Dafny writes, with its runtime. Nothing is verified. Raises `Obstacle`."""
     check_version(dafny, target)
     command = [*dafny.command, "translate", "rs" if target == "rust" else "py", SOURCE_NAME, "--no-verify"]
@@ -85,14 +85,14 @@ def failure_message(status: int | None, output: str) -> str:
     return f"{place}Dafny {'could not verify it' if status == 4 else 'refused it'}: {error[2].strip()}"
 
 
-def require_files(files: Files, *names: str) -> None:
+def require_files(files: FileContents, *names: str) -> None:
     """Raises `MissingTool`, since a Dafny that reports success should have written them."""
     for name in names:
         if name not in files:
             raise MissingTool(f"Dafny reported success, but did not write {name}")
 
 
-def write_files(folder: Path, files: Files) -> None:
+def write_files(folder: Path, files: FileContents) -> None:
     """Leaves alone a file that is already right, so that cargo does not build it again."""
     for name, data in files.items():
         path = folder / name

@@ -28,7 +28,7 @@ _MAX_FORMS = 200
 MAX_TUPLE_PARTS = 12
 _SHOWN_CHARACTERS = 200
 
-Value = Any
+WireValue = Any
 """A bool, an int or a Fraction, or a tuple: of items (sorted for a set), of sorted pairs, or of a tag and fields."""
 
 
@@ -37,7 +37,7 @@ class WrongType(ValueError):
 
 
 @frozen
-class Variant:
+class WireConstructor:
     name: str
     fields: tuple[str, ...]
     parts: tuple[int, ...]
@@ -50,7 +50,7 @@ class Form:
     kind: str
     parts: tuple[int, ...] = ()
     datatype: Symbol | None = None
-    variants: tuple[Variant, ...] = ()
+    variants: tuple[WireConstructor, ...] = ()
 
 
 class Wire:
@@ -71,7 +71,7 @@ class Wire:
             self.forms[index] = self._form(found)
         return self._types[found]
 
-    def from_json(self, index: int, data: object) -> Value:
+    def from_json(self, index: int, data: object) -> WireValue:
         """Reads a value as a tests file has it. Raises `WrongType`."""
         form = self.forms[index]
         if form.kind == "bool" and isinstance(data, bool):
@@ -96,12 +96,12 @@ class Wire:
         wanted = next(found for found, place in self._types.items() if place == index)
         raise WrongType(f"{_cut(json.dumps(data, default=str))} is not of type `{wanted}`")
 
-    def encoded(self, index: int, value: Value) -> str:
+    def encoded(self, index: int, value: WireValue) -> str:
         numbers: list[int] = []
         self._write(self.forms[index], value, numbers)
         return " ".join([f"{number:x}" for number in numbers])
 
-    def decoded(self, index: int, text: str) -> Value:
+    def decoded(self, index: int, text: str) -> WireValue:
         """Raises `ValueError` if the text is not one value."""
         numbers = iter([int(word, 16) for word in text.split()])
         try:
@@ -112,7 +112,7 @@ class Wire:
             raise ValueError("more follows it")
         return value
 
-    def agree(self, index: int, actual: Value, expected: Value, tolerance: Fraction) -> bool:
+    def agree(self, index: int, actual: WireValue, expected: WireValue, tolerance: Fraction) -> bool:
         """Reals may differ by the tolerance, or above 1 by that share of what is expected."""
         form = self.forms[index]
         if actual == expected or not tolerance or form.kind in ("bool", "int", "char"):
@@ -124,7 +124,7 @@ class Wire:
         pairs = zip(self._parts(form, actual), self._parts(form, expected), strict=True)
         return all(self.agree(part, mine, theirs, tolerance) for (part, mine), (_, theirs) in pairs)
 
-    def shown(self, index: int, value: Value) -> str:
+    def shown(self, index: int, value: WireValue) -> str:
         """The start of the value, much as a test would write it."""
         form = self.forms[index]
         if form.kind in ("int", "real"):
@@ -157,7 +157,7 @@ class Wire:
                 if not all(field.name for field in fields):
                     raise Obstacle(f"the fields of `{case.name}` need names, since the entry's signature has it")
                 parts = [self.add(field.type.substitute(instantiation(found))) for field in fields]
-                variants.append(Variant(case.name, tuple([field.name for field in fields]), tuple(parts)))
+                variants.append(WireConstructor(case.name, tuple([field.name for field in fields]), tuple(parts)))
             return Form("datatype", datatype=found.symbol, variants=tuple(variants))
         subject = "a type that is not declared" if found.is_unknown else f"`{found}`"
         raise Obstacle(f"the entry's signature has {subject}, whose values a test cannot pass or compare")
@@ -165,7 +165,7 @@ class Wire:
     def _is_text(self, form: Form) -> bool:
         return self.forms[form.parts[0]].kind == "char"
 
-    def _datatype(self, form: Form, data: object) -> Value:
+    def _datatype(self, form: Form, data: object) -> WireValue:
         for tag, variant in enumerate(form.variants):
             if data == variant.name and not variant.parts:
                 return (tag,)
@@ -184,7 +184,7 @@ class Wire:
             return None
         return filled[0], *self._fields(variant, [data] if is_its_value else data)
 
-    def _fields(self, variant: Variant, data: object) -> list[Value]:
+    def _fields(self, variant: WireConstructor, data: object) -> list[WireValue]:
         if isinstance(data, Mapping) and set(data) == set(variant.fields):
             data = [data[name] for name in variant.fields]
         elif len(variant.parts) == 1:
@@ -197,14 +197,14 @@ class Wire:
             raise WrongType(f"`{variant.name}` needs the fields {', '.join(variant.fields)}")
         return list(map(self.from_json, variant.parts, data))
 
-    def _parts(self, form: Form, value: Value) -> list[tuple[int, Value]]:
+    def _parts(self, form: Form, value: WireValue) -> list[tuple[int, WireValue]]:
         if form.kind == "datatype":
             return list(zip(form.variants[value[0]].parts, value[1:], strict=True))
         if form.kind == "tuple":
             return list(zip(form.parts, value, strict=True))
         return [(form.parts[0], item) for item in value]
 
-    def _write(self, form: Form, value: Value, numbers: list[int]) -> None:
+    def _write(self, form: Form, value: WireValue, numbers: list[int]) -> None:
         if form.kind in ("bool", "int", "char"):
             numbers.append(value)
         elif form.kind == "real":
@@ -215,7 +215,7 @@ class Wire:
             for part, item in self._parts(form, value):
                 self._write(self.forms[part], item, numbers)
 
-    def _read(self, form: Form, numbers: Iterator[int]) -> Value:
+    def _read(self, form: Form, numbers: Iterator[int]) -> WireValue:
         if form.kind == "tuple":
             return self._read_all(form.parts, numbers)
         first = next(numbers)
@@ -227,11 +227,11 @@ class Wire:
             return first, *self._read_all(form.variants[first].parts, numbers)
         return _collected(form.kind, [self._read(self.forms[form.parts[0]], numbers) for _ in range(first)])
 
-    def _read_all(self, parts: Sequence[int], numbers: Iterator[int]) -> Value:
+    def _read_all(self, parts: Sequence[int], numbers: Iterator[int]) -> WireValue:
         return tuple([self._read(self.forms[part], numbers) for part in parts])
 
 
-def _collected(kind: str, items: list[Value]) -> Value:
+def _collected(kind: str, items: list[WireValue]) -> WireValue:
     if kind == "set":
         return tuple(sorted(set(items)))
     return tuple(sorted(items) if kind in ("multiset", "map") else items)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dafny_binding.host import with_stack_room
 from dafny_binding.semantics.names.members import definition
 from dafny_binding.semantics.names.signatures import implementation, resolve_type, signature, versions
-from dafny_binding.semantics.resolver.state import Target, Use
+from dafny_binding.semantics.resolver.state import Referent, Use
 from dafny_binding.semantics.resolver.statements import StatementResolver
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.inference import TypeVariable, ground, opened_up
@@ -21,12 +21,12 @@ from dafny_binding.semantics.types.model import BOOL, UNKNOWN, Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
-__all__ = ["Part", "Resolution", "Target", "Use", "field_type", "parts", "resolution", "resolved", "uses"]
+__all__ = ["Mentions", "Referent", "Resolution", "Use", "field_type", "parts", "resolution", "resolved", "uses"]
 
 _MAX_CONSTANT_CHAIN = 200
 
 
-class Part(NamedTuple):
+class Mentions(NamedTuple):
     """What one clause, body or value mentions, and the names in it that could not be resolved."""
 
     uses: list[Use]
@@ -41,7 +41,7 @@ class Resolution:
 
     def __init__(self, symbol: Symbol) -> None:
         self._resolver = resolver = _Resolver(symbol)
-        self._parts: dict[n.Node, Part] = {}
+        self._parts: dict[n.Node, Mentions] = {}
         declaration, shape = symbol.declaration, signature(symbol)
         types = shape.parameter_types + shape.result_types
         for variable, declared in zip(shape.parameters + shape.results, types, strict=True):
@@ -50,10 +50,10 @@ class Resolution:
         if isinstance(declaration, d.TypeDeclaration) and declaration.variable:
             resolver.declare(declaration.variable, definition(symbol))
 
-    def part(self, node: n.Clause | n.Expr | n.Block) -> Part:
+    def part(self, node: n.Clause | n.Expr | n.Block) -> Mentions:
         if node not in self._parts:
             resolver = self._resolver
-            resolver.uses, resolver.unresolved = self._parts[node] = Part([], [])
+            resolver.uses, resolver.unresolved = self._parts[node] = Mentions([], [])
             for result in self._function_results:
                 # A function's body does not see the name of its result, which may well be that of another function.
                 if isinstance(node, n.Expr):
@@ -69,7 +69,7 @@ class Resolution:
             resolver.settle()
         return self._parts[node]
 
-    def target(self, node: n.Node) -> Target | None:
+    def target(self, node: n.Node) -> Referent | None:
         """What a `Name`, `Member`, `FieldFrame`, `New` or `ConstructorPattern` refers to, or None if that is unknown.
 
         A `Variable` in a `case` has a target if it is really a constructor or a constant. A `Name` whose target is not

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from dafny_binding.semantics.reasoner.terms import Term, Terms
+from dafny_binding.semantics.reasoner.terms import Term, TermMaker
 
 _BUILT = frozenset({"display", "joined", "update"})
 
 
-def transfers(terms: Terms, differences: Iterable[Term], seen: Iterable[Term]) -> list[Term]:
+def transfers(terms: TermMaker, differences: Iterable[Term], seen: Iterable[Term]) -> list[Term]:
     """Formulas that follow where each of the `differences` is zero.
 
     The `meaning` of a membership or a lookup makes the same term of another collection.

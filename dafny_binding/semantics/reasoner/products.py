@@ -5,7 +5,7 @@ from math import inf, isqrt
 from typing import NamedTuple
 
 from dafny_binding.semantics.reasoner.linear import Limit
-from dafny_binding.semantics.reasoner.terms import TRUE, Term, Terms
+from dafny_binding.semantics.reasoner.terms import TRUE, Term, TermMaker
 
 # Trying a value takes a few multiplications, while keeping it makes a case for the search.
 _MAX_TRIED = 2_000
@@ -20,7 +20,7 @@ class _Interval(NamedTuple):
     high: float
 
 
-def factor_cases(terms: Terms, product: Term, lower: Mapping[Term, Limit], upper: Mapping[Term, Limit]) -> Term:
+def factor_cases(terms: TermMaker, product: Term, lower: Mapping[Term, Limit], upper: Mapping[Term, Limit]) -> Term:
     """A formula that follows from these bounds, in each case of which the product is linear. At worst it is `true`."""
     left, right = product.args
     whole, one, other = [_interval(term, lower, upper) for term in (product, left, right)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice, product
 
-from dafny_binding.semantics.reasoner.terms import Term, Terms
+from dafny_binding.semantics.reasoner.terms import Term, TermMaker
 
 _MAX_INSTANCES = 6
 
@@ -35,7 +35,7 @@ class Universal:
         return self._counterexample
 
 
-def instances(terms: Terms, formula: Term, known: Mapping[tuple[str, object, int], list[Term]]) -> list[Term]:
+def instances(terms: TermMaker, formula: Term, known: Mapping[tuple[str, object, int], list[Term]]) -> list[Term]:
     """The body at values that are used elsewhere as it uses its variables, or else at the edge of its range."""
     universal: Universal = formula.meaning
     if universal.instance is None:
@@ -54,7 +54,7 @@ def instances(terms: Terms, formula: Term, known: Mapping[tuple[str, object, int
     return found
 
 
-def _patterns(terms: Terms, body: Term) -> tuple[list[Term], list[Term]]:
+def _patterns(terms: TermMaker, body: Term) -> tuple[list[Term], list[Term]]:
     """The applications to a bound variable, and the comparisons, negated where the body has them negated."""
     triggers, literals = [], []
     pending, seen = [(body, True)], set()
@@ -87,7 +87,7 @@ def _matches(variable: Term, triggers: list[Term], known: Mapping[tuple[str, obj
     return list(found)
 
 
-def _edges(terms: Terms, variable: Term, literals: list[Term]) -> list[Term]:
+def _edges(terms: TermMaker, variable: Term, literals: list[Term]) -> list[Term]:
     """For each comparison of an integer variable, the value at which it just fails."""
     found = []
     for literal in literals:

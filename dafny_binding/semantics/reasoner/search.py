@@ -10,7 +10,7 @@ from dafny_binding.semantics.reasoner.equalities import transfers
 from dafny_binding.semantics.reasoner.linear import Limit, contradictory
 from dafny_binding.semantics.reasoner.products import factor_cases
 from dafny_binding.semantics.reasoner.quantifiers import Universal, instances
-from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, Terms
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermMaker
 
 _MAX_ROUNDS = 2
 _MAX_NAMESAKES = 8
@@ -38,7 +38,7 @@ class SearchBranch:
 class Refuter:
     """The search for a contradiction. `guarantee` gives what a term's declared type says of it."""
 
-    def __init__(self, terms: Terms, guarantee: Callable[[Term], Term]) -> None:
+    def __init__(self, terms: TermMaker, guarantee: Callable[[Term], Term]) -> None:
         self._terms = terms
         self._guarantee = guarantee
         self._facts: dict[Term, list[Term]] = {}

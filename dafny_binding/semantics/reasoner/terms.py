@@ -74,7 +74,7 @@ FALSE = Term("not", (TRUE,), None, "bool", -2)
 TRUE.negation, FALSE.negation = FALSE, TRUE
 
 
-class Terms:
+class TermMaker:
     """The maker of terms, which also holds the budget of all who work on them."""
 
     def __init__(self, fuel: int) -> None:

@@ -7,7 +7,7 @@ domain, or is true of some total extension of the operator.
 from collections.abc import Sequence
 
 from dafny_binding.host import with_stack_room
-from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind, Terms, quotient
+from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind, TermMaker, quotient
 
 FINITE = frozenset({"seq", "set", "multiset", "map"})
 COLLECTIONS = FINITE | {"iset", "imap"}
@@ -17,7 +17,7 @@ _MAX_ITEMS = 32
 _MAX_SPELT_OUT = 4
 
 
-class Theories(Terms):
+class Theories(TermMaker):
     """The maker of terms for the operators on numbers, collections and datatypes."""
 
     def equal(self, left: Term, right: Term) -> Term:

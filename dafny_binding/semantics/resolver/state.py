@@ -12,7 +12,7 @@ from dafny_binding.semantics.types.inference import TypeVariable, followed, is_o
 from dafny_binding.semantics.types.model import UNKNOWN, Type
 from dafny_binding.syntax import nodes as n
 
-Target = n.Variable | Symbol | Selector | ModuleView
+Referent = n.Variable | Symbol | Selector | ModuleView
 
 _MAX_ROUNDS = 8
 
@@ -34,7 +34,7 @@ class ResolverState(ABC):
         self.module = symbol.parent.module
         owner = symbol if symbol.kind == "iterator" else symbol.owner
         self.this = self_type(owner) if owner else None
-        self.targets: dict[n.Node, Target] = {}
+        self.targets: dict[n.Node, Referent] = {}
         self.types: dict[n.Node, Type] = {}
         self.uses: list[Use] = []
         self.unresolved: list[n.Node] = []

@@ -8,7 +8,7 @@ from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
 
 
-class Change(NamedTuple):
+class SymbolChanges(NamedTuple):
     """The symbols that came and went.
 
     `successors` pairs a removed symbol with an added one where only clauses and bodies differ. Every name elsewhere
@@ -30,7 +30,7 @@ class Changes:
         self._world = world
         self._seen: dict[Unit, tuple[object, set[Symbol]]] = {}
 
-    def take(self) -> Change:
+    def take(self) -> SymbolChanges:
         """The change since the last call."""
         is_first = not self._seen
         added: set[Symbol] = set()
@@ -43,18 +43,18 @@ class Changes:
                 removed |= before - after
                 self._seen[unit] = (unit.symbols, after)
         if is_first:
-            return Change(removed, {}, None, _marked(list(added)))
+            return SymbolChanges(removed, {}, None, _marked(list(added)))
         successors = _successors(added, removed)
         others = (added - {*successors.values()}) | (removed - successors.keys())
         if not others:
-            return Change(removed, successors, set(), list(added))
+            return SymbolChanges(removed, successors, set(), list(added))
         # The world has cleared the memo of all that mentions a changed declaration, however indirectly.
         spoilt = [s for unit in self._world.units for s in unit.symbols.values() if Changes not in s.memo]
         words = {word for symbol in others for word in spellings(symbol)}
         naming = [symbol for symbol in spoilt if not words.isdisjoint(symbol.piece.words)]
         if all(map(_is_met_by_name_only, others)) and not any(symbol.kind == "const" for symbol in naming):
-            return Change(removed, successors, words, _marked([*added, *naming]))
-        return Change(removed, successors, None, _marked([*added, *spoilt]))
+            return SymbolChanges(removed, successors, words, _marked([*added, *naming]))
+        return SymbolChanges(removed, successors, None, _marked([*added, *spoilt]))
 
 
 def _marked(symbols: list[Symbol]) -> list[Symbol]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dafny_binding.semantics.names.members import ancestry, fields, representation
-from dafny_binding.semantics.names.resolution import Target, resolution
+from dafny_binding.semantics.names.resolution import Referent, resolution
 from dafny_binding.semantics.names.signatures import (
     clauses,
     implementation,
@@ -200,7 +200,7 @@ def _reads_state(side: Occurrence) -> bool:
     return any(isinstance(source, Read) for source in found)
 
 
-def _only_printed(symbol: Symbol) -> set[Target | None]:
+def _only_printed(symbol: Symbol) -> set[Referent | None]:
     """What the body prints and uses for nothing else."""
     nodes, found = _body_nodes(symbol), resolution(symbol)
     printing = {

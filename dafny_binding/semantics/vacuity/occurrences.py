@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from dafny_binding.semantics.names.resolution import Target, resolution
+from dafny_binding.semantics.names.resolution import Referent, resolution
 from dafny_binding.semantics.names.signatures import implementation, postconditions, signature
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.vacuity.flow import THIS
@@ -24,7 +24,7 @@ class Occurrence(NamedTuple):
     values: Mapping[n.Variable | str, Occurrence]
 
     @property
-    def target(self) -> Target | None:
+    def target(self) -> Referent | None:
         return resolution(self.holder).target(self.node)
 
     def at(self, node: n.Expr) -> Occurrence:

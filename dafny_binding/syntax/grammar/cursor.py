@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import add
 from typing import NamedTuple, TypeVar
 
-from dafny_binding.syntax.lexer import END, Run
+from dafny_binding.syntax.lexer import END, TokenRun
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class ParseError(Exception):
 class Cursor:
     """A place in a run of tokens, and the faults found so far. Each class of the grammar builds on it."""
 
-    def __init__(self, run: Run, *, old_quantifiers: bool = False) -> None:
+    def __init__(self, run: TokenRun, *, old_quantifiers: bool = False) -> None:
         self.starts = [start - run.start for start in run.starts]
         self.ends: list[int] = list(map(add, self.starts, map(len, run.texts)))
         padding = [self.ends[-1] if self.ends else 0] * _LOOKAHEAD

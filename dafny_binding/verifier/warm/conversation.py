@@ -13,7 +13,7 @@ from dafny_binding.verifier.result import Result, RunVerdict, Watcher
 from dafny_binding.verifier.staging import Stage
 from dafny_binding.verifier.warm.connection import Connection, Json, ServerFault
 from dafny_binding.verifier.warm.eligibility import NeedsCommand
-from dafny_binding.verifier.warm.transcript import Position, Transcript
+from dafny_binding.verifier.warm.transcript import LineAndColumn, Transcript
 
 # A proof, or resolving the standard library, can be quiet for longer, but it uses the processor meanwhile.
 _SILENCE_SECONDS = 10.0
@@ -23,7 +23,7 @@ _CLOSE_SECONDS = 0.3
 _VERSION = 1
 
 
-class Conversation:
+class VerifierConversation:
     def __init__(self, connection: Connection, request: Request, staged: Stage, is_cancelled: IsCancelled) -> None:
         self._connection = connection
         self._request = request
@@ -51,7 +51,7 @@ class Conversation:
     def _prove(
         self, uri: str, transcript: Transcript, batches: Iterator[list[Json]], on_progress: Watcher | None
     ) -> Result:
-        waiting: deque[Position] | None = None
+        waiting: deque[LineAndColumn] | None = None
         asked = None
         for messages in batches:
             for message in messages:

@@ -13,7 +13,7 @@ from dafny_binding.verifier.request import Request
 from dafny_binding.verifier.result import Result, RunVerdict, Watcher
 from dafny_binding.verifier.staging import stage
 from dafny_binding.verifier.warm.connection import Connection, ServerFault
-from dafny_binding.verifier.warm.conversation import Conversation
+from dafny_binding.verifier.warm.conversation import VerifierConversation
 from dafny_binding.verifier.warm.eligibility import NeedsCommand, check_request, check_version, server_command
 
 # It was measured on two cores at 235 MB after 73 programs, and at 850 MB with the standard library. A limit that a
@@ -58,7 +58,9 @@ class Keeper:
             raise_if_cancelled(is_cancelled)
             try:
                 connection = self._connect(server_command(self._dafny, plan), background=background)
-                result = Conversation(connection, request, staged, is_cancelled).run(watch if on_progress else None)
+                result = VerifierConversation(connection, request, staged, is_cancelled).run(
+                    watch if on_progress else None
+                )
             except ServerFault:
                 was_stopped = self._connection is not None and self._connection.supervisor.stopped
                 self._disconnect()

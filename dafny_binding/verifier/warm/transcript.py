@@ -15,7 +15,7 @@ from dafny_binding.verifier.staging import Stage
 from dafny_binding.verifier.warm.connection import PROJECT_FILE, Json, ServerFault
 from dafny_binding.verifier.warm.eligibility import NeedsCommand
 
-Position = tuple[int, int]
+LineAndColumn = tuple[int, int]
 """A line and a column as the server counts them: from 0, in UTF-16 units."""
 
 _PHASE = "dafny/compilation/status"
@@ -48,9 +48,9 @@ class Transcript:
         self._staged = staged
         self._names = {each.offset: each.name for each in staged.files[staged.roots[0]].source.declarations}
         self._phase = _EARLY_PHASES[0]
-        self._statuses: dict[Position, _Status] = {}
-        self._offsets: dict[Position, int] = {}
-        self._ran: set[Position] = set()
+        self._statuses: dict[LineAndColumn, _Status] = {}
+        self._offsets: dict[LineAndColumn, int] = {}
+        self._ran: set[LineAndColumn] = set()
         self._messages: tuple[Message, ...] = ()
         self._has_verifier_error = False
         self.closed = False
@@ -77,7 +77,7 @@ class Transcript:
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise ServerFault(f"the server sent an unexpected `{method}`") from error
 
-    def order(self, first: Sequence[str]) -> list[Position]:
+    def order(self, first: Sequence[str]) -> list[LineAndColumn]:
         """The place of each declaration to prove: those named `first`, and then the others from the top."""
         rank = {name: index for index, name in reversed(list(enumerate(first)))}
         return sorted(self._statuses, key=lambda position: (rank.get(self._name(position), len(first)), position))
@@ -148,13 +148,13 @@ class Transcript:
         place = self._place(_last_names(location["uri"])[1], _start(location["range"]))
         return RelatedMessage(place, information.get("message") or "Related location")
 
-    def _place(self, file: str, position: Position) -> Location:
+    def _place(self, file: str, position: LineAndColumn) -> Location:
         place = self._staged.place(file, position[0] + 1, position[1], encoding="utf-16-le")
         if place is None or place.offset is None:
             raise NeedsCommand("the server named a place outside the request")
         return place
 
-    def _offset(self, position: Position) -> int:
+    def _offset(self, position: LineAndColumn) -> int:
         if position not in self._offsets:
             offset = self._place(self._staged.roots[0], position).offset
             if offset is None or offset not in self._names:
@@ -162,7 +162,7 @@ class Transcript:
             self._offsets[position] = offset
         return self._offsets[position]
 
-    def _name(self, position: Position) -> str:
+    def _name(self, position: LineAndColumn) -> str:
         return self._names[self._offset(position)]
 
     def _owner_finder(self) -> Callable[[Message], str | None]:
@@ -205,7 +205,7 @@ def _with_full_name(message: Message, owner: Callable[[Message], str | None]) ->
     return evolve(message, text=text)
 
 
-def _start(span: Json) -> Position:
+def _start(span: Json) -> LineAndColumn:
     return int(span["start"]["line"]), int(span["start"]["character"])
 
 
