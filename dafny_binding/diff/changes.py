@@ -11,13 +11,23 @@ from dafny_binding.diff.sides import Side
 from dafny_binding.diff.survey import FilePair, Survey, survey
 from dafny_binding.engine.comparison.outcomes import ContractVerdict, together
 from dafny_binding.engine.comparison.verdicts import compare_bodies, compare_contracts
-from dafny_binding.engine.comparison.versions import TwoVersions, Versions, is_definition, terms
+from dafny_binding.engine.comparison.versions import (
+    TwoVersions,
+    Versions,
+    has_automatic_contracts,
+    is_definition,
+    terms,
+)
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.report import line_of
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.phrases import counted
 from dafny_binding.rules.findings import display_name
+from dafny_binding.semantics.names.signatures import signature
+from dafny_binding.semantics.names.signatures import versions as refinements
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.model import NAT, Type
+from dafny_binding.syntax import declarations as d
 
 # Each takes some tenths of a second. The rest are listed as `unknown`, so that the definition does not pass.
 _MOST_DEPENDANTS_COMPARED = 30
@@ -47,10 +57,13 @@ def contract_diff(old: Side, new: Side, options: Options) -> ContractDiff:
 
 @define
 class _Definition:
-    """A definition that has changed, and what became of the contracts that use it."""
+    """A definition that has changed, and what became of the contracts that use it.
+
+    If it `is_specification`, or part of one, it counts even where no contract is found to use it.
+    """
 
     entry: ContractChange
-    is_predicate: bool
+    is_specification: bool
     dependants: list[ContractChange] = Factory(list)
 
 
@@ -82,11 +95,15 @@ class _Work:
                 else:
                     comparison = ContractVerdict("unknown", f"The definition of {display_name(pair.new)} has changed.")
                 entry = _entry(self._new, pair.new, comparison)
-                self.definitions[_identity(pair.old)] = _Definition(entry, pair.old.kind == "predicate")
+                self.definitions[_identity(pair.old)] = _Definition(entry, _is_specification(pair.old))
 
     def add_contracts(self, files: FilePair, versions: Versions, pairs: list[TwoVersions]) -> None:
+        for pair in (pair for pair in pairs if pair.old.is_function and _is_specification(pair.old)):
+            for cause in map(_identity, versions.changed_definitions(pair.old, of_body=True)):
+                if cause in self.definitions:
+                    self.definitions[cause].is_specification = True
         edited, dependent = [], {}
-        for pair in (pair for pair in pairs if pair.old.is_routine and _has_contract(pair)):
+        for pair in (pair for pair in pairs if pair.old.is_routine and any(map(_has_contract, pair))):
             if terms(pair.old) != terms(pair.new) or versions.names_differ(pair):
                 edited.append(pair)
             elif causes := [_identity(symbol) for symbol in versions.changed_definitions(pair.old)]:
@@ -117,10 +134,9 @@ class _Work:
 
 
 def _with_dependants(definition: _Definition) -> ContractChange | None:
-    """A predicate is a specification by itself. Any other definition that no contract uses is only code."""
     entry, dependants = definition.entry, definition.dependants
     if not dependants:
-        return entry if definition.is_predicate else None
+        return entry if definition.is_specification else None
     kinds = Counter(dependant.change for dependant in dependants)
     tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     worst_first = sorted(dependants, key=lambda dependant: (not dependant.may_be_weaker, dependant.witness is None))
@@ -135,9 +151,24 @@ def _with_dependants(definition: _Definition) -> ContractChange | None:
     )
 
 
-def _has_contract(pair: TwoVersions) -> bool:
-    """The precondition of a predicate or a function is part of what callers must prove, so it counts too."""
-    return any(terms(symbol).requires or terms(symbol).ensures for symbol in pair)
+def _is_specification(symbol: Symbol) -> bool:
+    """A predicate, a function that fills in a refined one, and a class that is given contracts. The rest is code."""
+    if symbol.kind in ("class", "trait") and isinstance(symbol.declaration, d.TypeDeclaration):
+        return bool(symbol.declaration.parents) or has_automatic_contracts(symbol)
+    return symbol.kind == "predicate" or len(refinements(symbol)) > 1
+
+
+def _has_contract(routine: Symbol) -> bool:
+    """A precondition counts, even a function's, and so does a type that says more than what sort of value it has."""
+    found, typed = terms(routine), signature(routine)
+    types = (*typed.parameter_types, *typed.result_types, typed.result)
+    return bool(found.requires or found.ensures or found.liberties) or any(map(_is_constrained, types))
+
+
+def _is_constrained(type_: Type) -> bool:
+    declared = type_.symbol.declaration if type_.symbol else None
+    is_narrow = isinstance(declared, d.TypeDeclaration) and (declared.constraint or declared.base) is not None
+    return type_ == NAT or type_.nullable or is_narrow or any(map(_is_constrained, type_.arguments))
 
 
 def _claiming(symbols: Iterable[Symbol]) -> list[Symbol]:

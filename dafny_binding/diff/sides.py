@@ -13,6 +13,7 @@ from dafny_binding.semantics.world import World
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.loader import Loaded, Loader
 from dafny_binding.sources.paths import absolute, shown_path
+from dafny_binding.sources.patterns import is_dafny
 from dafny_binding.syntax import File, Source, parse_source
 
 _ROOT = ""
@@ -65,6 +66,8 @@ class Side:
 def open_sides(base: str, head: str | None, loading: Loading) -> Iterator[tuple[Side, Side]]:
     """Each is a file, a folder or a revision. Beside a path, a revision means that path in it. Raises `InputError`."""
     paths = [Path(absolute(name)) for name in (base, head) if name is not None and os.path.exists(name)]  # noqa: PTH110
+    if not paths and head is not None and is_dafny(head):
+        paths = [Path(absolute(head))]  # The file has been deleted.
     sources: dict[str, Source] = {}
 
     def side(place: Path, home: Path) -> Side:
@@ -73,7 +76,11 @@ def open_sides(base: str, head: str | None, loading: Loading) -> Iterator[tuple[
     if len(paths) == 2:
         if paths[0].is_dir() != paths[1].is_dir():
             raise InputError(f"{base} and {head} are a file and a folder; compare two of a kind")
-        yield _with_dafny_files(side(paths[0], paths[0]), side(paths[1], paths[1]), paths[1])
+        old, new = (side(path, path) for path in paths)
+        # A solution that is compared with its own spec does not also bring that along.
+        for one, other in ((old, paths[1]), (new, paths[0])):
+            one.files = {name: path for name, path in one.files.items() if name == _ROOT or path != str(other)}
+        yield _with_dafny_files(old, new, paths[1])
         return
     repository = git.repository_of(paths[0] if paths else Path.cwd())
     # A folder may be called `main` too, and then there is nothing to compare it with.

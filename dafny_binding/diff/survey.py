@@ -7,8 +7,9 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from dafny_binding.diff.sides import Side
-from dafny_binding.engine.comparison.versions import TwoVersions, definition, is_definition
+from dafny_binding.engine.comparison.versions import TwoVersions, is_definition, is_redefined
 from dafny_binding.errors import InputError
+from dafny_binding.semantics.names.signatures import versions
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import token_texts
@@ -51,20 +52,19 @@ def survey(old: Side, new: Side) -> Survey:
             (shared if is_same else found.edited_files).append(name)
     matched = _matched(old, new, found)
     relinked = {name for name in found.edited_files if _links(old, name) != _links(new, name)}
+    # Another file can reach a definition through the name of an import or a module.
+    found.suspects.update(link[0] for name in relinked for link in _links(old, name) - _links(new, name) if link[0])
     for files, pair in matched:
         is_edited = pair.old.text() != pair.new.text()
         has_new_surroundings = files.new in relinked or files.old != files.new
-        if is_definition(pair.old) and (
-            has_new_surroundings or (is_edited and definition(pair.old) != definition(pair.new))
-        ):
+        if is_definition(pair.old) and (has_new_surroundings or (is_edited and is_redefined(*pair))):
             found.suspects.update(_spellings(pair.old))
     for symbol in filter(is_definition, (*found.added, *found.removed)):
         found.suspects.update(_spellings(symbol))
     matched += _spread(old, new, shared, matched, found)
     for files, pair in matched:
-        is_reached = (
-            files.new in relinked or files.old != files.new or not found.suspects.isdisjoint(pair.old.piece.words)
-        )
+        names_suspect = any(found.suspects.intersection(version.piece.words) for version in versions(pair.old))
+        is_reached = files.new in relinked or files.old != files.new or names_suspect
         if is_reached or pair.old.text() != pair.new.text():
             found.pairs.setdefault(files, []).append(pair)
     return found
@@ -141,4 +141,4 @@ def _links(side: Side, name: str) -> set[tuple[str, ...]]:
     """What decides the meaning of a file's names: its includes, imports, exports and modules."""
     symbols = side.program(name)[1].root.symbols.values() if name in side.files else ()
     kinds = d.Include | d.Import | d.Export | d.Module
-    return {(s.parent.name, *token_texts(s.text())) for s in symbols if isinstance(s.declaration, kinds)}
+    return {(s.name, s.parent.name, *token_texts(s.text())) for s in symbols if isinstance(s.declaration, kinds)}

@@ -79,6 +79,21 @@ def test_a_declaration_that_moves(repository, project, changes):
 def test_a_deleted_file_loses_its_contracts(repository, changes):
     (repository / "src/impl.dfy").unlink()
     assert changes("main") == (1, [("Impl.M", "removed", "src/impl.dfy")])
+    assert ("Impl.M", "removed", "src/impl.dfy") in changes("main", "src/impl.dfy")[1]
+
+
+def test_an_import_that_is_turned_in_another_file(project, changes):
+    library = "module A { predicate P(x: int) { x > 0 } } module B { predicate P(x: int) { true } }\n"
+    user = 'include "l.dfy"\nmodule U { import L  method M() returns (r: int) ensures L.X.P(r) { } }'
+    for side, target in (("old", "A"), ("new", "B")):
+        project({f"{side}/l.dfy": library + f"module L {{ import X = {target} }}", f"{side}/u.dfy": user})
+    assert changes("old", "new") == (1, [("U.M", "weaker", "new/u.dfy")])
+
+
+def test_a_solution_against_its_own_spec(project, changes):
+    header = "method M() returns (r: int) ensures r > 0"
+    project({"a.spec.dfy": header, "a.dfy": header + " { r := 1; }"})
+    assert changes("a.spec.dfy", "a.dfy") == (0, [])
 
 
 def test_a_syntax_error_does_not_pass(repository, project, command):

@@ -158,6 +158,46 @@ module Impl {{ import opened {} method M() returns (r: int) ensures Ok(r) {{ }} 
     assert verdicts(compared(text.format("Strict"), text.format("Lax"))) == {"Impl.M": "weaker"}
 
 
+ABSTRACT = "abstract module A { function K(): int  predicate P(x: int)  method M() returns (r: int) ensures %s }\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after"),
+    [
+        ("method M() returns (r: nat) { r := 1; }", "nat", "int"),
+        ("type P = x: int | x > 0 witness 1  method M() returns (r: P) { r := 1; }", "x > 0", "x >= 0"),
+        ("class C { var n: int  var m: int  method M() modifies this`n { } }", "`n", ""),
+        ("class C { function F(): int reads this { 0 } }", "reads this", "reads *"),
+        ("class C { }  method M(c: C) returns (r: C) { r := c; }", "r: C", "r: C?"),
+        ("predicate Big(x: int, k: int := 5) { x > k }  method M() returns (r: int) ensures Big(r) { }", "5", "0"),
+        ("iterator G() yields (x: int) yield ensures x > 0 { }", "x > 0", "true"),
+        (ABSTRACT % "r > 0" + "module B refines A { method M() returns (r: int) { r := 1; } }", "refines A", ""),
+        (ABSTRACT % "r > K()" + "module B refines A { function K(): int { 5 } }", "5", "0"),
+        (
+            ABSTRACT % "P(r)" + "module B refines A { function L(): int { 5 } predicate P(x: int) { x > L() } }",
+            "5",
+            "0",
+        ),
+        (
+            "predicate Lt(a: int, b: int) { a < b }  method M() returns (r: int) ensures Lt(a := 0, b := r) { }",
+            "(a: int, b: int) { a < b }",
+            "(b: int, a: int) { b < a }",
+        ),
+        ("class {:autocontracts} C { predicate Valid() { true } method M() { } }", "{:autocontracts}", ""),
+        ("trait T { }  class C extends T { }", "extends T", ""),
+        ("function G(x: int): int requires x > 0 { x }  function F(x: int): int { G(x) }", "F(", "{:autoReq} F("),
+    ],
+)
+def test_a_contract_is_more_than_its_own_clauses(compared, text, before, after):
+    found = compared(text, text.replace(before, after))
+    assert any(change.may_be_weaker for change in found.changes)
+
+
+def test_code_without_a_contract_is_no_change(compared):
+    text = "function Twice(x: int): int { x + x }  method M(x: int) returns (r: int) { r := Twice(x); }"
+    assert compared(text, text.replace("x + x", "x").replace("M(x: int)", "M(x: int, y: int)")).changes == ()
+
+
 def test_a_lemma_that_loses_a_clause(compared):
     lemma = "lemma Square(x: int) ensures x * x >= 0 {} {{ }}"
     (change,) = compared(lemma.format("ensures x + 1 > x"), lemma.format("")).changes

@@ -8,7 +8,7 @@ from attrs import evolve
 from dafny_binding.engine import probe_texts
 from dafny_binding.engine.analysis import Analysis
 from dafny_binding.engine.comparison.copies import Copies, inserted
-from dafny_binding.engine.comparison.versions import TwoVersions, terms
+from dafny_binding.engine.comparison.versions import TwoVersions, moves_parameter, terms
 from dafny_binding.engine.options import Options
 from dafny_binding.errors import InputError
 from dafny_binding.semantics.reasoner.refinement import implies_body, refines
@@ -45,7 +45,7 @@ def reasoned_bodies(both: TwoVersions) -> Directions:
     """For a pair of functions in one world. A predicate is weaker if it holds of more."""
     old, new = both
     has_bodies = isinstance(old.routine.body, n.Expr) and isinstance(new.routine.body, n.Expr)
-    if not has_bodies or terms(old).signature != terms(new).signature:
+    if not has_bodies or terms(old).signature != terms(new).signature or moves_parameter(old, new):
         return Directions()
     return Directions(implies_body(new, old), implies_body(old, new))
 

@@ -10,14 +10,21 @@ from attrs import frozen
 
 from dafny_binding.semantics.names.mentions import declared_types, types_named
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.pairing.fingerprint import claim_shapes, shape_in, type_parameter_tokens
+from dafny_binding.semantics.names.signatures import clauses
+from dafny_binding.semantics.pairing.fingerprint import (
+    MEANINGFUL_MODIFIERS,
+    claim_shapes,
+    shape_in,
+    type_parameter_tokens,
+)
 from dafny_binding.semantics.symbols import Symbol, per_symbol
+from dafny_binding.semantics.trust.attributes import has_automatic_requires
 from dafny_binding.semantics.world import World
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
-_MEANINGFUL_MODIFIERS = frozenset({"static", "twostate", "least", "greatest"})
+_CONTRACT_KEYWORDS = ("requires", "ensures", "yield requires", "yield ensures", "modifies", "reads")
 
 
 class TwoVersions(NamedTuple):
@@ -29,10 +36,10 @@ class TwoVersions(NamedTuple):
 
 @frozen
 class Terms:
-    """A routine's own contract as fingerprints.
+    """A routine's contract as fingerprints, with what it inherits by refinement.
 
-    `liberties` are what else it takes from its callers: `modifies`, `reads`, `decreases *`, and `(==)` or the like on a
-    type parameter.
+    `liberties` are what else it takes from its callers: `modifies`, `reads`, `decreases *`, `{:autoReq}`, and `(==)` or
+    the like on a type parameter.
     """
 
     signature: Hashable
@@ -49,21 +56,22 @@ class Terms:
 @per_symbol
 def terms(routine: Symbol) -> Terms:
     def claims(keyword: str) -> frozenset[Hashable]:
-        written = [clause for clause in routine.routine.clauses if clause.keyword.endswith(keyword)]
         return frozenset(
             (clause.keyword, claim)
-            for clause in written
-            for claim in claim_shapes(routine, clause.expressions[0], with_results=True)
+            for owner, clause in clauses(routine, keyword, f"yield {keyword}")
+            for claim in claim_shapes(owner, clause.expressions[0], with_results=True)
         )
 
     liberties: list[tuple[str, Hashable]] = [
-        (clause.keyword, shape_in(routine, entry))
-        for clause in routine.routine.clauses
+        (clause.keyword, shape_in(owner, entry))
+        for owner, clause in clauses(routine, "modifies", "reads", "decreases")
         for entry in clause.expressions
-        if clause.keyword in ("modifies", "reads") or isinstance(entry, n.Wildcard)
+        if clause.keyword != "decreases" or isinstance(entry, n.Wildcard)
     ]
     for position, parameter in enumerate(routine.declaration.type_parameters):
         liberties += [(f"({characteristic})", position) for characteristic in parameter.characteristics]
+    if has_automatic_requires(routine):
+        liberties.append(("{:autoReq}", shape_in(routine, routine.routine.body)))
     return Terms(_signature(routine), claims("requires"), claims("ensures"), frozenset(liberties))
 
 
@@ -72,8 +80,21 @@ def is_definition(symbol: Symbol) -> bool:
     return symbol.is_function or isinstance(symbol.declaration, d.Field | d.TypeDeclaration)
 
 
+def is_redefined(old: Symbol, new: Symbol) -> bool:
+    """Whether a definition's own text has come to mean something else."""
+    return old.declaration is not new.declaration and (
+        _definition(old) != _definition(new) or moves_parameter(old, new)
+    )
+
+
+def moves_parameter(old: Symbol, new: Symbol) -> bool:
+    """Whether a call with named arguments has come to mean something else."""
+    was, now = ([p.name for p in getattr(symbol.declaration, "parameters", ())] for symbol in (old, new))
+    return any(name in now and now.index(name) != position for position, name in enumerate(was))
+
+
 @per_symbol
-def definition(symbol: Symbol) -> Hashable:
+def _definition(symbol: Symbol) -> Hashable:
     """The fingerprint of what a definition means."""
     declaration = symbol.declaration
     if isinstance(declaration, d.Routine):
@@ -83,16 +104,21 @@ def definition(symbol: Symbol) -> Hashable:
     assert isinstance(declaration, d.TypeDeclaration)
     base = declaration.variable.type if declaration.variable else declaration.base
     parts = shape_in(symbol, base, declaration.constraint, *declaration.parents, *declaration.constructors)
-    return declaration.kind, type_parameter_tokens(symbol), parts
+    return declaration.kind, has_automatic_contracts(symbol), type_parameter_tokens(symbol), parts
+
+
+def has_automatic_contracts(symbol: Symbol) -> bool:
+    return symbol.declaration.attribute("autocontracts", "@AutoContracts") is not None
 
 
 def contract_nodes(routine: Symbol) -> list[n.Clause]:
-    return [clause for clause in routine.routine.clauses if clause.keyword != "decreases"]
+    return [placed.clause for placed in clauses(routine, *_CONTRACT_KEYWORDS)]
 
 
 def defining_nodes(symbol: Symbol) -> list[n.Expr]:
     declaration = symbol.declaration
     found = [getattr(declaration, part, None) for part in ("body", "value", "constraint")]
+    found += [parameter.default for parameter in getattr(declaration, "parameters", ())]
     return [node for node in found if isinstance(node, n.Expr)]
 
 
@@ -150,7 +176,7 @@ class Versions:
             new = self.successor(old)
             self._differs[old] = (
                 new is None
-                or (old.declaration is not new.declaration and definition(old) != definition(new))
+                or is_redefined(old, new)
                 or _names(used_by_definition(old), old) != _names(used_by_definition(new), new)
             )
         return self._differs[old]
@@ -199,7 +225,7 @@ def _signature(routine: Symbol) -> Hashable:
         results = shape_in(routine, declared.result_type or n.TypeName(0, 0, "bool"))
     else:
         results = shape_in(routine, *[result.type for result in declared.results])
-    parameters = shape_in(routine, *[parameter.type for parameter in declared.parameters])
-    modifiers = _MEANINGFUL_MODIFIERS.intersection(declared.modifiers)
+    parameters = tuple([shape_in(routine, parameter.type, parameter.default) for parameter in declared.parameters])
+    modifiers = MEANINGFUL_MODIFIERS.intersection(declared.modifiers)
     generics = tuple([(generic.name, shape_in(routine, *generic.bounds)) for generic in declared.type_parameters])
     return routine.is_function, modifiers, generics, parameters, results

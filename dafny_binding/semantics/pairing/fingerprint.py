@@ -25,7 +25,7 @@ Shape: TypeAlias = tuple[Hashable, ...]
 _Names: TypeAlias = Mapping[str, int]
 """The variables in scope, each by the order in which it was bound."""
 
-_MEANINGFUL_MODIFIERS = frozenset({"static", "twostate", "least", "greatest"})
+MEANINGFUL_MODIFIERS = frozenset({"static", "twostate", "least", "greatest"})
 _IGNORED_FIELDS = frozenset({"start", "end", "name_start", "name_end", "attributes", "proof"})
 _FIELDS: dict[type, tuple[str, ...]] = {}
 _OPPOSITE = {"==": "!=", "!=": "==", "in": "!in", "!in": "in"}
@@ -61,7 +61,7 @@ def claim_shapes(symbol: Symbol, claim: n.Expr, *, with_results: bool = False) -
 def signature_shape(symbol: Symbol, *, by_position: bool = False) -> Shape:
     """A routine's signature. Naming a function's result, or spelling it as a `predicate`, changes nothing."""
     routine = symbol.routine
-    modifiers = _MEANINGFUL_MODIFIERS.intersection(routine.modifiers)
+    modifiers = MEANINGFUL_MODIFIERS.intersection(routine.modifiers)
     parameters = tuple([(p.modifiers, shape_in(symbol, p.type, p.default)) for p in routine.parameters])
     names = () if by_position else tuple([parameter.name for parameter in routine.parameters])
     inputs = (modifiers, type_parameter_tokens(symbol), parameters, names)

@@ -20,6 +20,8 @@ def refines(strong: Symbol, weak: Symbol, is_sealed: Callable[[Symbol], bool] | 
 
     What they may modify is the caller's to compare. `is_sealed` picks the functions that are not to be unfolded.
     """
+    if strong.kind == "iterator":
+        return False  # What it says of each `yield` is beyond the reasoner.
     with _Pair(strong, weak, is_sealed) as pair:
         try:
             given = pair.claims(weak, "requires", "before")
