@@ -51,16 +51,18 @@ def one_answer(symbol: Symbol, name: str, guard: str) -> str | None:
     )
 
 
-def trivial_body(symbol: Symbol, returns: Sequence[str]) -> str:
-    """The statement that gives the routine's results these values, or nothing if it has none."""
+def trivial_body(symbol: Symbol, returns: Sequence[str], overwrites: str) -> str:
+    """The statements that store constants and give the routine's results these values, without the last `;`."""
     names = [result.name for result in symbol.routine.results]
-    return f"{', '.join(names)} := {', '.join(returns)}" if names else ""
+    assignment = f"{', '.join(names)} := {', '.join(returns)}" if names else ""
+    return f"{overwrites} {assignment}".strip().removesuffix(";")
 
 
 def with_body(symbol: Symbol, name: str, statement: str) -> str:
     """The routine's contract under another name, with this statement for its body."""
     header = symbol.piece.text[symbol.routine.name_end : symbol.routine.header_end]
-    return f"{_opening(symbol, name)}{header}\n{{ {statement}{';' if statement else ''} }}\n"
+    is_closed = not statement or statement.endswith("; }")
+    return f"{_opening(symbol, name)}{header}\n{{ {statement}{'' if is_closed else ';'} }}\n"
 
 
 def calling(symbol: Symbol, name: str, callee: Symbol) -> str:

@@ -6,6 +6,7 @@ fails changes nothing.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -96,14 +97,14 @@ def _questions(
         if ran.verdict == "tight" and verdict in ("accepted", "not-run") and name not in hollow:
             if text := probe_texts.one_answer(symbol, claim, guard):
                 yield symbol, Probe(name, home + claim, guard=home + guard), text
-        elif (returns := _trivial_results(ran)) is not None:
-            body = probe_texts.trivial_body(symbol, returns)
+        elif witness := _trivial_witness(ran):
+            body = probe_texts.trivial_body(symbol, witness["trivial_body"], witness.get("overwrites", ""))
             yield symbol, Probe(name, home + claim, body=body), probe_texts.with_body(symbol, claim, body)
 
 
-def _trivial_results(ran: ComponentBehaviour) -> list[str] | None:
+def _trivial_witness(ran: ComponentBehaviour) -> Mapping[str, Any] | None:
     witnesses = [finding.witness for finding in ran.findings if finding.code == "weak-ensures" and finding.witness]
-    return next((witness["trivial_body"] for witness in witnesses if "trivial_body" in witness), None)
+    return next((witness for witness in witnesses if "trivial_body" in witness), None)
 
 
 def _end(symbol: Symbol) -> int:

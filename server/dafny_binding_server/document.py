@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from attrs import Factory, define, evolve, frozen
 
 from dafny_binding.engine.analysis import Analysis, Checker
-from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.component_behaviour import ComponentBehaviour, is_run
 from dafny_binding.engine.editor import ComponentFacts, File, Finding, component
 from dafny_binding.engine.editor.held_findings import Held, Step, TextChange, hold
 from dafny_binding.engine.editor.mirror import ContractRun
@@ -151,9 +151,9 @@ class Document:
         return known is None or known.run != examined.run
 
     def finish_examination(self) -> bool:
-        """Forgets what is gone or owes no contract now. Returns whether the user might see a difference."""
+        """Forgets what is gone or has no contract to run now. Returns whether the user might see a difference."""
         components = self.checked.analysis.components if self.checked else []
-        names = {facts.symbol.qualified_name for facts in components if facts.binding != "exempt"}
+        names = {facts.symbol.qualified_name for facts in components if is_run(facts)}
         first, count = not self.was_examined, len(self.behaviours)
         self.behaviours = {name: known for name, known in self.behaviours.items() if name in names}
         self.was_examined = self.is_examined = True

@@ -89,12 +89,15 @@ def test_weak_ensures_says_that_dafny_verifies_the_trivial_body(project, command
         command,
         "method Abs(x: int) returns (r: int) ensures r >= 0 { r := if x < 0 then -x else x; }\n"
         "method Keep(a: array<int>) modifies a ensures multiset(a[..]) == multiset(old(a[..])) { }\n"
+        "method Sort(a: array<int>) modifies a ensures forall i, j :: 0 <= i < j < a.Length ==> a[i] <= a[j] "
+        "{ forall i | 0 <= i < a.Length { a[i] := i; } }\n"
         "method Rare(x: int) returns (r: int) ensures r >= 0 && (x * x * x == 1879080904 ==> r > x + 1) "
         "{ r := if x < 0 then 0 else x + 2; }\n",
     )
     said = {d["component"]: d["message"] for d in file["diagnostics"] if d["code"] == "weak-ensures"}
     assert said["Abs"].endswith(" Dafny also verifies this with the body `r := 0`.")
     assert said["Keep"].endswith(" Dafny also verifies this with an empty body.")
+    assert " Dafny also verifies this with the body `forall i | " in said["Sort"]
     assert "Dafny also" not in said.get("Rare", "")
 
 

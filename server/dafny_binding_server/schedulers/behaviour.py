@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from dafny_binding.engine.component_behaviour import ComponentBehaviour
+from dafny_binding.engine.component_behaviour import ComponentBehaviour, is_run
 from dafny_binding.engine.editor import ComponentFacts
 from dafny_binding.engine.editor.mirror import ContractRun, JobFailed, Mirror
 from dafny_binding.errors import InputError
@@ -45,7 +45,7 @@ class BehaviourScheduler:
         self.cancel(document)
         if document.checked is None or not self._workspace.settings.run_contracts:
             return
-        owed = [facts for facts in document.nearest_first() if facts.binding != "exempt"]
+        owed = [facts for facts in document.nearest_first() if is_run(facts)]
         owed = list({facts.symbol.qualified_name: facts for facts in owed}.values())
         self._passes[document] = [facts for facts in owed if _is_worth_running(document, facts)]
         self._due.set()
