@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dafny_binding.fixes import layout
 from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.pairing.departures import departures
-from dafny_binding.semantics.pairing.differences import Departure, differences
+from dafny_binding.semantics.pairing.differences import SpecDifference, differences
 from dafny_binding.semantics.pairing.spec import is_hole
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World
@@ -58,7 +58,7 @@ def _restore(copy: Symbol) -> Iterator[Fix]:
     yield Fix(title, "restore", (layout.change(copy.unit, *edits),), preferred=True)
 
 
-def _contract_edits(copy: Symbol, original: Symbol, found: tuple[Departure, ...]) -> Iterator[Edit]:
+def _contract_edits(copy: Symbol, original: Symbol, found: tuple[SpecDifference, ...]) -> Iterator[Edit]:
     """The solution's own postconditions stay, even one that took the place of the spec's, since they do no harm."""
     surplus = {difference.added for difference in found if difference.kind != "ensures"}
     dropped = [_as_clause(original, difference.dropped) for difference in found if difference.dropped]

@@ -7,7 +7,7 @@ from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, disp
 from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.names.reach import Route
 from dafny_binding.semantics.pairing.departures import ALTERING, Departure, departures
-from dafny_binding.semantics.pairing.differences import Departure, differences
+from dafny_binding.semantics.pairing.differences import SpecDifference, differences
 from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_hole, is_placeholder, spec_is_incomplete
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.trust.attributes import has_automatic_requires
@@ -105,7 +105,7 @@ def _gains_automatic_requires(symbol: Symbol, original: Symbol) -> bool:
     return not any(holder.declaration.attribute("autoReq", "@AutoRequires") for holder in (original, *headers))
 
 
-def _changed_contract(difference: Departure) -> Finding:
+def _changed_contract(difference: SpecDifference) -> Finding:
     kind, copy, original, added, dropped = difference
     name = display_name(copy)
     ours, theirs = excerpt(copy.text(added)) if added else "", excerpt(original.text(dropped)) if dropped else ""

@@ -27,7 +27,7 @@ from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
 
-class Departure(NamedTuple):
+class SpecDifference(NamedTuple):
     """One way in which `copy` says other or less than `original`.
 
     `added` is a node of the copy and `dropped` one of the original, each a whole clause where it can be:
@@ -46,7 +46,7 @@ class Departure(NamedTuple):
 
 
 @per_symbol
-def differences(copy: Symbol) -> tuple[Departure, ...]:
+def differences(copy: Symbol) -> tuple[SpecDifference, ...]:
     """Empty for a faithful copy, for what is not the spec's, and where either side could not be read."""
     original = counterpart(copy)
     if original is None or not restates(copy, original) or spec_is_incomplete(copy.world):
@@ -58,11 +58,11 @@ def differences(copy: Symbol) -> tuple[Departure, ...]:
         found = tuple(_header_differences(copy, original))
         is_comparable = ours.body and not ours.damage and not any(one.kind == "signature" for one in found)
         if is_comparable and gives_code(original) and not has_same_code(copy, original):
-            return (*found, Departure("code", copy, original))
+            return (*found, SpecDifference("code", copy, original))
         return found
     if ours.damage or (ours.__class__ is theirs.__class__ and _is_same_definition(copy, original)):
         return ()
-    return (Departure("signature" if original.is_routine else "definition", copy, original),)
+    return (SpecDifference("signature" if original.is_routine else "definition", copy, original),)
 
 
 def changes_meaning(copy: Symbol) -> bool:
@@ -91,7 +91,7 @@ def is_claimed_by(routine: Symbol, keyword: str, holder: Symbol, claim: n.Expr) 
     return claim_shapes(holder, claim) <= claims(routine, keyword)
 
 
-def _header_differences(copy: Symbol, original: Symbol) -> Iterator[Departure]:
+def _header_differences(copy: Symbol, original: Symbol) -> Iterator[SpecDifference]:
     ours, theirs = copy.routine, original.routine
     is_open = not original.is_function or is_hole(original)
     if (
@@ -102,20 +102,20 @@ def _header_differences(copy: Symbol, original: Symbol) -> Iterator[Departure]:
     is_renamed = bool(ours.results and theirs.results) and ours.results[0].name != theirs.results[0].name
     is_hidden = is_open and "ghost" in ours.modifiers and "ghost" not in theirs.modifiers
     if is_renamed or is_hidden or not has_same_signature(copy, original):
-        yield Departure("signature", copy, original)
+        yield SpecDifference("signature", copy, original)
         return
     if not is_open and not ours.damage and not is_same_function(copy, original):
-        yield Departure("definition", copy, original)
+        yield SpecDifference("definition", copy, original)
         return
     for keyword in ("requires", "yield requires"):
-        yield from (Departure("requires", copy, original, added) for added in _surplus(copy, original, keyword))
+        yield from (SpecDifference("requires", copy, original, added) for added in _surplus(copy, original, keyword))
     for keyword in ("ensures", "yield ensures"):
         dropped, added = _surplus(original, copy, keyword), _surplus(copy, original, keyword)
         for index, claim in enumerate(dropped):
-            yield Departure("ensures", copy, original, added[index] if len(added) == len(dropped) else None, claim)
-    yield from (Departure("modifies", copy, original, entry) for entry in _wider(ours, theirs, "modifies"))
+            yield SpecDifference("ensures", copy, original, added[index] if len(added) == len(dropped) else None, claim)
+    yield from (SpecDifference("modifies", copy, original, entry) for entry in _wider(ours, theirs, "modifies"))
     if original.is_function and is_open:
-        yield from (Departure("reads", copy, original, entry) for entry in _wider(ours, theirs, "reads"))
+        yield from (SpecDifference("reads", copy, original, entry) for entry in _wider(ours, theirs, "reads"))
 
 
 def _surplus(routine: Symbol, other: Symbol, keyword: str) -> list[n.Node]:
