@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 _COMMAND = re.compile(r"^[^\S\n]*:(?=:)|##(?=\[)", re.MULTILINE)
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:
@@ -21,6 +22,11 @@ def excerpt(text: str, most: int = 60) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 file" or "2,000 files"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    """One line, of the same length, that cannot move the cursor or reorder what is around it."""
+    return _UNSAFE.sub("\ufffd", text)
 
 
 def inert(text: str) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from dafny_binding import markdown
 from dafny_binding.api.assumptions import list_assumptions
-from dafny_binding.cli import markdown
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, Painter, complain, printable, say
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, Painter, complain, say
 from dafny_binding.engine.ledger_entries import Ledger, LedgerEntry
 from dafny_binding.engine.results import to_json
-from dafny_binding.phrases import counted, excerpt
+from dafny_binding.phrases import counted, excerpt, printable
 
 SCHEMA = 1
 

@@ -10,11 +10,12 @@ from dafny_binding.assessment import certificate
 from dafny_binding.assessment.policy import Policy
 from dafny_binding.assessment.samples import Sample
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable, say
+from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, say
 from dafny_binding.engine.files import absolute, write_atomically
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.engine.toolchain import find_toolchain
 from dafny_binding.errors import InputError
+from dafny_binding.phrases import printable
 
 _ONLY_FOR_WRITING = ("spec", "tests", "entry", "out", "static", "behaviour", "seed", "budget")
 

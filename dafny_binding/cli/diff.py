@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from dafny_binding.cli import arguments, markdown
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable, say
+from dafny_binding import markdown
+from dafny_binding.cli import arguments
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, say
 from dafny_binding.diff.api import diff_with
 from dafny_binding.diff.results import AssumptionChange, ContractChange, ContractDiff
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.engine.results import Diagnostic, FileResult, to_json
-from dafny_binding.phrases import counted, excerpt
+from dafny_binding.phrases import counted, excerpt, printable
 
 _NAMED_DEPENDANTS = 5
 # GitHub takes a comment of 65,536 characters, and nobody reads as much.

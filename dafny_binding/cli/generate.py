@@ -11,7 +11,7 @@ from dafny_binding.audit.reports import documents
 from dafny_binding.audit.reports.folder import PAGE_NAME
 from dafny_binding.cli import arguments
 from dafny_binding.cli.progress import progress_bar
-from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, printable, say
+from dafny_binding.cli.terminal import CLEAN, FINDINGS, complain, say
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT
 from dafny_binding.errors import InputError
 from dafny_binding.generate import api
@@ -19,7 +19,7 @@ from dafny_binding.generate.output import REPORT
 from dafny_binding.generate.results import Generation
 from dafny_binding.generate.tasks import Task, UnusableTask, read_tasks, task_listing
 from dafny_binding.generate.translation import prerequisites
-from dafny_binding.phrases import counted
+from dafny_binding.phrases import counted, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from dafny_binding.cli import arguments
-from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, printable, say
+from dafny_binding.cli.terminal import CLEAN, COULD_NOT_RUN, FINDINGS, Painter, complain, say
 from dafny_binding.engine.advice import Application, ComponentAdvice, Suggestion, advise_file, application, clause_texts
 from dafny_binding.engine.files import Loaded, patch_bytes, patch_text, read_decoded, write_changes
 from dafny_binding.engine.options import Options
 from dafny_binding.engine.surfaces import tests_for
 from dafny_binding.errors import InputError
-from dafny_binding.phrases import counted
+from dafny_binding.phrases import counted, printable
 
 _SCHEMA = 1
 _SHOWN = 3

@@ -2,18 +2,16 @@
 
 import io
 import os
-import re
 import sys
 from contextlib import suppress
 from typing import TextIO
 
 from dafny_binding.errors import InputError
-from dafny_binding.phrases import inert
+from dafny_binding.phrases import inert, printable
 
 CLEAN, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33", "blue": "1;34", "cyan": "1;36"}
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 class Painter:
@@ -26,11 +24,6 @@ class Painter:
 
     def __call__(self, style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.enabled and text else text
-
-
-def printable(text: str) -> str:
-    """One line, of the same length, that cannot move the cursor or reorder what is around it."""
-    return _UNSAFE.sub("\ufffd", text)
 
 
 def say(*lines: str) -> None:

@@ -1,6 +1,5 @@
 """A table that every form of report can show, and figures in words."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -8,10 +7,9 @@ from urllib.parse import urlencode
 from dafny_binding.audit.estimates import Estimate
 from dafny_binding.audit.funnel import Mean
 from dafny_binding.audit.rates import Rate
+from dafny_binding.phrases import printable
 
 NOT_MEASURED = "not measured"
-
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 Figure = Rate | Estimate | Mean | int
 
@@ -101,7 +99,7 @@ def percent(share: float) -> str:
 
 def one_line(text: str) -> str:
     """Users' text, so that it can neither break a row nor move a terminal's cursor."""
-    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
+    return printable(" ".join(text.split()))
 
 
 def _range(interval: tuple[float, float]) -> str:

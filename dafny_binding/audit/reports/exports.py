@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from dafny_binding import markdown
 from dafny_binding.audit.estimates import Estimate
 from dafny_binding.audit.funnel import Mean
 from dafny_binding.audit.rates import Rate
@@ -12,7 +13,6 @@ from dafny_binding.audit.reports.cells import Figure, Table, one_line
 from dafny_binding.phrases import inert
 
 _FORMULA = re.compile(r"""(^|;)(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]|:(?=//)|(?<=www)\.")
 # A row that starts with a bracket or a star would be taken as an argument of the line break before it.
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
@@ -71,7 +71,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return markdown.escaped(one_line(text))
 
 
 def _numbers(figure: Figure | None) -> dict[str, object]:

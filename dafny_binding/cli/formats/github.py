@@ -3,8 +3,8 @@
 from typing import TextIO
 
 from dafny_binding.cli.formats.checkout import checkout_path
-from dafny_binding.cli.terminal import printable
 from dafny_binding.engine.results import FileResult
+from dafny_binding.phrases import printable
 
 _LEVELS = {"error": "error", "warning": "warning", "information": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -4,10 +4,10 @@ import unicodedata
 from collections import Counter
 from typing import TextIO
 
-from dafny_binding.cli.terminal import Painter, printable
+from dafny_binding.cli.terminal import Painter
 from dafny_binding.codes import SEVERITIES
 from dafny_binding.engine.results import Component, Diagnostic, FileResult
-from dafny_binding.phrases import counted, inert
+from dafny_binding.phrases import counted, inert, printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _NOUNS = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
