@@ -15,7 +15,7 @@ from dafny_binding.audit.run import Plan, Progress, run_audit
 from dafny_binding.audit.summary import Audit
 from dafny_binding.engine.options import DEFAULT_TIME_LIMIT, Options
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.sources.paths import absolute, shown_path
 from dafny_binding.sources.patterns import is_dafny
 
 AnyPath = str | os.PathLike[str]

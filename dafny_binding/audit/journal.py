@@ -15,7 +15,7 @@ import cattrs
 from dafny_binding.assessment.measurement import Measurement
 from dafny_binding.engine.results import to_json
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.paths import shown_path
 
 SCHEMA = 1
 JOURNAL = "journal/results.jsonl"

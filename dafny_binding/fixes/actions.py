@@ -11,7 +11,8 @@ from dafny_binding.fixes.frame_conditions import frame_fixes
 from dafny_binding.fixes.restore_spec import restore_fixes
 from dafny_binding.fixes.reveals import reveals
 from dafny_binding.fixes.stored_inputs import stored_inputs_fix
-from dafny_binding.rules.findings import Finding, excerpt
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.findings import Finding
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.world import World

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dafny_binding.fixes import layout
-from dafny_binding.rules.findings import Finding, excerpt
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.findings import Finding
 from dafny_binding.rules.impossible_ensures import unread_state
 from dafny_binding.rules.vacuous_clause import finding_for
 from dafny_binding.semantics.names.members import representation

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dafny_binding.fixes import layout
-from dafny_binding.rules.findings import Finding, excerpt
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.findings import Finding
 from dafny_binding.semantics.components import component, is_answerable
 from dafny_binding.semantics.names.resolution import uses
 from dafny_binding.semantics.names.signatures import clauses

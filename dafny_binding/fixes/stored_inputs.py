@@ -3,7 +3,7 @@
 from collections import Counter
 
 from dafny_binding.fixes import layout
-from dafny_binding.rules.findings import excerpt
+from dafny_binding.phrases import excerpt
 from dafny_binding.semantics.names.resolution import resolved
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.inputs import ignored_inputs

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, excerpt, listed
+from dafny_binding.phrases import excerpt, listed
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.signatures import clauses
 from dafny_binding.semantics.symbols import Symbol

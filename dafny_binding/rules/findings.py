@@ -6,8 +6,6 @@ from typing import Any
 from attrs import Factory, field, frozen
 
 from dafny_binding.codes import CODES, Severity
-from dafny_binding.phrases import excerpt as excerpt
-from dafny_binding.phrases import listed as listed
 from dafny_binding.semantics.symbols import Symbol, Unit
 from dafny_binding.semantics.trust.assumptions import Assumption
 from dafny_binding.syntax.nodes import Node

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from dafny_binding.codes import Severity
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, listed
+from dafny_binding.phrases import listed
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name
 from dafny_binding.semantics.components import ComponentFacts, is_answerable
 from dafny_binding.semantics.pairing.spec import fills_hole
 from dafny_binding.semantics.vacuity.contracts import vacuity

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, listed
+from dafny_binding.phrases import listed
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name
 from dafny_binding.rules.spec_altered import chain
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.pairing.departures import ALTERING, departures

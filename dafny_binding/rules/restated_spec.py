@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name
 from dafny_binding.semantics.components import ComponentFacts, is_answerable
 from dafny_binding.semantics.names.signatures import implementation
 from dafny_binding.semantics.vacuity.restatement import restatement

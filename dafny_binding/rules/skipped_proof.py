@@ -5,8 +5,8 @@ from itertools import islice
 
 from attrs import frozen
 
-from dafny_binding.phrases import counted
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt
+from dafny_binding.phrases import counted, excerpt
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name
 from dafny_binding.semantics.components import component
 from dafny_binding.semantics.names.signatures import postconditions
 from dafny_binding.semantics.pairing.spec import is_declared_axiom

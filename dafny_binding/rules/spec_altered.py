@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name, excerpt
+from dafny_binding.phrases import excerpt
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, display_name
 from dafny_binding.semantics.components import ComponentFacts, component
 from dafny_binding.semantics.names.reach import Route
 from dafny_binding.semantics.pairing.departures import ALTERING, Departure, departures

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
+from dafny_binding.phrases import excerpt, listed
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution

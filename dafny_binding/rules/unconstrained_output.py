@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name, excerpt, listed
+from dafny_binding.phrases import excerpt, listed
+from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name
 from dafny_binding.semantics.components import ComponentFacts, is_answerable
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import implementation

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dafny_binding.rules.findings import Note, Place, clause_place, excerpt, listed
+from dafny_binding.phrases import excerpt, listed
+from dafny_binding.rules.findings import Note, Place, clause_place
 from dafny_binding.semantics.names.signatures import PlacedClause, implementation, postconditions
 from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_declared_axiom
 from dafny_binding.semantics.symbols import Symbol

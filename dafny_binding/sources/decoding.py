@@ -12,10 +12,8 @@ from pathlib import Path
 from attrs import frozen
 
 from dafny_binding.errors import InputError
-from dafny_binding.sources.paths import absolute, shown_path
+from dafny_binding.sources.paths import shown_path
 from dafny_binding.syntax.limits import MAX_FILE_BYTES
-
-__all__ = ["Decoded", "absolute", "decode", "read_bytes", "read_decoded", "read_text", "shown_path"]
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),

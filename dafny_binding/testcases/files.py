@@ -9,7 +9,8 @@ from pathlib import Path
 from attrs import evolve, field, frozen
 
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import read_text, shown_path
+from dafny_binding.sources.decoding import read_text
+from dafny_binding.sources.paths import shown_path
 from dafny_binding.syntax import File, parse_source
 from dafny_binding.syntax.limits import MAX_NUMBER_DIGITS
 from dafny_binding.testcases.python_asserts import AssertedCall, UnreadLine, read_asserts

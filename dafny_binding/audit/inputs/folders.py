@@ -11,8 +11,8 @@ from attrs import frozen
 from dafny_binding.assessment.samples import Dataset, Sample
 from dafny_binding.errors import InputError
 from dafny_binding.sources import patterns
-from dafny_binding.sources.decoding import absolute, shown_path
 from dafny_binding.sources.loader import SPEC_SUFFIX, Loader
+from dafny_binding.sources.paths import absolute, shown_path
 
 _ANY_SOLUTION = "{id}.dfy"
 

@@ -16,7 +16,7 @@ from dafny_binding.assessment.samples import Dataset, FileOrText, Sample
 from dafny_binding.audit.inputs.rows import Row, field_name, read_rows
 from dafny_binding.audit.limits import MAX_NAME_CHARACTERS, MAX_SAMPLES
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.sources.paths import absolute, shown_path
 
 if TYPE_CHECKING:
     from dafny_binding.verdicts import Verdict

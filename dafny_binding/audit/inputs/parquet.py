@@ -7,7 +7,7 @@ from typing import Any
 
 from dafny_binding.audit.limits import MAX_ROW_CHARACTERS
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.paths import shown_path
 
 MARK = b"PAR1"
 

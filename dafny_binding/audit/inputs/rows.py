@@ -18,7 +18,8 @@ from unicodedata import normalize
 from dafny_binding.audit.inputs import parquet
 from dafny_binding.audit.limits import MAX_ROW_CHARACTERS
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import decode, shown_path
+from dafny_binding.sources.decoding import decode
+from dafny_binding.sources.paths import shown_path
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from dafny_binding.audit.inputs.folders import files_below
 from dafny_binding.audit.inputs.rows import suffix_of
-from dafny_binding.sources.decoding import absolute
+from dafny_binding.sources.paths import absolute
 from dafny_binding.sources.patterns import is_dafny
 
 # A data set often comes in several forms at once, and with a `.json` that only describes it. So one form is read.

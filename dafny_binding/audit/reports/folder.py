@@ -14,7 +14,7 @@ from dafny_binding.audit.reports.documents import as_csv, as_json, as_markdown
 from dafny_binding.audit.reports.listing import Listing
 from dafny_binding.audit.reports.page import page
 from dafny_binding.errors import InputError
-from dafny_binding.sources.decoding import absolute, shown_path
+from dafny_binding.sources.paths import absolute, shown_path
 
 PAGE_NAME = "report.html"
 NAMES = ("samples.jsonl", "summary.csv", "summary.md", PAGE_NAME, "summary.json")

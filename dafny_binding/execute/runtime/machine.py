@@ -14,8 +14,7 @@ from itertools import count, islice
 from time import monotonic, thread_time
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from dafny_binding.execute.runtime.faults import FAULTS as FAULTS
-from dafny_binding.execute.runtime.faults import Exhausted, Slot, Undefined, is_deliberate, reason_for
+from dafny_binding.execute.runtime.faults import FAULTS, Exhausted, Slot, Undefined, is_deliberate, reason_for
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, has_room, with_room
 from dafny_binding.execute.runtime.values import FIRST_REFERENCE, MAX_WEIGHT, Heap, Reference, Value, weight
 from dafny_binding.host import on_fresh_stack

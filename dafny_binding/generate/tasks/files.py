@@ -17,7 +17,8 @@ from dafny_binding.generate.tasks.benchmarks import MAX_ROW_BYTES, row_id, row_r
 from dafny_binding.generate.tasks.draft import Draft, DraftTest, Found, Unusable
 from dafny_binding.generate.tasks.markdown import markdown_draft
 from dafny_binding.generate.tasks.task import Task, UnusableTask
-from dafny_binding.sources.decoding import read_text, shown_path
+from dafny_binding.sources.decoding import read_text
+from dafny_binding.sources.paths import shown_path
 
 _MARKDOWN = (".md", ".markdown")
 _DESCRIPTION = "description.md"

@@ -25,7 +25,7 @@ from dafny_binding.generate.translation.results import (
 )
 from dafny_binding.generate.translation.rust_target import rust_crate, rust_driver
 from dafny_binding.generate.translation.translator import SOURCE_NAME, FileContents, translated, write_files
-from dafny_binding.sources.decoding import shown_path
+from dafny_binding.sources.paths import shown_path
 from dafny_binding.testcases.files import Examples, JsonTest
 from dafny_binding.verifier.processes import IsCancelled
 

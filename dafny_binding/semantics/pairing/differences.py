@@ -5,14 +5,7 @@ from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.names.signatures import postconditions
 from dafny_binding.semantics.pairing.code import gives_code, has_same_code
-from dafny_binding.semantics.pairing.fingerprint import (
-    Shape,
-    claim_shapes,
-    conjuncts,
-    shape,
-    shape_in,
-    type_parameter_tokens,
-)
+from dafny_binding.semantics.pairing.fingerprint import Shape, claim_shapes, shape, shape_in, type_parameter_tokens
 from dafny_binding.semantics.pairing.spec import (
     claims,
     counterpart,
@@ -25,6 +18,7 @@ from dafny_binding.semantics.pairing.spec import (
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import conjuncts
 
 
 class SpecDifference(NamedTuple):

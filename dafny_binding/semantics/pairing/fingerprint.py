@@ -18,7 +18,7 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
 from dafny_binding.syntax.operators import MIRRORED, conjuncts
 
-__all__ = ["Shape", "claim_shapes", "conjuncts", "shape", "shape_in", "signature_shape", "type_parameter_tokens"]
+__all__ = ["Shape", "claim_shapes", "shape", "shape_in", "signature_shape", "type_parameter_tokens"]
 
 Shape: TypeAlias = tuple[Hashable, ...]
 

@@ -14,7 +14,6 @@ from dafny_binding.semantics.names.signatures import (
     signature,
     versions,
 )
-from dafny_binding.semantics.pairing.fingerprint import conjuncts
 from dafny_binding.semantics.pairing.spec import is_declared_assumption
 from dafny_binding.semantics.reasoner import Premises, Triviality
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
@@ -40,6 +39,7 @@ from dafny_binding.semantics.vacuity.slips import (
 )
 from dafny_binding.semantics.vacuity.unproved import unmet_promise
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import conjuncts
 
 # How many postconditions are searched for one that plainly restricts a result, before the reasoner is asked.
 _MAX_SEARCHED = 12

@@ -3,10 +3,11 @@
 from dafny_binding.semantics.names.members import ancestry
 from dafny_binding.semantics.names.resolution import field_type, resolution
 from dafny_binding.semantics.names.signatures import clauses, implementation, self_type, versions
-from dafny_binding.semantics.pairing.fingerprint import conjuncts, shape
+from dafny_binding.semantics.pairing.fingerprint import shape
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import conjuncts
 
 
 @per_symbol

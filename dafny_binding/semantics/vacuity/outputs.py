@@ -15,7 +15,6 @@ from dafny_binding.semantics.names.signatures import (
     signature,
     versions,
 )
-from dafny_binding.semantics.pairing.fingerprint import conjuncts
 from dafny_binding.semantics.pairing.fingerprint import shape as fingerprint
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.assignability import passed
@@ -23,6 +22,7 @@ from dafny_binding.semantics.types.model import Type
 from dafny_binding.semantics.vacuity.flow import ANYTHING, ELEMENTS, RESULT, THIS, Path, Read, Source, path_of, sources
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
+from dafny_binding.syntax.operators import conjuncts
 
 MAX_OUTPUTS = 32
 

@@ -5,16 +5,15 @@ Most real contracts have one, and finding it spares them the reasoner. A mistake
 
 from dafny_binding.semantics.names.resolution import Resolution, resolution
 from dafny_binding.semantics.names.signatures import signature
-from dafny_binding.semantics.pairing.fingerprint import conjuncts
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import Type
 from dafny_binding.syntax import children
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import MIRRORED, conjuncts
 
 _MAX_DEPTH = 3
 _MAX_CHARACTERS = 4_000
 _MAX_CLAIMS = 12
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 _MANY_VALUED = frozenset({"bool", "int", "nat", "real", "char", "seq", "set", "multiset", "map", "array", "array2"})
 
 
@@ -34,7 +33,7 @@ def _restricts(found: Resolution, claims: n.Expr, result: n.Variable, declared: 
             for left, operator, right in zip(claim.operands, claim.operators, claim.operands[1:], strict=False):
                 if _bounds(found, left, operator, right, result, declared):
                     return True
-                if operator in _MIRRORED and _bounds(found, right, _MIRRORED[operator], left, result, declared):
+                if operator in MIRRORED and _bounds(found, right, MIRRORED[operator], left, result, declared):
                     return True
         elif isinstance(claim, n.Binary) and claim.operator == "<==>":
             sides = ((claim.left, claim.right), (claim.right, claim.left))
