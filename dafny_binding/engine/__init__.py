@@ -1,7 +1,7 @@
 """The one way from sources and options to a typed result, a surface at a time.
 
     surfaces = analyse(loaded)                              # B: binding, and the static rules
-    surfaces = surfaces.with_behaviour(tests, options)      # C: the contracts, run
+    surfaces = surfaces.with_behaviour(read_tests, search)  # C: the contracts, run
     surfaces = surfaces.with_verification(loaded, options)  # A: Dafny
     report(surfaces)                                        # plain values, which `to_json` writes
 
