@@ -29,7 +29,8 @@ def live_text(text: str) -> str:
     Dafny defines no names, so a condition holds if it is negated. Of a directive that is out of place the `#` is left,
     as a syntax error, and as in Dafny nothing after it is read.
     """
-    if "#if" not in text and "#e" not in text:
+    # Looking for one character is many times quicker than looking for several, and most files have no `#`.
+    if "#" not in text or ("#if" not in text and "#e" not in text):
         return text
     parts: list[str] = []
     unclosed: list[_Conditional] = []
