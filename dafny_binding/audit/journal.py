@@ -15,7 +15,7 @@ import cattrs
 from dafny_binding.assessment.measurement import Measurement
 from dafny_binding.engine.results import to_json
 from dafny_binding.errors import InputError
-from dafny_binding.sources.paths import shown_path
+from dafny_binding.sources.locks import locked
 
 SCHEMA = 1
 JOURNAL = "journal/results.jsonl"
@@ -89,22 +89,9 @@ def open_journal(out: Path | None) -> Iterator[Journal]:
         with TemporaryFile() as stream:
             yield Journal(stream)
         return
-    from filelock import FileLock, Timeout
-
-    folder = (out / JOURNAL).parent
-    lock = FileLock(folder / "lock", timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"another audit is writing to {shown_path(out)}") from None
-    except OSError as error:
-        raise InputError(f"cannot write to {shown_path(out)}: {error.strerror or error}") from None
-    try:
-        with (out / JOURNAL).open("a+b") as results:
-            yield Journal(results)
-    finally:
-        lock.release()
+    path = out / JOURNAL
+    with locked(out, path.with_name("lock"), "audit"), path.open("a+b") as results:
+        yield Journal(results)
 
 
 def _parsed(line: bytes) -> tuple[str, Measurement] | None:

@@ -16,6 +16,7 @@ from dafny_binding.generate.delivery import SOLUTION, SPEC, TESTS
 from dafny_binding.generate.results import GeneratedSample
 from dafny_binding.generate.sample_log import SampleLog
 from dafny_binding.generate.translation.translator import FileContents, write_files
+from dafny_binding.sources.locks import locked
 from dafny_binding.sources.paths import shown_path
 from dafny_binding.sources.writing import write_atomically
 
@@ -32,24 +33,8 @@ _LONGEST_NAME = 40
 @contextmanager
 def claimed(out: Path) -> Iterator[None]:
     """Keeps the folder for this run. It must be new, empty, or from an earlier run. Raises `InputError`."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(out / _LOCK, timeout=0)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        if not (out / _MARKER).exists():
-            if any(path.name not in _LEFT_BY_FILE_MANAGERS for path in out.iterdir()):
-                raise InputError(f"{shown_path(out)}: this folder holds other files; name a new or an empty one")
-            (out / _MARKER).write_text(f"{SCHEMA}\n", "ascii")
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"another run is writing to {shown_path(out)}") from None
-    except OSError as error:
-        raise InputError(f"cannot write to {shown_path(out)}: {error.strerror or error}") from None
-    try:
+    with locked(out, out / _LOCK, "run", _mark):
         yield
-    finally:
-        lock.release()
 
 
 @frozen
@@ -99,6 +84,14 @@ def write_manifest(out: Path, group: str, samples: Sequence[GeneratedSample]) ->
     rows.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(rows, "".join(json.dumps(_row(out, group, sample)) + "\n" for sample in samples).encode())
     write_atomically(out / MANIFEST, b"".join(path.read_bytes() for path in sorted(out.glob(f"{_RUNS}/*/rows.jsonl"))))
+
+
+def _mark(out: Path) -> None:
+    if (out / _MARKER).exists():
+        return
+    if any(path.name not in _LEFT_BY_FILE_MANAGERS for path in out.iterdir()):
+        raise InputError(f"{shown_path(out)}: this folder holds other files; name a new or an empty one")
+    (out / _MARKER).write_text(f"{SCHEMA}\n", "ascii")
 
 
 def _row(out: Path, group: str, sample: GeneratedSample) -> dict[str, object]:
