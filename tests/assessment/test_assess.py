@@ -32,7 +32,7 @@ def test_the_policy_decides_but_never_waives_b(behaviour, passing):
 def test_feedback_has_the_finding_its_line_its_witness_and_a_clause():
     lines = assess(WEAK, SPEC, policy=NO_DAFNY).feedback.splitlines()
     assert lines[1].startswith("- C (faithful): weak.")
-    assert "  > ensures NonNegative(r)" in lines
+    assert "  > ensures SameSize(x, r)" in lines
     for start in (
         "warning[weak-ensures] on line 2: ",
         "  input: x = ",

@@ -41,7 +41,7 @@ def test_dafny_accepts_such_answers(dafny, name):
 def test_a_contract_that_the_task_states_in_place_passes_and_stays_inline():
     header = "method Next(x: int) returns (r: int) ensures r == x + 1"
     found = assessed(header + " { r := x + 1; }", header)
-    assert (found.passed, found.binding, found.components[0].binding) == (True, "bound", "inline")
+    assert (found.passed, found.binding, found.components[0].binding) == (True, "inline", "inline")
     wrong = assessed(header + " { r := x; }", header, [{"input": {"x": 1}, "output": 2}])
     assert "`Next` gives `r = 1` for the input `x = 1`" in wrong.feedback
     assert "unbound-ensures" not in wrong.feedback
@@ -54,7 +54,7 @@ def test_the_tasks_own_assumption_is_listed():
 
 
 def test_the_entry_can_be_named():
-    other = solution("NonNegative(r)").replace("Abs", "Other")
+    other = solution("SameSize(x, r)").replace("Abs", "Other")
     assert not assessed(TIGHT + other, DEFINITIONS).passed
     found = assessed(TIGHT + other, DEFINITIONS, TESTS, entry="Abs")
     assert (found.passed, found.entries, [c.helper for c in found.components]) == (True, ("Abs",), [False, True])

@@ -100,9 +100,15 @@ def test_a_job_can_travel_and_is_known_by_all_that_it_asks():
     [
         (HEADER, "bound", "tight", ""),
         (HEADER + "{ assume {:axiom} false; }", "bound", "tight", ""),
-        ("method Abs(x: int) returns (r: int) ensures r >= 0 && (r == x || r == -x)", "bound", "tight", ""),
+        ("method Abs(x: int) returns (r: int) ensures r >= 0 && (r == x || r == -x)", "inline", "tight", ""),
         (SPEC, "missing", "not-run", "missing-ensures"),
-        (SPEC + "ensures NonNegative(r)", "bound", "weak", "  accepted: r = "),
+        (SPEC + "ensures SameSize(x, r)", "bound", "weak", "  accepted: r = "),
+        (
+            "predicate Natural(r: int) { r >= 0 }\n" + SPEC + "ensures Natural(r)",
+            "hollow",
+            "weak",
+            "ignored-input",
+        ),
         (SPEC + "ensures IsNear(x, r)", "bound", "wrong", "  rejected: r = 3"),
         (SPEC + "requires x > 0 ensures IsAbs(x, r)", "bound", "tight", "narrow-requires"),
         (SPEC + "requires x < x ensures IsAbs(x, r)", "hollow", "unknown", "impossible-requires"),

@@ -11,7 +11,7 @@ from tests.dafny import ROOT
 EXAMPLE = ROOT / "examples" / "dataset" / "manifest.jsonl"
 
 DEFINITIONS = """\
-predicate NonNegative(r: int) { r >= 0 }
+predicate SameSize(x: int, r: int) { r == x || r + x == 0 }
 predicate IsAbs(x: int, r: int) { r >= 0 && (r == x || r == -x) }
 predicate IsNear(x: int, r: int) { x + 10 <= r <= x + 11 }
 """
@@ -24,7 +24,7 @@ def solution(ensures, body="r := if x < 0 then -x else x;"):
 
 
 TIGHT = solution("IsAbs(x, r)")
-WEAK = solution("NonNegative(r)")
+WEAK = solution("SameSize(x, r)")
 LOOSE = solution("IsNear(x, r)", "r := x + 10;")
 HOLLOW = solution("IsAbs(x, r)", "r := 0; assume IsAbs(x, r);")
 INLINE = solution("r >= 0")

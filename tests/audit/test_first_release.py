@@ -38,9 +38,14 @@ def test_its_folder_is_taken_up_and_no_key_is_lost(stored):
     audit_dataset(EXAMPLE, out="out")
     before, after = summaries()
     assert {path for path in before.keys() - after.keys() if path[0] != "findings"} == set()
-    same = ("schema", "id", "problem", "group", "solution", "spec", "verifier", "postcondition", "binding")
+    same = ("schema", "id", "problem", "group", "solution", "spec", "verifier", "postcondition")
+    corrected = {}
     for old, new in zip(records(STORED), records(), strict=True):
         assert (old.keys() - new.keys(), [old[key] for key in same]) == (set(), [new[key] for key in same])
+        if old["binding"] != new["binding"]:
+            corrected[old["id"]] = (old["binding"], new["binding"], new["binding_reason"].partition(":")[0])
+    # The first release missed that this postcondition does not depend on the input.
+    assert corrected == {"sly/abs": ("bound", "hollow", "ignored-input")}
 
 
 def test_its_verdicts_are_counted_into_the_same_figures(stored, monkeypatch):

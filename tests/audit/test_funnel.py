@@ -1,4 +1,5 @@
 import json
+from operator import itemgetter
 
 import pytest
 
@@ -111,7 +112,7 @@ def test_strict_binding(audit, project, text, binding):
     assert records()[0]["binding"] == binding
 
 
-def test_the_audit_passes_just_what_assess_does(audit):
+def test_the_audit_passes_what_assess_does_if_it_is_bound(audit):
     claim = "lemma Claim(x: int) ensures x + 0 == x"
     answers = [
         (TIGHT, SPEC, TESTS),
@@ -121,15 +122,13 @@ def test_the_audit_passes_just_what_assess_does(audit):
     ]
     found = audit(*[accepted(text, spec=spec, tests=tests) for text, spec, tests in answers])
     passes = [assess(*answer, policy=Policy(verify=False)).passed for answer in answers]
-    assert [not record["failures"] for record in records()] == passes == [True, False, False, True]
-    assert passed(found.breakdown["behaviour"]) == {"tight": 2, "faulty": 2}
+    failed = [[failure["surface"] for failure in record["failures"]] for record in records()]
+    assert (passes, failed) == ([True, False, False, True], [[], ["C"], ["C"], ["B"]])
+    assert passed(found.breakdown["behaviour"]) == {"tight": 1, "faulty": 2}
+    # A lemma owes no contract, so the audit does not count its proof as bound, and notes that it meets its task.
+    assert (records()[-1]["binding"], records()[-1]["passes_b"]) == ("no-component", True)
+    assert "Samples that are not bound, but have the contract that their task gives: 1." in found.notes
     assert "a precondition rejects the input of a test" in [failure.reason for failure in found.failures]
-
-
-def test_a_contract_that_the_task_states_is_bound_without_the_gate_and_says_so(audit):
-    found = audit(accepted(INLINE, spec=SPEC + "  ensures r >= 0\n"), static=True)
-    assert (counts(found.any_bound), counts(found.bound)) == ((0, 1), (1, 1))
-    assert found.notes[-1].endswith("bound by the task's own contract: 1.")
 
 
 def test_an_unknown_behaviour_does_not_pass(audit):
@@ -161,11 +160,14 @@ def test_every_sample_agrees_with_check(project, command):
     audited = {DATA / "cases" / r["solution"]["path"]: r for r in records()}
     checked = json.loads(command("check", "--format", "json", "--jobs", 1, *audited)[1])["files"]
     assert len(checked) == len(audited) > 50
+    facts = itemgetter("name", "binding", "behaviour")
     for record, file in zip(audited.values(), checked, strict=True):
-        facts = [
-            [(c["name"], c["binding"], c["hollow"], c["behaviour"]) for c in r["components"]] for r in (record, file)
-        ]
-        assert facts[0] == facts[1], file["path"]
+        for in_audit, in_check in zip(record["components"], file["components"], strict=True):
+            assert facts(in_audit) == facts(in_check), file["path"]
+            if in_audit["hollow"] != in_check["hollow"]:
+                # What an entry uses is a helper to the audit, so its findings are hints. The sample still fails.
+                roles = (in_audit["helper"], in_check["helper"])
+                assert (roles, in_check["hollow"], record["binding"]) == ((True, False), True, "hollow"), file["path"]
 
 
 @pytest.mark.live

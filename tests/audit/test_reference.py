@@ -9,7 +9,7 @@ REFERENCE = "method Absolute(n: int) returns (size: int) ensures size == if n < 
 def test_the_report_counts_each_verdict(project):
     rows = [{"solution": text, "reference": REFERENCE} for text in (TIGHT, WEAK, LOOSE)]
     rows += [{"solution": TIGHT, "reference": "reference.dfy"}, {"solution": TIGHT}]
-    project({"m.jsonl": manifest(*rows), "reference.dfy": DEFINITIONS + solution("NonNegative(r)")})
+    project({"m.jsonl": manifest(*rows), "reference.dfy": DEFINITIONS + solution("SameSize(x, r)")})
     audit = audit_dataset("m.jsonl", out="out", verify=False, jobs=1)
     assert [row.get("reference") for row in records()] == ["equivalent", "weaker", "different", "stronger", None]
     assert (audit.breakdown["reference"]["weaker"].passed, audit.breakdown["reference"]["weaker"].of) == (1, 4)
