@@ -42,10 +42,12 @@ def contract_diff(old: Side, new: Side, options: Options) -> ContractDiff:
         work.guarded(files, pairs, work.add_contracts)
     changes = [*work.changes, *filter(None, map(_with_dependants, work.definitions.values()))]
     changes += [_entry(new, s, ContractVerdict("added", f"{display_name(s)} is new.")) for s in _claiming(found.added)]
+    heirs = {terms(symbol): symbol for symbol in _claiming(found.added)}
     for symbol in _claiming(found.removed):
-        changes.append(
-            _entry(old, symbol, ContractVerdict("removed", f"{display_name(symbol)} is gone, with its contract."))
-        )
+        reason = f"{display_name(symbol)} is gone, with its contract."
+        if heir := heirs.get(terms(symbol)):
+            reason = f"{display_name(symbol)} is gone. The new `{heir.qualified_name}` has the same clauses."
+        changes.append(_entry(old, symbol, ContractVerdict("removed", reason)))
     added, removed = assumption_changes(old, new, found.edited_files)
     return ContractDiff(
         changes=tuple(sorted(changes, key=lambda change: (change.path, change.line))),

@@ -208,6 +208,7 @@ def test_a_lemma_that_loses_a_clause(compared):
 def test_contracts_that_come_and_go(compared):
     found = compared(method("ensures r > x"), method("ensures r > x").replace("M(", "N("))
     assert (verdicts(found), found.passed) == ({"M": "removed", "N": "added"}, False)
+    assert "`M` is gone. The new `N` has the same clauses." in [change.reason for change in found.changes]
 
 
 def test_assumptions_that_come_and_go(compared):
