@@ -23,13 +23,13 @@ from dafny_binding.semantics.names.signatures import implementation, instantiati
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.model import BOOL, Type
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import MIRRORED
 from dafny_binding.syntax.traversal import children, walk
 
 _SIZE = 300
 _MAX_UNFOLDINGS = 5
 _MAX_BRANCHES = 12
 _SMALL_FUNCTION = 60
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 _OPPOSITE = {"==": "!=", "!=": "==", "in": "!in", "!in": "in"}
 
 
@@ -267,9 +267,9 @@ class _Unfolder:
 
     def _opened(self, sign: str, left: Operand, right: Operand) -> Formula | None:
         """With a small function on one side put in, so that `Abs(x - y) < d` bounds `x`."""
-        if sign not in _MIRRORED:
+        if sign == "==" or sign not in MIRRORED:
             return None
-        for way, other, side in ((sign, left, right), (_MIRRORED[sign], right, left)):
+        for way, other, side in ((sign, left, right), (MIRRORED[sign], right, left)):
             unfolded = self.unfolded(side.context, side.node) if isinstance(side.node, n.Call) else None
             body = unfolded and unfolded[1].node
             if unfolded and body and body.end - body.start <= _SMALL_FUNCTION:
