@@ -11,7 +11,7 @@ from dafny_binding.engine.options import Search
 from dafny_binding.engine.results import Completeness, Correctness, Rejections
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.execute.contract import CompiledContract
-from dafny_binding.execute.evidence import Evidence, Failure, Tally
+from dafny_binding.execute.evidence import Evidence, FailedCase, Tally
 from dafny_binding.execute.verdict import judge, judge_claim
 from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
@@ -117,7 +117,7 @@ def _crashed(error: Exception, subject: str) -> ComponentBehaviour:
 def _in_own_world(evidence: Evidence, tests: RoutineTests) -> Evidence:
     """The evidence, with the clauses that were found in the world of a file of fixtures placed in the program's own."""
 
-    def moved(failure: Failure) -> Failure:
+    def moved(failure: FailedCase) -> FailedCase:
         if failure.clause is None or failure.clause.owner is not tests.as_tested:
             return failure
         return evolve(failure, clause=failure.clause._replace(owner=tests.symbol))

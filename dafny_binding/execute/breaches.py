@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import islice
 
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal
-from dafny_binding.execute.evidence import Failure
+from dafny_binding.execute.evidence import FailedCase
 from dafny_binding.execute.runtime.machine import MAX_SOURCE
 from dafny_binding.execute.trial import Trial
 from dafny_binding.semantics.names.signatures import implementation
 
 
-def breach(trial: Trial, inputs: Iterable[Input]) -> Failure | None:
+def breach(trial: Trial, inputs: Iterable[Input]) -> FailedCase | None:
     """On one of these inputs, or on one that the trial has met already. Nothing in it rests on a choice or a guess."""
     contract, steps = trial.contract, trial.outputs.steps
     if implementation(contract.symbol) is None:
@@ -34,7 +34,7 @@ def _seems_broken(contract: CompiledContract, given: Input, steps: int) -> bool:
     return isinstance(output, Output) and contract.accepts(given, output, steps) is False
 
 
-def _certain(contract: CompiledContract, given: Input, steps: int) -> Failure | None:
+def _certain(contract: CompiledContract, given: Input, steps: int) -> FailedCase | None:
     """The failure, if a machine that makes no choice comes to it too."""
     machine = contract.machine
     if contract.allows(given, steps) is not True or not _seems_broken(contract, given, steps):
@@ -46,12 +46,12 @@ def _certain(contract: CompiledContract, given: Input, steps: int) -> Failure | 
         refusal = contract.rejecting(given, output, steps) if isinstance(output, Output) else None
         if machine.chose or not isinstance(output, Output) or not isinstance(refusal, Refusal) or not refusal.clause:
             return None
-        return Failure(None, contract.shown_input(given), contract.shown_output(given, output), refusal.clause)
+        return FailedCase(None, contract.shown_input(given), contract.shown_output(given, output), refusal.clause)
     finally:
         machine.chose, machine.is_strict = chose, False
 
 
-def _shrunk(trial: Trial, given: Input, failure: Failure) -> Failure:
+def _shrunk(trial: Trial, given: Input, failure: FailedCase) -> FailedCase:
     tries = trial.budget.shrinks
     while tries > 0:
         for smaller in islice(trial.inputs.simpler(given), tries):

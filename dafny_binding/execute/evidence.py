@@ -14,7 +14,7 @@ Shown = Mapping[str, str]
 
 
 @frozen
-class Failure:
+class FailedCase:
     """A test or a run whose output the contract disagrees with. What said no is `clause`, or the type of `typed`."""
 
     origin: object
@@ -92,12 +92,12 @@ class Evidence:
     verdict: BehaviourVerdict
     reason: str | None = None
     from_tests: bool = False
-    rejected: tuple[Failure, ...] = ()
-    excluded: tuple[Failure, ...] = ()
-    accepted: tuple[Failure, ...] = ()
+    rejected: tuple[FailedCase, ...] = ()
+    excluded: tuple[FailedCase, ...] = ()
+    accepted: tuple[FailedCase, ...] = ()
     ambiguity: Ambiguity | None = None
     shortcut: Shortcut | OpenBound | None = None
-    breach: Failure | None = None
+    breach: FailedCase | None = None
     """An input on which the body breaks the postcondition. It has no bearing on the verdict."""
     positives: Tally = field(factory=Tally)
     negatives: Tally = field(factory=Tally)

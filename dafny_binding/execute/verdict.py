@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from dafny_binding.execute.ambiguities import ambiguity, shrunk, stands
 from dafny_binding.execute.breaches import breach
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
-from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, Failure, OpenBound, Shortcut, Tally
+from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, FailedCase, OpenBound, Shortcut, Tally
 from dafny_binding.execute.examples import Example
 from dafny_binding.execute.representation import reaches_more_than
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
@@ -65,9 +65,9 @@ class _Judge:
     def __init__(self, trial: Trial) -> None:
         self.trial, self.contract, self.machine, self.budget = trial, trial.contract, trial.machine, trial.budget
         self.positives, self.negatives = Tally(), Tally()
-        self.rejected: list[Failure] = []
-        self.excluded: list[Failure] = []
-        self.accepted: list[Failure] = []
+        self.rejected: list[FailedCase] = []
+        self.excluded: list[FailedCase] = []
+        self.accepted: list[FailedCase] = []
         self.objection: str | None = None
         """Why a pair that was found is no witness."""
 
@@ -129,7 +129,7 @@ class _Judge:
         witness = ambiguity(trial, shrunk(trial, trial.pair, shortcuts.body))
         return Evidence(verdict="weak", ambiguity=witness, shortcut=shortcut, breach=broken, inputs=len(trial.tried))
 
-    def _breach(self, examples: list[Example]) -> Failure | None:
+    def _breach(self, examples: list[Example]) -> FailedCase | None:
         """The body has been run on the inputs of the search. Where that ended early, it gets some more."""
         trial, count = self.trial, self.budget.body_inputs
         self.machine.grant(self.budget.body_steps)
@@ -180,15 +180,17 @@ class _Judge:
         self._fail(self.rejected if example.valid else self.accepted, example, refusal, output)
         return False
 
-    def _fail(self, failures: list[Failure], example: Example, refusal: Refusal | None, output: Output | None) -> None:
+    def _fail(
+        self, failures: list[FailedCase], example: Example, refusal: Refusal | None, output: Output | None
+    ) -> None:
         """Only the first of a kind is shown, so only its values are printed."""
         if failures:
-            failures.append(Failure(example.origin, {}))
+            failures.append(FailedCase(example.origin, {}))
             return
         clause, formal = refusal or (None, None)
         shown = self.contract.shown_output(example.given, output) if output else None
         typed = formal and (formal.name, repr(formal.sort))
-        failures.append(Failure(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
+        failures.append(FailedCase(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
 
     def _search(self, *, shrinks: bool) -> Shortcut | OpenBound | None:
         trial, machine = self.trial, self.machine

@@ -14,7 +14,7 @@ from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.testcases.origin import TestOrigin
 
 if TYPE_CHECKING:
-    from dafny_binding.execute.evidence import Ambiguity, Failure, Shown
+    from dafny_binding.execute.evidence import Ambiguity, FailedCase, Shown
 
 _MAX_SHOWN = 6
 _MAX_WIDTH = 60
@@ -86,16 +86,16 @@ def is_taken_on_trust(symbol: Symbol) -> bool:
     return is_extern or (is_declared_axiom(symbol) and implementation(symbol) is None)
 
 
-def the_test(failure: Failure) -> str:
+def the_test(failure: FailedCase) -> str:
     return f"the test {failure.origin.label}" if isinstance(failure.origin, TestOrigin) else "a test"
 
 
-def and_others(failures: Sequence[Failure]) -> str:
+def and_others(failures: Sequence[FailedCase]) -> str:
     count = len(failures) - 1
     return f" The same goes for {count} more test{'s' * (count > 1)}." if count else ""
 
 
-def test_notes(failures: Sequence[Failure], message: str) -> tuple[Note, ...]:
+def test_notes(failures: Sequence[FailedCase], message: str) -> tuple[Note, ...]:
     origins = [failure.origin for failure in failures[:_MAX_SHOWN]]
     return tuple(Note(Place.of(*o.call), message) for o in origins if isinstance(o, TestOrigin) and o.call)
 
@@ -108,7 +108,7 @@ def postcondition_place(symbol: Symbol) -> Place:
     return place_of(symbol, next((placed for placed in postconditions(symbol) if placed.owner is symbol), None))
 
 
-def cause(failure: Failure) -> str:
+def cause(failure: FailedCase) -> str:
     if placed := failure.clause:
         return f"`{excerpt(placed.owner.text(placed.clause.expressions[0]))}` is false"
     return "`{}` must be of type `{}`".format(*failure.typed) if failure.typed else "its type has no such value"

@@ -10,7 +10,7 @@ from dafny_binding.execute.runtime.machine import MAX_NUMBER_BITS, Code, Frame, 
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
 from dafny_binding.execute.runtime.values import Map, Multiset, Value
 
-Number = TypeVar("Number", bound=int | Fraction)
+Divisor = TypeVar("Divisor", bound=int | Fraction)
 Operation = Callable[[Value, Value], Value]
 
 _WORD_BITS = 256
@@ -142,7 +142,7 @@ def _remainder(dividend: int, divisor: int) -> int:
     return dividend % (divisor if divisor > 0 else -not_zero(divisor))
 
 
-def not_zero(divisor: Number) -> Number:
+def not_zero(divisor: Divisor) -> Divisor:
     if not divisor:
         raise IllFormed(DIVISION_BY_ZERO)
     return divisor
