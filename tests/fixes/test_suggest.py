@@ -75,7 +75,7 @@ def test_diff_shows_the_change_and_writes_nothing(project, command):
 
 
 def test_a_weak_contract_is_strengthened_and_a_loose_one_is_not(project, command):
-    spec = "predicate Above(x: int, r: int) { r > x }\npredicate Big(r: int) { r >= 0 }\n"
+    spec = "predicate Above(x: int, r: int) { 0 < r - x * x <= 2 }\npredicate Big(r: int) { r >= 0 }\n"
     spec += "predicate Near(x: int, r: int) { r <= x * x + 1 && r > x * x }\n"
     body = " { r := x * x + 1; }\n"
     weak, loose = (
