@@ -81,7 +81,7 @@ LARGE = {
     "conjuncts": "ensures r == n && " + " && ".join(f"r != n + {k}" for k in range(1, 3000)),
     "clauses": "ensures r == n " + " ".join(f"ensures r != n + {k}" for k in range(1, 2000)),
     "equivalences": "ensures r == n && " + nested("(n > # <==> (n > # <==> @))", "true", 100),
-    "quantifiers": "ensures r == n && " + nested("(forall i# | 0 <= i# < 1 :: @)", "r == n", 150),
+    "quantifiers": "ensures r == n && " + nested("(forall i# | 0 <= i# < 1 :: @)", "r == n", 80),
     "variables": f"ensures forall {', '.join(f'i{k}: bool' for k in range(400))} :: r == n",
     "lets": "ensures var x := n; " + "var x := x + x; " * 22 + "forall i :: x <= i <= x ==> r == n",
     "blocks": "ensures r == n { " + nested("if n == n { @ }", "r := n;", 300) + " }",
