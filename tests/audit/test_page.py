@@ -92,10 +92,10 @@ def test_the_funnel_is_drawn_and_a_sample_opens_with_its_witness(example):
     page.select_option("[name=group]", "sly")
     page.select_option("[name=finding]", "weak-ensures")
     assert listed(page) == ["sly/abs", "sly/reverse"]
-    page.fill("[name=search]", "ABS")
+    page.fill("[name=search]", "REVERSE")
     page.click("#samples a")
-    assert "ensures NonNegative(r)" in page.inner_text("dialog .line.marked")
-    assert page.inner_text("dialog .witness").startswith("input: x = ")
+    assert "ensures SameLength(s, r)" in page.inner_text("dialog .line.marked")
+    assert page.inner_text("dialog .witness").startswith("input: s = ")
     page.keyboard.press("Escape")
     page.wait_for_function("() => !location.hash.includes('sample=')")
     page.select_option("[name=stage]", "passes all")
@@ -163,23 +163,23 @@ def test_a_filter_says_why_its_count_is_not_the_funnels(example):
 
 def test_groups_sort_and_lead_to_their_samples_the_worst_first(example):
     names = example.locator("#groups tbody th")
-    example.click("#groups thead :text('B bound')")
-    assert names.all_inner_texts() == ["hasty", "sly", "careful"]
+    example.click("#groups thead :text('B any bound')")
+    assert names.all_inner_texts() == ["hasty", "careful", "sly"]
     example.keyboard.press("Enter")
     example.reload()
     example.wait_for_selector("[aria-sort=descending]")
-    assert names.all_inner_texts() == ["careful", "sly", "hasty"]
+    assert names.all_inner_texts() == ["sly", "careful", "hasty"]
     example.click("#groups :text('hasty')")
     assert (listed(example)[0], listed(example)[-2:]) == ("hasty/sum", ["hasty/max", "hasty/clamp"])
 
 
 def test_tables_and_the_funnel_can_be_taken_into_a_paper(example):
     groups = list(csv.DictReader(io.StringIO(downloaded(example, "[download='groups.csv']"))))
-    assert [groups[2][key] for key in ("Group", "B bound passed", "B bound share")] == ["sly", "3", "0.500000"]
+    assert [groups[2][key] for key in ("Group", "B bound passed", "B bound share")] == ["sly", "2", "0.333333"]
     assert downloaded(example, "[download='funnel.csv']").startswith("Surface,passed,of,share,low,high,among\n")
     assert r"A verified & 17/18 & 94.4\% & 47.6--99.7\% &" in downloaded(example, "[download='funnel.tex']")
     drawing = ElementTree.fromstring(downloaded(example, "[download='funnel.svg']"))
-    assert "6/11 of the bound" in list(drawing.itertext())
+    assert "6/10 of the bound" in list(drawing.itertext())
     example.select_option("[name=stage]", "fails A")
     assert downloaded(example, "#save").splitlines()[1].startswith('"hasty/sum","hasty","fails A","rejected"')
 
@@ -199,8 +199,8 @@ def test_the_list_shows_severities_and_its_rows_can_be_selected(example):
 
 
 def test_a_witness_with_a_backtick_keeps_its_text(report):
-    spec = "predicate Any(r: string) { |r| > 0 }\n"
-    text = spec + 'method M(s: string, c: char) returns (r: string) ensures Any(r) { r := "x"; }'
+    spec = "predicate Any(s: string, r: string) { |r| <= |s| + 1 }\n"
+    text = spec + 'method M(s: string, c: char) returns (r: string) ensures Any(s, r) { r := "x"; }'
     tests = [{"input": {"s": "a`b", "c": "`"}, "output": '"`', "valid": False}]
     page = report({"solution": text, "spec": spec, "tests": tests})
     page.click("#samples a")

@@ -47,6 +47,16 @@ MEANINGFUL = {
     "self-applied lambda": lambda n: contract("var f := g => g(g); f(f) || r != 0"),
     "wide bit-vector": lambda n: contract("x * x + 1 != 0 || r != 0", "", "x: bv99999"),
 }
+WITHOUT_X = {
+    "doubling calls",
+    "doubling lets",
+    "squared numbers",
+    "chained lets",
+    "nested quantifiers",
+    "pigeons",
+    "endless recursion",
+    "self-applied lambda",
+}
 
 
 def hollow(text, spec=None):
@@ -56,8 +66,8 @@ def hollow(text, spec=None):
 
 
 @pytest.mark.parametrize("name", MEANINGFUL)
-def test_a_costly_contract_gets_no_finding(name):
-    assert hollow(MEANINGFUL[name](SIZE)) == []
+def test_a_costly_contract_gets_no_false_finding(name):
+    assert [d.code for d in hollow(MEANINGFUL[name](SIZE))] == (["ignored-input"] if name in WITHOUT_X else [])
 
 
 def test_a_long_chain_of_axioms_gives_each_lemma_a_bounded_number_of_findings():
@@ -67,5 +77,7 @@ def test_a_long_chain_of_axioms_gives_each_lemma_a_bounded_number_of_findings():
 
 
 def test_a_change_at_the_end_of_a_long_chain_is_found():
-    spec = contract("r == F0()", each("function F{i}(): int {{ F{j}() }}", SIZE) + f"function F{SIZE}(): int {{ 1 }}")
+    spec = contract(
+        "r == x + F0()", each("function F{i}(): int {{ F{j}() }}", SIZE) + f"function F{SIZE}(): int {{ 1 }}"
+    )
     assert [d.code for d in hollow(spec.replace("{ 1 }", "{ 2 }"), spec)] == ["spec-altered"]
