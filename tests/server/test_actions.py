@@ -114,7 +114,7 @@ def test_a_witness_is_saved_to_a_new_file_only_by_a_client_that_can_create_one(s
     def creations(client):
         client.configure(runContracts=True)
         buffer = client.open(tmp_path / "max.dfy", ensuring("r >= a && r >= b"))
-        client.until(lambda: "loose-ensures" in buffer.codes())
+        client.until(lambda: "weak-ensures" in buffer.codes())
         steps = [step for action in buffer.actions("ensures") for step in action["edit"]["documentChanges"]]
         return [step["uri"] for step in steps if step.get("kind") == "create"]
 

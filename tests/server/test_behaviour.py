@@ -8,10 +8,10 @@ from tests.server.programs import BOUND, INLINE, SPEC
 from tests.verifier.support import is_running, wait_until
 
 WEAK = """\
-predicate NonNegative(r: int) { r >= 0 }
+predicate SameSize(x: int, r: int) { r == x || r == -x }
 
 method Abs(x: int) returns (r: int)
-  ensures NonNegative(r)
+  ensures SameSize(x, r)
 {
   r := if x < 0 then -x else x;
 }
@@ -46,8 +46,8 @@ def test_a_weak_contract_is_shown_after_the_static_findings(editor, tmp_path):
     buffer = editor.open(tmp_path / "abs.dfy", WEAK)
     (found,) = buffer.await_codes("weak-ensures")
     assert buffer.published()[0] == []
-    assert "NonNegative(r)" in buffer.covered(found)
-    assert buffer.lenses() == ["not verified · bound to NonNegative · weak"]
+    assert "SameSize(x, r)" in buffer.covered(found)
+    assert buffer.lenses() == ["not verified · bound to SameSize · weak"]
     assert "the contract is weak" in buffer.hover("Abs").lower()
 
 
@@ -67,7 +67,7 @@ def test_a_witness_is_marked_outdated_while_its_component_is_edited(editor, tmp_
         for typed in buffer.type_after("returns (r: int)", "\n  requires x < 99"):
             assert [found["message"].startswith("Outdated: ") for found in buffer.diagnostics()] == [True], typed
     assert buffer.await_codes("weak-ensures")[0]["range"]["start"]["line"] == before["range"]["start"]["line"] + 1
-    buffer.replace("{ r >= 0 }", "{ r == 7 }")
+    buffer.replace("r == x || r == -x", "r >= 0 && (r == x || r == -x)")
     buffer.await_codes()
 
 
@@ -115,9 +115,9 @@ def test_the_setting_turns_it_off_and_on(editor, tmp_path):
 def test_an_ignore_comment_is_not_stale_while_the_witness_is_awaited(editor, tmp_path):
     ignoring = WEAK.replace("method", "// dafny-binding: ignore[weak-ensures] on purpose\nmethod")
     buffer = editor.open(tmp_path / "abs.dfy", ignoring)
-    await_lenses(buffer, "not verified · bound to NonNegative · weak")
+    await_lenses(buffer, "not verified · bound to SameSize · weak")
     assert buffer.published() == [[]]
-    buffer.replace("r >= 0", "r == 7")
+    buffer.replace("r == x || r == -x", "r >= 0 && (r == x || r == -x)")
     buffer.await_codes("stale-ignore")
 
 

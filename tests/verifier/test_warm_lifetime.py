@@ -67,12 +67,14 @@ def test_a_solver_that_starts_after_the_close_is_ended(stand_in, calls):
 @pytest.mark.parametrize("groups", [True, False] if os.name == "posix" else [False])
 def test_closing_ends_the_calls_in_progress(stand_in, monkeypatch, groups):
     monkeypatch.setattr(processes, "_HAS_PROCESS_GROUPS", groups)
+    # Earlier tests may have left the workers that `assess` keeps between calls.
+    others = set(below(""))
     verifier = Verifier(stand_in)
     with ThreadPoolExecutor() as pool:
         # The second finds the server busy, and uses the command.
         running = [pool.submit(verifier.verify, request(HARD)) for _ in range(2)]
         wait_until(lambda: len(solvers()) == 2)
-        family = below("")
+        family = set(below("")) - others
         verifier.close()
         assert not any(map(is_running, family))
         assert all(isinstance(call.exception(), Cancelled) for call in running)
