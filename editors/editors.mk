@@ -12,9 +12,11 @@ NPM_INSTALL := npm install --no-audit --no-fund --no-package-lock --ignore-scrip
 WITH_NODE := PATH="$$PATH:$(REAL_EDITORS)/bin"
 NODE_READY := $(if $(shell command -v npm),,.tools/editors/.ready)
 
-.PHONY: vsix test-editors test-neovim test-vscode
+.PHONY: vsix editor-tools test-editors test-neovim test-vscode
 
 vsix: $(VSIX)
+
+editor-tools: .tools/editors/.ready .tools/browser/.ready $(VSIX)
 
 test-editors: test-neovim test-vscode
 

@@ -39,7 +39,7 @@ test("alone: a diagnostic, its quick fix, and a restart", async (t) => {
   await openFile("max.dfy");
   await page.locator(".squiggly-warning").first().waitFor();
   await status.getByText("0/1 bound · verified").waitFor();
-  await page.locator(".codelens-decoration", { hasText: /verified\s·\sunbound\s·\sloose/ }).waitFor();
+  await page.locator(".codelens-decoration", { hasText: /verified\s·\sunbound\s·\sweak/ }).waitFor();
 
   await runCommand("View: Toggle Primary Side Bar Visibility");
   await runCommand("View: Focus Problems");
