@@ -10,7 +10,7 @@ from dafny_binding.engine.results import to_json
 
 SPEC = """\
 function Double(x: int): int { 2 * x }
-predicate Large(r: int) { r >= 0 }
+predicate Large(x: int, r: int) { r >= x }
 """
 HEADER = "method M(x: int) returns (r: int)"
 TESTS = [{"input": {"x": 2}, "output": 4}, {"input": {"x": -1}, "output": -2}]
@@ -21,10 +21,10 @@ PROGRAMS = {
     "tight": ("ensures r == Double(x) { r := x + x; }", TESTS, []),
     "wrong": ("ensures r == Double(x) { r := x + x; }", OTHER_TESTS, ["wrong-ensures"]),
     "narrow": ("requires x > 0 ensures r == Double(x) { r := x + x; }", TESTS, ["narrow-requires"]),
-    "weak": ("ensures Large(r) { r := x * x; }", None, ["weak-ensures"]),
+    "weak": ("ensures Large(x, r) { r := x * x; }", None, ["weak-ensures"]),
     "inline": ("ensures r == x + x { r := x + x; }", TESTS, ["unbound-ensures"]),
     "missing": ("{ r := x + x; }", TESTS, ["missing-ensures"]),
-    "damaged": ("ensures Large(r) { r := x * ; }", None, ["syntax-error", "weak-ensures"]),
+    "damaged": ("ensures Large(x, r) { r := x * ; }", None, ["syntax-error", "weak-ensures"]),
 }
 
 
