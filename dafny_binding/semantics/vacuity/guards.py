@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from dafny_binding.semantics.names.resolution import resolution
@@ -76,10 +76,18 @@ class _Search:
         is_granted = not is_precondition and symbol.kind != "iterator"
         situation = Situation("before" if is_precondition or symbol.is_function else "after", (), is_granted)
         if is_precondition or (self._is_postcondition(claim) and symbol.kind != "lemma"):
-            for clause in takewhile(lambda clause: clause is not claim.part, symbol.routine.clauses):
-                if clause.keyword == claim.keyword:
-                    situation = situation.under(*map(Condition, conjuncts(clause.expressions[0])))
+            return situation.under(*self._earlier_clauses[claim.part])
         return situation
+
+    @cached_property
+    def _earlier_clauses(self) -> dict[n.Node, tuple[Circumstance, ...]]:
+        """For each clause, what those of its kind before it say."""
+        so_far = dict.fromkeys(("requires", "ensures"), Situation("before"))
+        found: dict[n.Node, tuple[Circumstance, ...]] = {}
+        for clause in (clause for clause in self._symbol.routine.clauses if clause.keyword in so_far):
+            found[clause] = so_far[clause.keyword].circumstances
+            so_far[clause.keyword] = so_far[clause.keyword].under(*map(Condition, conjuncts(clause.expressions[0])))
+        return found
 
     def _is_postcondition(self, claim: Stated) -> bool:
         return isinstance(claim.part, n.Clause) and claim.keyword == "ensures"
