@@ -151,7 +151,9 @@ class Editor:
         self.versions: dict[str, int] = {}
         self.inbox: queue.Queue[tuple[float, bytes]] = queue.Queue()
         threading.Thread(target=self.listen, daemon=True).start()
-        self.request("initialize", processId=os.getpid(), capabilities={}, initializationOptions=settings)
+        literals = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
+        capabilities = {"textDocument": {"codeAction": literals}}
+        self.request("initialize", processId=os.getpid(), capabilities=capabilities, initializationOptions=settings)
         self.send(method="initialized", params={})
 
     def listen(self) -> None:
