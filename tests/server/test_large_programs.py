@@ -1,5 +1,7 @@
 """In a large program a key is answered with a glance, and the whole analysis follows."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from lsprotocol import types
@@ -36,7 +38,7 @@ class Typist:
         self.workspace.edit(self.document, self.document.version + 1, [change])
         self.workspace.glance(self.document)
         self.published = diagnostics(self.workspace, self.document, self.published)
-        return self.published.diagnostics
+        return list(map(json.loads, self.published.diagnostics))
 
     def pause(self):
         self.workspace.glance(self.document, reload=True)
@@ -45,7 +47,7 @@ class Typist:
         self.workspace.update(self.document)
         self.document.settle()
         self.published = diagnostics(self.workspace, self.document)
-        return self.published.diagnostics
+        return list(map(json.loads, self.published.diagnostics))
 
 
 @pytest.fixture
@@ -113,12 +115,13 @@ def test_an_ignored_assumption_stays_ignored_between_keys(typist):
 def test_after_any_keys_the_pause_gives_a_fresh_analysis(chosen):
     typist = Typist("untitled:a", TEXT + BULK)
     for text in list(versions(TEXT, chosen))[:-1]:
-        found = typist.write(text + BULK)
-        assert found == diagnostics(typist.workspace, typist.document).diagnostics
+        typist.write(text + BULK)
+        assert typist.published.diagnostics == diagnostics(typist.workspace, typist.document).diagnostics
         assert typist.document.problem is None
     typist.pause()
     typist.document.held.clear()
-    assert diagnostics(typist.workspace, typist.document).diagnostics == Typist("untitled:a", text + BULK).pause()
+    fresh = Typist("untitled:a", text + BULK)
+    assert diagnostics(typist.workspace, typist.document).diagnostics == fresh.published.diagnostics
 
 
 def test_the_server_catches_up_unasked(editor, tmp_path):

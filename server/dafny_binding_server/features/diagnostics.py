@@ -1,5 +1,6 @@
-"""Findings as LSP diagnostics. They are built as JSON, since every keystroke sends them all."""
+"""Findings as LSP diagnostics. Every keystroke sends them all, so each is kept as JSON text until it moves."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from dafny_binding.engine.editor import Finding, Note
 from dafny_binding.engine.editor.held_findings import Symbol, own_anchors
 from dafny_binding.engine.manual import page_file
 from dafny_binding_server.document import Document
-from dafny_binding_server.protocol.positions import PlainPosition, plain_range
+from dafny_binding_server.protocol.positions import PlainPosition, plain_position, plain_range
 from dafny_binding_server.workspace import Workspace
 
 SOURCE = "dafny-binding"
@@ -23,7 +24,7 @@ _TOP = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}
 class _Converted(NamedTuple):
     """A diagnostic, with where each of its anchors in the document began. It holds while they begin there."""
 
-    diagnostic: dict[str, Any]
+    diagnostic: str
     starts: list[tuple[Symbol, PlainPosition]]
 
 
@@ -32,7 +33,7 @@ class Published:
     """The diagnostics of one version of a document."""
 
     version: int
-    diagnostics: list[dict[str, Any]]
+    diagnostics: list[str]
     converted: dict[Finding, _Converted]
 
 
@@ -41,24 +42,25 @@ def diagnostics(workspace: Workspace, document: Document, earlier: Published | N
 
     @cache
     def start_of(anchor: Symbol) -> PlainPosition:
-        return plain_range(anchor.unit.source, anchor.offset, anchor.offset, workspace.encoding)["start"]
+        return plain_position(anchor.unit.source, anchor.offset, workspace.encoding)
 
     converted: dict[Finding, _Converted] = {}
     for finding in document.findings(workspace.settings):
         known = earlier.converted.get(finding) if earlier else None
         if known is None or any(start_of(anchor) != start for anchor, start in known.starts):
             starts = [(anchor, start_of(anchor)) for anchor in own_anchors(finding)]
-            known = _Converted(diagnostic(workspace, document, finding), starts)
+            known = _Converted(json.dumps(_diagnostic(workspace, document, finding)), starts)
         converted[finding] = known
     found = [known.diagnostic for known in converted.values()]
     surfaces = document.surfaces()
     crash = surfaces and surfaces.crash()
     if problem := document.problem or (crash and f"This text is not checked in full: {crash}"):
-        found.append({"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": problem})
+        failure = {"range": _TOP, "severity": _SEVERITIES["error"], "source": SOURCE, "message": problem}
+        found.append(json.dumps(failure))
     return Published(document.version, found, converted)
 
 
-def diagnostic(workspace: Workspace, document: Document, finding: Finding) -> dict[str, Any]:
+def _diagnostic(workspace: Workspace, document: Document, finding: Finding) -> dict[str, Any]:
     unit, start, end = finding.place.locate()
     converted = {
         "range": plain_range(unit.source, start, end, workspace.encoding),

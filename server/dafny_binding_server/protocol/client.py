@@ -1,6 +1,7 @@
 """What the server tells the editor unasked, as far as the editor can take it."""
 
 import asyncio
+import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -43,9 +44,12 @@ class Client:
         operations = self._capability("workspace.workspace_edit.resource_operations")
         return types.ResourceOperationKind.Create in (operations or ())
 
-    def publish(self, uri: str, version: int | None, diagnostics: list[dict[str, Any]]) -> None:
-        params = {"uri": uri, "diagnostics": diagnostics} | ({} if version is None else {"version": version})
-        self._server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+    def publish(self, uri: str, version: int | None, diagnostics: list[str]) -> None:
+        """Each diagnostic is JSON text."""
+        members = [f'"uri": {json.dumps(uri)}', f'"diagnostics": [{", ".join(diagnostics)}]']
+        if version is not None:
+            members.append(f'"version": {version}')
+        self._server.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "{" + ", ".join(members) + "}")
 
     @property
     def wants_status(self) -> bool:
@@ -55,7 +59,7 @@ class Client:
     def show_status(self, uri: str, status: dict[str, Any]) -> None:
         if self._statuses.get(uri) != status:
             self._statuses[uri] = status
-            self._server.protocol.notify_plainly(STATUS, {"uri": uri, **status})
+            self._server.protocol.notify_plainly(STATUS, json.dumps({"uri": uri, **status}))
 
     def clear(self, uri: str) -> None:
         self._statuses.pop(uri, None)

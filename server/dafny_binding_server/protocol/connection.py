@@ -72,9 +72,11 @@ class Protocol(LanguageServerProtocol):
             if is_request:
                 self._refuse(data["id"], JsonRpcInvalidParams())
 
-    def notify_plainly(self, method: str, params: dict[str, Any]) -> None:
-        """Sends parameters that are JSON already."""
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+    def notify_plainly(self, method: str, params: str) -> None:
+        """Sends parameters that are JSON text already."""
+        assert self.writer is not None
+        body = f'{{"jsonrpc": "{self.VERSION}", "method": "{method}", "params": {params}}}'.encode()
+        self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
     @property
     def was_shut_down(self) -> bool:

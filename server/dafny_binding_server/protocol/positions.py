@@ -22,7 +22,14 @@ class PlainRange(TypedDict):
 
 def plain_range(source: Source, start: int, end: int, encoding: str) -> PlainRange:
     """As JSON, for the messages that are too long and too frequent to go through lsprotocol's converter."""
-    return {"start": _position(source, start, encoding), "end": _position(source, end, encoding)}
+    return {"start": plain_position(source, start, encoding), "end": plain_position(source, end, encoding)}
+
+
+def plain_position(source: Source, offset: int, encoding: str) -> PlainPosition:
+    line, column = source.position(offset)
+    if not source.text.isascii():
+        column = _width(source.text[offset - column : offset], encoding)
+    return {"line": line, "character": column}
 
 
 def to_range(source: Source, start: int, end: int, encoding: str) -> types.Range:
@@ -55,13 +62,6 @@ def to_column(line: str, units: int, encoding: str) -> int:
         if units < 0:
             return column
     return len(line)
-
-
-def _position(source: Source, offset: int, encoding: str) -> PlainPosition:
-    line, column = source.position(offset)
-    if not source.text.isascii():
-        column = _width(source.text[offset - column : offset], encoding)
-    return {"line": line, "character": column}
 
 
 def _width(text: str, encoding: str) -> int:
