@@ -148,6 +148,9 @@ class Shortcuts:
             bodies = self._look_further(bodies)
         if not bodies or not self.trial.pair or unreached is None:
             return None
+        # A second search for the guards of a large contract takes a second, and all but always fails too.
+        if unreached and self.inputs.is_large:
+            return None
         self.inputs.grow()
         more = self.inputs.take(self.budget.confirming_inputs - len(self.tried), machine.left // 2)
         bodies, known = self._confirmed(bodies, more), len(self.tried)

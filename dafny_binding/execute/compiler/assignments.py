@@ -1,5 +1,7 @@
 """Code for assignments, and for what can stand on their right: calls of methods, and `new`."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import product

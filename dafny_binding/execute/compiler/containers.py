@@ -1,5 +1,7 @@
 """Code that builds and takes apart collections and arrays, and code about the heap."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 

@@ -1,5 +1,7 @@
 """Code for operators, conditionals and lets."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from itertools import combinations
 

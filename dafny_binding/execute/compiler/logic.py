@@ -1,5 +1,7 @@
 """Three-valued connectives. An operand without a value matters only if the others do not settle the answer."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from dafny_binding.execute.runtime.faults import FAULTS

@@ -1,5 +1,7 @@
 """Functions, constants and constructors, each compiled once for a machine, when it is first called."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 
 from dafny_binding.execute.compiler.context import Context, is_static, reads_heap, slot_of

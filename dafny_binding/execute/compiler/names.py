@@ -1,5 +1,7 @@
 """Code for names, members and calls."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from math import floor
 from operator import index

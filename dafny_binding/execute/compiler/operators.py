@@ -1,5 +1,7 @@
 """Arithmetic, comparisons and conversions, chosen by the type of their operands."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """Literals and patterns."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 

@@ -4,6 +4,8 @@ A statement's code gives None, or the `Exit` that it ends with. Proofs are left 
 the first is taken, so a run gives one of the body's possible outcomes. A strict machine fails there.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from dafny_binding.execute.compiler import members

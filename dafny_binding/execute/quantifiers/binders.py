@@ -1,5 +1,7 @@
 """Code for quantifiers, comprehensions and `:|`, and for formulas."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial

@@ -5,6 +5,8 @@ others are narrowed when they run, or swept. What is still without bounds then i
 but can never show that there is none.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import chain

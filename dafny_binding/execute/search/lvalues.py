@@ -1,5 +1,7 @@
 """Terms that can be given a value: `x`, `s[i]`, `|s|`, `a.Length`, `p.x`, `n + 1` and the like."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import islice

@@ -1,5 +1,7 @@
 """Outputs for an input: one that the contract accepts, and others to set against it."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations, product

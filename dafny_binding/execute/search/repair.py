@@ -6,6 +6,8 @@ equalities and lengths, sorted and distinct sequences, characters of a class), i
 outputs where there is no body. It promises nothing: the caller checks the result.
 """
 
+from __future__ import annotations
+
 from fractions import Fraction
 
 from dafny_binding.execute.compiler.context import Operand, slot_of
