@@ -24,5 +24,5 @@ def loose_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
     )
     place, witness = w.postcondition_place(symbol), w.ambiguity_witness(evidence.ambiguity)
     finding = Finding("loose-ensures", message, place, symbol.qualified_name, witness=witness)
-    is_likely_meant = evidence.ambiguity.by_design or evidence.ambiguity.assumed or w.is_taken_on_trust(symbol)
+    is_likely_meant = evidence.ambiguity.by_design or evidence.ambiguity.assumed or w.may_say_little(symbol)
     yield evolve(finding, severity="hint") if is_likely_meant else finding

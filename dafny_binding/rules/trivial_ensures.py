@@ -1,17 +1,21 @@
 """`trivial-ensures`: postconditions hold whatever the body does, or a lemma's conclusion says nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
 
 from dafny_binding.phrases import excerpt, listed
 from dafny_binding.rules.findings import Finding, Note, Place, RuleOptions, clause_place, display_name
 from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import PlacedClause, clauses, signature
+from dafny_binding.semantics.names.signatures import PlacedClause, clauses, implementation, signature
 from dafny_binding.semantics.reasoner import Triviality
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion, lacks_conclusion
 from dafny_binding.semantics.vacuity.contracts import is_lemma, vacuity
+from dafny_binding.semantics.vacuity.intent import restates_invariant
+from dafny_binding.semantics.vacuity.silence import is_taken_on_trust
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
@@ -47,7 +51,18 @@ def trivial_ensures(component: ComponentFacts, _: RuleOptions) -> Iterator[Findi
     for other, reason in others[:_MAX_NOTES]:
         notes.append(Note(Place.of(*other), f"This one holds too: {_reason(symbol, other, reason)}."))
     message = f"{subject} holds whatever the body does: {_reason(symbol, placed, why)}. {advice}"
-    yield Finding("trivial-ensures", message, clause_place(symbol, *placed), symbol.qualified_name, tuple(notes))
+    finding = Finding("trivial-ensures", message, clause_place(symbol, *placed), symbol.qualified_name, tuple(notes))
+    yield evolve(finding, severity="hint") if _is_customary(symbol, found.trivial) else finding
+
+
+def _is_customary(symbol: Symbol, trivial: Sequence[tuple[PlacedClause, Triviality]]) -> bool:
+    """Whether the clauses are there from habit, on a routine that nobody takes them to specify."""
+    if symbol.world.is_paired:
+        return False
+    if symbol.is_function and implementation(symbol):
+        return all(why.ground == "types" for _, why in trivial)
+    is_native = implementation(symbol) is None and is_taken_on_trust(symbol)
+    return is_native and all(restates_invariant(symbol, placed.clause) for placed, _ in trivial)
 
 
 def _of_conclusions(symbol: Symbol, empty: tuple[EmptyConclusion, ...], *, is_total: bool) -> Finding:

@@ -12,7 +12,7 @@ from dafny_binding.semantics.names.signatures import implementation
 from dafny_binding.semantics.pairing.spec import fills_hole
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.actions import action_called, loose_steps
-from dafny_binding.semantics.vacuity.contracts import FreeOutput, vacuity
+from dafny_binding.semantics.vacuity.contracts import FreeOutput, is_lemma, vacuity
 from dafny_binding.semantics.vacuity.free_fields import FreeFields, free_fields
 from dafny_binding.semantics.vacuity.outputs import DeclaredOutput, possible_aliases, unmentioned_results
 from dafny_binding.semantics.vacuity.selections import Selection
@@ -48,6 +48,9 @@ def _lowered(finding: Finding, symbol: Symbol, output: DeclaredOutput, *, is_par
     """A hint where more could only be assumed, and not proved. A paired spec asks for it all the same."""
     if symbol.world.is_paired:
         return finding
+    # A lemma shows that there is such a value, and any will do for a field of which it says nothing.
+    if is_part and is_lemma(symbol):
+        return evolve(finding, severity="hint")
     comes_from_outside = is_passed_on(symbol, output.node) or (is_part and external_source(symbol))
     return evolve(finding, severity="hint") if is_taken_on_trust(symbol) or comes_from_outside else finding
 

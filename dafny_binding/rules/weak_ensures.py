@@ -30,7 +30,7 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
         finding = Finding("weak-ensures", f"{subject} {fault}", place, symbol.qualified_name, witness=witness)
         # With no input to show, nothing says that the routine could have done other than fail.
         may_have_to_fail = evidence.shortcut.may_be_failure
-        is_minor = may_have_to_fail or w.is_taken_on_trust(symbol)
+        is_minor = may_have_to_fail or w.may_say_little(symbol)
         yield evolve(finding, severity="hint") if is_minor else finding
 
 

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from dafny_binding.phrases import excerpt, listed
 from dafny_binding.rules.findings import Note, Place, clause_place
+from dafny_binding.semantics.names.modules import is_abstract
 from dafny_binding.semantics.names.signatures import PlacedClause, implementation, postconditions
 from dafny_binding.semantics.pairing.spec import counterpart, fills_hole, is_declared_axiom
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.vacuity.silence import is_taken_on_trust
 from dafny_binding.testcases.origin import TestOrigin
 
 if TYPE_CHECKING:
@@ -80,10 +82,20 @@ def is_defined_by_its_body(symbol: Symbol) -> bool:
     return not symbol.world.is_paired or (counterpart(symbol) is not None and not fills_hole(symbol))
 
 
-def is_taken_on_trust(symbol: Symbol) -> bool:
-    """No body is proved against the contract of an extern or an axiom, and to assume little of one is the safe way."""
-    is_extern = symbol.declaration.attribute("extern", "@Extern") is not None
-    return is_extern or (is_declared_axiom(symbol) and implementation(symbol) is None)
+def may_say_little(symbol: Symbol) -> bool:
+    """Whether no body is proved against the contract here, so that a weak one is likely meant.
+
+    To assume little of an extern or an axiom is the safe way. An abstract function is a parameter of its module or
+    trait, and the less that is asked of it, the more definitions fit.
+    """
+    has_body = implementation(symbol) is not None
+    if symbol.declaration.attribute("extern", "@Extern") or (is_declared_axiom(symbol) and not has_body):
+        return True
+    if symbol.world.is_paired:
+        return False
+    is_in_trait = symbol.owner is not None and symbol.owner.kind == "trait"
+    is_parameter = symbol.is_function and not has_body and (is_in_trait or is_abstract(symbol.parent.module))
+    return is_parameter or is_taken_on_trust(symbol)
 
 
 def the_test(failure: FailedCase) -> str:

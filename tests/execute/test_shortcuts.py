@@ -124,6 +124,20 @@ def test_a_freedom_that_is_commonly_meant_is_a_hint(text):
     assert said(text) == [("loose-ensures", "hint")]
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "severity"),
+    [
+        ("abstract module A { function Base(): nat ensures Base() > 1 }", "A.Base", "hint"),
+        ("trait T { function Base(): nat ensures Base() > 1 }", "T.Base", "hint"),
+        ("method {:verify false} M(n: nat) returns (r: nat) ensures r <= n { r := n; }", "M", "hint"),
+        ("function Base(): nat ensures Base() > 1", "Base", "warning"),
+        ("trait T { method M(n: nat) returns (r: nat) ensures r <= n }", "T.M", "warning"),
+    ],
+)
+def test_a_weak_contract_is_a_hint_where_no_body_is_proved_against_it(text, name, severity):
+    assert said(text, name) == [("weak-ensures", severity)]
+
+
 def test_a_freedom_beside_such_a_one_is_still_shown():
     text = "method M(n: int) returns (ok: bool, r: int) ensures ok == (n > 0) && (ok ==> n <= r <= n + 1)"
     assert said(text) == [("loose-ensures", "information")]

@@ -131,3 +131,16 @@ ACTIONS = f"""
 @pytest.mark.parametrize(("declarations", "free"), rows(ACTIONS))
 def test_the_fields_of_a_next_state(declarations, free):
     assert free_fields(f"{STATE}\n    {declarations}", r"says nothing of (.*?), so") == free.split()
+
+
+def test_a_free_field_of_a_witness_is_a_hint():
+    assert_findings(
+        """
+        datatype Pair = Pair(low: int, high: int)
+        lemma Below(n: int) returns (p: Pair) ensures p.low < n { p := Pair(n - 1, 0); }
+        //                           ^ unconstrained-output hint: `p.high`
+        method Lower(n: int) returns (p: Pair) ensures p.low < n { p := Pair(n - 1, 0); }
+        //                            ^ unconstrained-output warning: `p.high`
+        """,
+        only={"unconstrained-output"},
+    )

@@ -235,6 +235,36 @@ def test_a_function_is_not_unfolded_in_its_own_postcondition():
     )
 
 
+HABITS = """
+    opaque function Bits(n: nat): nat
+      ensures Bits(n) >= 0 { n / 2 }
+    //^ trivial-ensures SEVERITY
+    class Log {
+      var size: int
+      predicate Valid() reads this { size >= 0 }
+      method {:extern} Commit() returns (ok: bool)
+        requires Valid()
+        ensures Valid()
+      //^ trivial-ensures SEVERITY
+      method Flush() returns (ok: bool)
+        requires Valid()
+        ensures Valid() { ok := true; }
+      //^ trivial-ensures warning
+      method {:extern} Abort() returns (ok: bool)
+        ensures ok == ok
+      //^ trivial-ensures warning
+    }
+    opaque function Half(n: nat): nat
+      ensures Half(n) == Half(n) { n / 2 }
+    //^ trivial-ensures warning
+"""
+
+
+def test_a_clause_that_is_there_from_habit_is_a_hint_unless_a_spec_is_paired():
+    assert_findings(HABITS.replace("SEVERITY", "hint"), only={"trivial-ensures"})
+    assert_findings(HABITS.replace("SEVERITY", "warning"), HABITS, only={"trivial-ensures"})
+
+
 def test_a_constructor_must_establish_what_it_promises():
     assert codes("class C { var x: int constructor () ensures x == old(x) || x > 0 { x := 1; } }") == []
 
