@@ -42,7 +42,7 @@ def fixes_for(
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and finding.code == "unconstrained-output":
         fixes += frame_fixes(symbol, finding)
-    if symbol is not None and finding.code in ("vacuous-clause", "impossible-ensures"):
+    if symbol is not None and finding.code in ("vacuous-clause", "trivial-ensures", "impossible-ensures"):
         fixes += corrections(symbol, finding)
     if symbol is not None and finding.code == "ignored-input":
         fixes += filter(None, [stored_inputs_fix(symbol)])

@@ -9,11 +9,13 @@ from dafny_binding.rules.impossible_ensures import unread_state
 from dafny_binding.rules.vacuous_clause import finding_for
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.vacuity.claims import stated
 from dafny_binding.semantics.vacuity.contracts import vacuity
 from dafny_binding.semantics.vacuity.flow import Read, sources
 from dafny_binding.semantics.vacuity.layout import Swallowed
-from dafny_binding.semantics.vacuity.slips import ExistsImplies, OldReference
+from dafny_binding.semantics.vacuity.slips import ExistsImplies, OldReference, SelfComparison, self_comparisons
 from dafny_binding.syntax import builders as b
 from dafny_binding.syntax import children, walk
 from dafny_binding.syntax import nodes as n
@@ -24,7 +26,11 @@ from dafny_binding.syntax.printer import printed, rewritten
 
 
 def corrections(symbol: Symbol, finding: Finding) -> Iterator[Fix]:
-    """For a `vacuous-clause` or an `impossible-ensures`."""
+    """For a `vacuous-clause`, a `trivial-ensures` or an `impossible-ensures`."""
+    if finding.code == "trivial-ensures":
+        promised = [claim for claim in stated(symbol) if claim.keyword == "ensures" and claim.is_specification]
+        yield from _primed(symbol, [slip for claim in promised for slip in self_comparisons(symbol, claim)])
+        return
     if finding.code == "impossible-ensures":
         yield from _reads_this(symbol)
         return
@@ -36,6 +42,8 @@ def corrections(symbol: Symbol, finding: Finding) -> Iterator[Fix]:
             yield _conjunction(symbol, part.arrow)
         elif isinstance(part, OldReference):
             yield from _earlier_state(symbol, part)
+        elif isinstance(part, SelfComparison):
+            yield from _primed(symbol, [part])
         elif isinstance(part, Swallowed):
             title = f"Put brackets round `{excerpt(symbol.piece.text[part.start : part.end])}`"
             yield _fix(symbol, title, [Edit(part.start, part.start, "("), Edit(part.end, part.end, ")")])
@@ -83,6 +91,34 @@ def _is_timeless(symbol: Symbol, use: n.Expr, old: n.Builtin) -> bool:
     others = [node for node in beside if isinstance(node, n.Expr) and old not in walk(node)]
     callee = use.callee if isinstance(use, n.Call) else None
     return not any(isinstance(found, Read) for node in others if node is not callee for found in sources(symbol, node))
+
+
+def _primed(symbol: Symbol, slips: list[SelfComparison]) -> Iterator[Fix]:
+    """`s.f == s.f` beside an `s'` has lost a prime. An order is left alone, since it could be meant either way."""
+    declared = signature(symbol)
+    types = dict(
+        zip(declared.parameters + declared.results, declared.parameter_types + declared.result_types, strict=True)
+    )
+    named = {variable.name: variable for variable in types}
+    edits, meant = [], []
+    for claim in [slip.claim for slip in slips]:
+        if not isinstance(claim, n.Comparison) or claim.operators != ("==",):
+            continue
+        left, right = claim.operands
+        names = [node for node in walk(left) if isinstance(node, n.Name)]
+        unprimed = []
+        for name in names:
+            variable, twin = resolution(symbol).target(name), named.get(name.name + "'")
+            if twin and variable is named.get(name.name) and types[twin] == types[named[name.name]]:
+                unprimed.append(name)
+        # With both states on each side, or two pairs of them, nothing says which prime is missing.
+        if len({name.name for name in unprimed}) == 1 and not any(name.name.endswith("'") for name in names):
+            edits += [Edit(name.end, name.end, "'") for name in unprimed]
+            primed: dict[n.Node, n.Expr] = {name: b.tree(name.name + "'") for name in unprimed}
+            meant.append(f"{rewritten(symbol.piece.text, left, primed)} == {symbol.text(right)}")
+    if meant:
+        more = f", and {len(meant) - 1} more like it" if len(meant) > 1 else ""
+        yield _fix(symbol, f"Write `{excerpt(meant[0])}`{more}", sorted(edits, key=lambda edit: edit.start))
 
 
 def _reads_this(symbol: Symbol) -> Iterator[Fix]:

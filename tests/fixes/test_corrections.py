@@ -41,6 +41,41 @@ def test_the_claim_becomes_what_was_meant(template, before, after):
     assert "vacuous-clause" not in codes(template.format(after))
 
 
+STATES = "datatype S = S(a: int, b: seq<int>)\npredicate Step(s: S, s': S) { s' == S(s.a + 1, s.b) }\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "before", "after"),
+    [
+        ("predicate Next(s: S, s': S) {{ s'.a > s.a && {} }}", "s.b == s.b", "s'.b == s.b"),
+        ("lemma L(s: S, s': S) requires Step(s, s') {} {{ }}", "ensures s == s", "ensures s' == s"),
+        (
+            "lemma L(s: S, s': S, i: nat) requires Step(s, s') {} {{ }}",
+            "ensures s.a == s.a ensures |s.b| + s.a + i == |s.b| + s.a + i",
+            "ensures s'.a == s.a ensures |s'.b| + s'.a + i == |s.b| + s.a + i",
+        ),
+        ("method M(s: S) returns (s': S) ensures {} {{ s' := s; }}", "s.b == s.b", "s'.b == s.b"),
+    ],
+)
+def test_a_lost_prime_is_put_back(template, before, after):
+    assert mended(STATES + template.format(before)) == [STATES + template.format(after)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lemma L(s: S, s': S) ensures s.a <= s.a { }",
+        "lemma L(s: S, s': int) ensures s.a == s.a { }",
+        "lemma L(s: S, s': S) ensures s.a + s'.a == s.a + s'.a { }",
+        "lemma L(s: S, s': S) ensures forall s: S :: s.a == s.a { }",
+        "lemma L(s: S, s': S, t: S, t': S) ensures s.a + t.a == s.a + t.a { }",
+    ],
+)
+def test_no_prime_is_guessed_at(text):
+    assert "trivial-ensures" in codes(STATES + text)
+    assert mended(STATES + text) == []
+
+
 def test_old_is_not_moved_round_an_index_that_reads_the_new_state():
     text = SET.format("a[1] == old(a)[c.v]")
     assert "vacuous-clause" in codes(text)
