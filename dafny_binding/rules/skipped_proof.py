@@ -182,7 +182,9 @@ def _first_step(user: Symbol, chain: Chain) -> Place:
 def _notes(user: Symbol, chain: Chain) -> tuple[Note, ...]:
     notes = []
     for step in islice(chain.edges(), _MAX_STEPS):
-        notes.append(Note(Place.of(step.holder, step.node), f"{display_name(user)} uses {display_name(step.target)}."))
+        # In layers of classes, each `Valid` uses the next one's.
+        target = f"`{step.target.qualified_name}`" if step.target.name == user.name else display_name(step.target)
+        notes.append(Note(Place.of(step.holder, step.node), f"{display_name(user)} uses {target}."))
         user = step.target
     return (*notes, Note(place_of(chain.assumption), statement_of(chain.assumption)))
 
