@@ -365,6 +365,8 @@ def deep(given: Path | None = None) -> Iterator[Figure]:
                 start = {"line": before.count("\n"), "character": len(before.rpartition("\n")[2])}
                 met, figure = deep_keystrokes(running, uri, start, typed)
                 yield met, f"in {place}: {figure}"
+                met, figure = unhurried_keystrokes(running, uri, start, typed)
+                yield met, f"  as a person types: {figure}"
 
 
 def deep_keystrokes(running: Editor, uri: str, start: Message, typed: str) -> Figure:
@@ -384,6 +386,21 @@ def deep_keystrokes(running: Editor, uri: str, start: Message, typed: str) -> Fi
     median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     figure = f"median {median:.1f} ms, p95 {p95:.1f} ms, {each:.1f} ms of processor a key; the rest in {rest:.0f} ms"
     return median < DEEP_GOAL[0] and p95 < DEEP_GOAL[1], figure
+
+
+def unhurried_keystrokes(running: Editor, uri: str, start: Message, typed: str) -> Figure:
+    """Slow keys fall into the catching up, and after each word the editor asks for lenses without waiting for them."""
+    times, at = [], start
+    for key in typed:
+        times.append(running.edit(uri, at, at, key))
+        at = after_key(at, key)
+        time.sleep(0.12)
+        if key == " ":
+            running.send(id=next(running.ids), method="textDocument/codeLens", params={"textDocument": {"uri": uri}})
+            time.sleep(0.1)
+    running.edit(uri, start, at, "")
+    running.request("textDocument/codeLens", textDocument={"uri": uri})
+    return max(times) < 100, f"median {statistics.median(times):.1f} ms, slowest {max(times):.0f} ms"
 
 
 def main() -> int:

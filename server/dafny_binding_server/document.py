@@ -8,6 +8,7 @@ from attrs import Factory, define, evolve, frozen
 from dafny_binding.engine.analysis import Analysis, Checker
 from dafny_binding.engine.component_behaviour import ComponentBehaviour, is_run
 from dafny_binding.engine.editor import ComponentFacts, File, Finding, component
+from dafny_binding.engine.editor.glance import is_worth_a_glance
 from dafny_binding.engine.editor.held_findings import Held, Step, TextChange, hold
 from dafny_binding.engine.editor.mirror import ContractRun
 from dafny_binding.engine.files import Loaded
@@ -135,6 +136,11 @@ class Document:
         self.fewest_faults = self.checked.faults if self.checked else 0
         count, self.held = len(self.held), [entry for entry in self.held if entry.firm]
         return len(self.held) < count
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a change gets a glance at first, and its whole analysis in the next pause."""
+        return self.checked is not None and is_worth_a_glance(self.checked.loaded)
 
     @property
     def is_half_typed(self) -> bool:

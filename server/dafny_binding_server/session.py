@@ -45,6 +45,8 @@ class Session:
         self.suggestions = SuggestionScheduler(self.workspace, self.verifier, self._is_current)
         self._timers: dict[tuple[Document, str], asyncio.Handle] = {}
         self._published: dict[Document, Published] = {}
+        self._saved: set[Document] = set()
+        """Those that go to Dafny as soon as their analysis has caught up."""
         self._tasks: list[asyncio.Task[None]] = []
         self._collection: asyncio.Handle | None = None
 
@@ -96,7 +98,8 @@ class Session:
 
     def edit(self, document: Document, version: int, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
         self.workspace.edit(document, version, changes)
-        self._cancel(document, self._reread, self._catch_up)
+        self._saved.discard(document)
+        self._fall_behind(document)
         # There is no delay, but changes that have arrived already are applied first, and share one analysis.
         self._after(0, document, self._answer_key)
         self._refresh_dependents(document)
@@ -105,14 +108,19 @@ class Session:
 
     def save(self, document: Document) -> None:
         for affected in (document, *self._dependents(document)):
-            self.update(affected)
-            self.verifier.saved(affected)
+            if self.client.requests.is_held(affected.uri):
+                self._saved.add(affected)
+            else:
+                self.update(affected)
+                self.verifier.saved(affected)
 
     def close(self, document: Document) -> None:
         self.workspace.close(document)
         self._drop_work(document)
         self._published.pop(document, None)
+        self._saved.discard(document)
         self.client.clear(document.uri)
+        self.client.requests.release(document.uri)
         self._collect_at_rest()
         self._refresh_dependents(document)
 
@@ -148,6 +156,12 @@ class Session:
         self._publish(document)
         self.client.refresh_lenses()
 
+    def _fall_behind(self, document: Document) -> None:
+        """Until a large document is published whole again, nothing else may make a key wait for its analysis."""
+        self._cancel(document, self._reread, self._catch_up)
+        if document.is_large:
+            self.client.requests.hold(document.uri)
+
     def _answer_key(self, document: Document) -> None:
         last = document.checked
         with collector_paused():
@@ -181,8 +195,12 @@ class Session:
             self._cancel(document, self._publish)
             self._send(document)
             del last
+        if document in self._saved:
+            self._saved.remove(document)
+            self.verifier.saved(document)
         if self.client.wants_status:
             self.client.show_status(document.uri, status(document))
+        self.client.requests.release(document.uri)
 
     def _send(self, document: Document, *, after_key: bool = False) -> None:
         last = self._published.get(document)
@@ -192,7 +210,7 @@ class Session:
 
     def _reload(self, document: Document) -> None:
         """For a change on disk, which is as good as a save. While the user types, it waits for the pause."""
-        if document.file is None or _is_behind(document):
+        if document.file is None or _is_behind(document) or self.client.requests.is_held(document.uri):
             self._after(_CATCH_UP_SECONDS, document, self._reread)
         elif self.update(document):
             self.show(document)
@@ -209,7 +227,7 @@ class Session:
             self._after(_PAUSE_SECONDS, document, self._paused)
 
     def _paused(self, document: Document) -> None:
-        if not self.update(document) and not document.is_half_typed:
+        if self._is_current(document, document.checked) and not document.is_half_typed:
             self.behaviour.attend(document)
             self.suggestions.attend(document)
 
@@ -225,7 +243,7 @@ class Session:
         was_half_typed = document.is_half_typed
         if document.settle():
             self.show(document)
-        if was_half_typed and not self.update(document):
+        if was_half_typed and self._is_current(document, document.checked):
             self.behaviour.attend(document)
 
     def _collect_at_rest(self) -> None:
@@ -241,8 +259,11 @@ class Session:
             self._collection.cancel()
         self._collection = asyncio.get_running_loop().call_later(_REST_SECONDS, collect)
 
-    def _is_current(self, document: Document, checked: Checked) -> bool:
-        self.update(document)
+    def _is_current(self, document: Document, checked: Checked | None) -> bool:
+        if self.client.requests.is_held(document.uri):
+            self._reread(document)
+        else:
+            self.update(document)
         return document.checked is checked
 
     def _dependents(self, document: Document) -> list[Document]:
@@ -253,6 +274,7 @@ class Session:
         """They wait for a pause: a change to a spec redoes every verdict, which would slow the typing in it."""
         for dependent in self._dependents(document):
             dependent.stale = True
+            self._fall_behind(dependent)
             self._after(_DEPENDENTS_SECONDS, dependent, self._reread)
 
     def _after(self, seconds: float, document: Document, action: Callable[[Document], None]) -> None:

@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
 from dafny_binding.engine.editor import File, parse_source
-from dafny_binding.engine.editor.glance import glance, is_worth_a_glance
+from dafny_binding.engine.editor.glance import glance
 from dafny_binding.engine.editor.held_findings import count_faults
 from dafny_binding.engine.editor.mirror import Snapshot
 from dafny_binding.engine.files import Loaded, Loading, absolute
@@ -89,7 +89,7 @@ class Workspace:
         Only the document's own text is read, unless its other files are to be read again too.
         """
         checked = document.checked
-        if not document.stale or checked is None or not is_worth_a_glance(checked.loaded):
+        if not document.stale or checked is None or not document.is_large:
             return False
         return self._advance(document, partial(self._glance, checked, reload))
 

@@ -10,6 +10,7 @@ from dafny_binding.engine import analysis
 from dafny_binding.engine.editor import glance
 from dafny_binding.sources.loader import Loader
 from dafny_binding_server.features.diagnostics import diagnostics
+from dafny_binding_server.settings import Settings
 from dafny_binding_server.workspace import Workspace
 from tests.edits import edits, versions
 from tests.engine.test_incremental import TEXT
@@ -124,6 +125,13 @@ def test_after_any_keys_the_pause_gives_a_fresh_analysis(chosen):
     assert diagnostics(typist.workspace, typist.document).diagnostics == fresh.published.diagnostics
 
 
+def test_an_error_whose_offset_stays_moves_to_its_new_line():
+    typist = Typist("untitled:a", BULK)
+    typist.workspace.settings = Settings(show_syntax_errors=True)
+    assert places(typist.write(BULK + "method M() { } }")) == [(1, "syntax-error")]
+    assert places(typist.write(BULK + "method M() { }\n}")) == [(2, "syntax-error")]
+
+
 def test_the_server_catches_up_unasked(editor, tmp_path):
     (tmp_path / "library.dfy").write_text(LIBRARY)
     user = editor.open(tmp_path / "user.dfy", USER.replace("Magic(0); ", ""))
@@ -135,3 +143,58 @@ def test_the_server_catches_up_unasked(editor, tmp_path):
     user.await_codes("missing-ensures", "skipped-proof", "trivial-ensures", "trivial-ensures")
     user.replace("library.dfy", "gone.dfy")
     editor.until(lambda: "broken-include" in user.codes())
+
+
+def send_together(editor, *messages):
+    """In one write, so that the server has them all before it has caught up with the first."""
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
+    editor.process.stdin.write(b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies))
+    editor.process.stdin.flush()
+
+
+def new_first_line(buffer, version):
+    top = {"line": 0, "character": 0}
+    change = {"range": {"start": top, "end": top}, "text": "\n"}
+    params = {"textDocument": {"uri": buffer.uri, "version": version}, "contentChanges": [change]}
+    return {"method": "textDocument/didChange", "params": params}
+
+
+def asking(buffer, identifier, method, **params):
+    return {
+        "id": identifier,
+        "method": f"textDocument/{method}",
+        "params": {"textDocument": {"uri": buffer.uri}, **params},
+    }
+
+
+def answer(editor, identifier):
+    return editor.wait(lambda message: message.get("id") == identifier)
+
+
+def test_a_request_waits_for_the_pause_and_holds_up_no_key(editor, tmp_path):
+    (tmp_path / "library.dfy").write_text(LIBRARY)
+    user = editor.open(tmp_path / "user.dfy", USER)
+    first_line = editor.request("textDocument/codeLens", textDocument={"uri": user.uri})[0]["range"]["start"]["line"]
+    send_together(
+        editor,
+        new_first_line(user, 10),
+        asking(user, "lenses", "codeLens"),
+        asking(user, "unwanted", "codeLens"),
+        asking(user, "overtaken", "hover", position={"line": 3, "character": 8}),
+        {"method": "$/cancelRequest", "params": {"id": "unwanted"}},
+        new_first_line(user, 11),
+        asking(user, "hover", "hover", position={"line": 4, "character": 8}),
+    )
+    assert answer(editor, "lenses")["result"][0]["range"]["start"]["line"] == first_line + 2
+    assert "To `Big`" in answer(editor, "hover")["result"]["contents"]["value"]
+    assert answer(editor, "unwanted")["error"]["code"] == types.LSPErrorCodes.RequestCancelled
+    assert answer(editor, "overtaken")["error"]["code"] == types.LSPErrorCodes.ContentModified
+    key = editor.wait(lambda message: (message.get("params") or {}).get("version") == 11)
+    assert editor.history.index(key) < editor.history.index(answer(editor, "lenses"))
+
+
+def test_a_request_that_waits_is_answered_when_its_document_is_closed(editor, tmp_path):
+    library = editor.open(tmp_path / "library.dfy", LIBRARY)
+    closing = {"method": "textDocument/didClose", "params": {"textDocument": {"uri": library.uri}}}
+    send_together(editor, new_first_line(library, 10), asking(library, "closed", "codeLens"), closing)
+    assert answer(editor, "closed")["result"] == []

@@ -54,6 +54,16 @@ def test_on_save_dafny_sees_saved_texts_only(editor, fake, tmp_path):
     assert sorted("a <= b" in given for given in fake.runs().values()) == [False, True]
 
 
+def test_a_large_file_that_is_saved_in_mid_typing_is_verified_once_it_has_caught_up(editor, fake, tmp_path):
+    editor.configure(verify="onSave", dafnyPath=fake.path)
+    buffer = editor.open(tmp_path / "max.dfy", f"//{'x' * 9_000}\n{MISSING}")
+    buffer.await_verifier("accepted")
+    buffer.replace("a < b", "a <= b")
+    buffer.save()
+    wait_until(lambda: len(fake.runs()) == 2)
+    assert sorted("a <= b" in given for given in fake.runs().values()) == [False, True]
+
+
 def test_with_never_only_the_command_runs_dafny(editor, fake, tmp_path):
     editor.configure(dafnyPath=fake.path)
     buffer = editor.open(tmp_path / "max.dfy", MISSING)

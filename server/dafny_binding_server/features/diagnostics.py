@@ -25,6 +25,7 @@ class _Converted(NamedTuple):
     """A diagnostic, with where each of its anchors in the document began. It holds while they begin there."""
 
     diagnostic: str
+    notes: tuple[Note, ...]
     starts: list[tuple[Symbol, PlainPosition]]
 
 
@@ -34,7 +35,7 @@ class Published:
 
     version: int
     diagnostics: list[str]
-    converted: dict[Finding, _Converted]
+    converted: dict[object, _Converted]
 
 
 def diagnostics(workspace: Workspace, document: Document, earlier: Published | None = None) -> Published:
@@ -44,14 +45,19 @@ def diagnostics(workspace: Workspace, document: Document, earlier: Published | N
     def start_of(anchor: Symbol) -> PlainPosition:
         return plain_position(anchor.unit.source, anchor.offset, workspace.encoding)
 
-    converted: dict[Finding, _Converted] = {}
+    found: list[str] = []
+    converted: dict[object, _Converted] = {}
     for finding in document.findings(workspace.settings):
-        known = earlier.converted.get(finding) if earlier else None
-        if known is None or any(start_of(anchor) != start for anchor, start in known.starts):
+        # A finding is copied on its way here, for its severity or to be carried across an edit. Its notes are not.
+        key = (finding.place, finding.code, finding.severity, finding.message)
+        known = earlier.converted.get(key) if earlier else None
+        if known is None or known.notes is not finding.related or any(start_of(a) != at for a, at in known.starts):
             starts = [(anchor, start_of(anchor)) for anchor in own_anchors(finding)]
-            known = _Converted(json.dumps(_diagnostic(workspace, document, finding)), starts)
-        converted[finding] = known
-    found = [known.diagnostic for known in converted.values()]
+            known = _Converted(json.dumps(_diagnostic(workspace, document, finding)), finding.related, starts)
+        # Offsets in the whole file can stay the same while the lines before them change.
+        if isinstance(finding.place.anchor, Symbol):
+            converted[key] = known
+        found.append(known.diagnostic)
     surfaces = document.surfaces()
     crash = surfaces and surfaces.crash()
     if problem := document.problem or (crash and f"This text is not checked in full: {crash}"):

@@ -58,7 +58,9 @@ def lenses(document: Document, settings: Settings, encoding: str) -> list[dict[s
             continue
         document.bindings[name] = binding
         parts = [_proof(document, name), binding]
-        if settings.run_contracts and (facts.binding != "exempt" or document.examined(facts)):
+        known = document.examined(facts)
+        has_verdict = facts.binding != "exempt" or (known and known.behaviour.verdict != "not-run")
+        if settings.run_contracts and has_verdict:
             parts.append(_behaviour(document, facts))
         start = symbol.offset + symbol.declaration.start
         command = {"title": " · ".join([*parts, *said]), "command": VERIFY_COMMAND, "arguments": [document.uri]}

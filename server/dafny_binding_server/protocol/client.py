@@ -20,6 +20,7 @@ _LENS_SECONDS = 0.1
 class Client:
     def __init__(self, server: Server) -> None:
         self._server = server
+        self.requests = server.protocol.postponed
         self._said: set[str] = set()
         self._statuses: dict[str, dict[str, Any]] = {}
         self._lens_refresh: asyncio.TimerHandle | None = None

@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import psutil
@@ -31,6 +32,7 @@ from dafny_binding.engine.editor import log_to_stderr, take_standard_streams, wr
 from dafny_binding.engine.toolchain import stop_all, stop_on_signals
 from dafny_binding.version import __version__
 from dafny_binding_server.protocol.leniency import tidy
+from dafny_binding_server.protocol.postponed import PostponedRequests
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,10 @@ _BEFORE_INITIALIZE = (types.INITIALIZE, types.EXIT)
 
 class Protocol(LanguageServerProtocol):
     _was_initialized = False
+
+    @cached_property
+    def postponed(self) -> PostponedRequests:
+        return PostponedRequests(self.handle_message, self._refuse)
 
     def receive(self, body: bytes) -> None:
         """Handles one message. A request that cannot be read is answered, so that the client does not wait for it."""
@@ -65,7 +71,7 @@ class Protocol(LanguageServerProtocol):
             return
         try:
             tidy(data.get("method"), data.get("params"), self._converter.structure)
-            self.handle_message(self.structure_message(data))
+            self.postponed.receive(self.structure_message(data))
             self._was_initialized |= data.get("method") == types.INITIALIZE
         except Exception:
             log.exception("a message from the client could not be read")
