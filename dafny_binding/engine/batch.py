@@ -145,7 +145,7 @@ def _result(path: str, loaded: Loaded, batch: Batch) -> FileResult:
         error=surfaces.error(path),
         components=found.components,
         diagnostics=found.diagnostics,
-        notes=surfaces.verification.notes if surfaces.verification else (),
+        notes=surfaces.notes(),
         lines={line: root.source.line_text(line - 1) for line in {d.line for d in found.diagnostics}},
         ledger=file_ledger(surfaces.analysis, naming, {d.assumption for d in found.diagnostics}),
         causes={p.message: Cause(p.cause, p.is_here) for p in loaded.program.problems if isinstance(p, LoadProblem)},

@@ -39,6 +39,8 @@ class Surfaces:
     """Whether `behaviours` is complete."""
     bad_tests: str | None = None
     """Why the tests could not be used."""
+    unused_tests: str | None = None
+    """Which of them were left out, where others were used."""
     verification: "Verification | None" = None
     carried: Sequence[Finding] = ()
     """Findings about an earlier version, which an editor goes on showing."""
@@ -47,10 +49,11 @@ class Surfaces:
         from dafny_binding.engine.behaviour import behaviours
 
         try:
-            found = behaviours(self.analysis, read_tests(), seed=search.seed, budget=search.budget)
+            tests = read_tests()
+            found = behaviours(self.analysis, tests, seed=search.seed, budget=search.budget)
         except InputError as error:
             return evolve(self, bad_tests=str(error))
-        return evolve(self, behaviours=found, ran_contracts=True)
+        return evolve(self, behaviours=found, ran_contracts=True, unused_tests=tests.omission() if tests else None)
 
     def with_verification(self, loaded: Loaded, options: Options, result: "Result | None" = None) -> "Surfaces":
         """Runs Dafny, unless there is the `result` of a run that was shared with other files."""
@@ -92,6 +95,10 @@ class Surfaces:
         """The qualified names of the hollow components, with those that Dafny has shown to be."""
         by_dafny = self.verification.applied_to([]) if self.verification else []
         return self.analysis.hollow() | {finding.component or "" for finding in by_dafny if finding.code in HOLLOW}
+
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know of how the program was checked."""
+        return (*filter(None, [self.unused_tests]), *(self.verification.notes if self.verification else ()))
 
     def crash(self) -> str | None:
         """The first bug of ours that was met. The silence of a rule or a contract that crashed proves nothing."""

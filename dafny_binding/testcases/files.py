@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import evolve, field, frozen
 
 from dafny_binding.errors import InputError
+from dafny_binding.phrases import counted
 from dafny_binding.sources.decoding import read_text
 from dafny_binding.sources.paths import shown_path
 from dafny_binding.syntax import File, parse_source
@@ -72,6 +73,14 @@ class Examples:
     cases: tuple[JsonTest, ...] = field(default=(), repr=False)
     fixtures: File | None = field(default=None, repr=False)
     unread: tuple[UnreadLine, ...] = field(default=(), repr=False)
+
+    def omission(self) -> str | None:
+        """A sentence on the lines that were left out, if any were."""
+        if not self.unread:
+            return None
+        first, others = self.unread[0], len(self.unread) - 1
+        more = f"; the same goes for {counted(others, 'more line')}" if others else ""
+        return f"{self.origin}:{first.line}: this `assert` is not used as a test, since {first.reason}{more}"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Examples) and (self.origin, self.text) == (other.origin, other.text)

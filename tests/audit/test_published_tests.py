@@ -99,3 +99,12 @@ def test_an_assert_that_would_have_to_be_run_is_left_out_and_listed():
 def test_tests_that_cannot_be_used_say_why(tests, message):
     with pytest.raises(InputError, match=message):
         judged(RIGHT, tests, "LargerOf")
+
+
+def test_check_names_the_assert_lines_that_it_cannot_use(project, command):
+    program = "method Twice(x: int) returns (r: int) ensures r == 2 * x { r := x + x; }"
+    project({"a.dfy": program, "t.py": "assert twice(1) == 2\nassert twice(2) == f(3)\nassert twice(3) == f(4)\n"})
+    status, _, errors = command("check", "a.dfy", "--tests", "t.py")
+    assert status == 0
+    assert "t.py:2: this `assert` is not used as a test, since `f` would have to be run" in errors
+    assert "1 more line" in errors
