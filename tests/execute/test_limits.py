@@ -89,7 +89,9 @@ LARGE = {
 
 
 @pytest.mark.parametrize("kind", LARGE)
-def test_a_large_declaration_is_judged_within_its_steps(kind):
+def test_a_large_declaration_is_judged_within_its_steps(kind, monkeypatch):
+    # The steps are to end it, and on a busy machine the clock would come first.
+    monkeypatch.setattr(machine, "_SECONDS", 60.0)
     found = judged(f"method M(n: int) returns (r: int) {LARGE[kind]}")
     assert found.verdict == "tight" or found.reason.partition(", in `")[0] == "the budget is spent"
 

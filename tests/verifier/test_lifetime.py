@@ -180,4 +180,5 @@ def test_killing_the_caller_ends_the_run(fake, report, scratch, code):
     with start_caller(fake, report, f"from dafny_binding.verifier import processes; {code}") as caller:
         caller.kill()
     wait_until(lambda: not list(scratch.iterdir()))
-    assert survivors(report) == []
+    # POSIX hangs up on an orphaned group with a suspended member, and then nobody waits for the solver's end.
+    wait_until(lambda: not survivors(report))
