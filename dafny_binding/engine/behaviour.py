@@ -12,6 +12,7 @@ from dafny_binding.engine.results import Completeness, Correctness, Rejections
 from dafny_binding.errors import InputError, crash_report
 from dafny_binding.execute.contract import CompiledContract
 from dafny_binding.execute.evidence import Evidence, FailedCase, Tally
+from dafny_binding.execute.search.stand_ins import axiomatised
 from dafny_binding.execute.verdict import judge, judge_claim
 from dafny_binding.host import collector_paused
 from dafny_binding.rules import registry
@@ -64,17 +65,22 @@ class _Cached(NamedTuple):
     """A behaviour, with all that it depends on.
 
     That is more than the contract mentions: the constructors that build its inputs, for one. So it keeps a token from
-    the memo of each declaration that was run, which an edit to that declaration clears.
+    the memo of each declaration that was run, which an edit to that declaration clears. An axiom about a function
+    that was `guessed` may be added anywhere, so those are looked for again.
     """
 
     behaviour: ComponentBehaviour
     tests: RoutineTests
     search: Search
     tokens: list[tuple[Symbol, object]]
+    guessed: frozenset[Symbol] = frozenset()
+    axiomatised: frozenset[Symbol] = frozenset()
 
     def holds(self, tests: RoutineTests, search: Search) -> bool:
         is_unedited = all(symbol.memo.get(_TOKEN) is token for symbol, token in self.tokens)
-        return is_unedited and search == self.search and tests.same_as(self.tests)
+        if not (is_unedited and search == self.search and tests.same_as(self.tests)):
+            return False
+        return axiomatised(self.guessed, self.tests.as_tested) == self.axiomatised
 
 
 _TOKEN = object()
@@ -107,7 +113,7 @@ def _run(facts: ComponentFacts, tests: RoutineTests, search: Search) -> _Cached:
     if not has_verdict and evidence.verdict == "unknown":
         behaviour = evolve(_NOT_RUN, findings=tuple(findings))
     tokens = [(used, used.memo.setdefault(_TOKEN, object())) for used in contract.machine.symbols]
-    return _Cached(behaviour, tests, search, tokens)
+    return _Cached(behaviour, tests, search, tokens, evidence.guessed, evidence.axiomatised)
 
 
 def _crashed(error: Exception, subject: str) -> ComponentBehaviour:

@@ -138,7 +138,8 @@ class CompiledContract:
     def spoken_of(self) -> frozenset[Symbol]:
         """The declarations that the postcondition depends on."""
         found = self.context.resolution
-        return frozenset(reached([use.symbol for c in self.ensures for use in found.part(c.placed.clause).uses]))
+        used = [use.symbol for c in self.ensures for use in found.part(c.placed.clause).uses]
+        return frozenset(reached(used, receiver=self.symbol.owner))
 
     def input(self, values: Sequence[Value]) -> Input:
         return Input(tuple(values), frozenset(references(values, {})))
@@ -359,10 +360,11 @@ def _truth(refusal: Refusal | Unknown | None) -> Truth:
 def _cells_fit(changes: Heap) -> bool:
     for reference, cells in changes.items():
         sort = reference.sort
-        if sort.kind == "array" and sort.element.is_plain:
-            continue
-        sorts = [sort.element] * len(cells) if sort.kind == "array" else [field for _, field in sort.fields]
-        if not all(cell is None or part.admits(cell) for part, cell in zip(sorts, cells, strict=True)):
+        if sort.kind != "array":
+            typed = [(part, cell) for (_, part), cell in zip(sort.fields, cells, strict=True)]
+        else:
+            typed = [] if sort.element.is_plain else [(sort.element, cell) for cell in sort.distinct(cells)]
+        if not all(cell is None or part.admits(cell) for part, cell in typed):
             return False
     return True
 

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from attrs import define, field, frozen
 
 from dafny_binding.semantics.names.signatures import PlacedClause
+from dafny_binding.semantics.symbols import Symbol
 
 BehaviourVerdict = Literal["wrong", "weak", "loose", "tight", "unknown"]
 
@@ -69,6 +70,19 @@ class OpenBound:
     may_be_failure: ClassVar[bool] = False
 
 
+@frozen
+class LostInvariant:
+    """The second output of the ambiguity makes false an invariant that was required. `call` is its source."""
+
+    call: str
+    inputs: ClassVar[None] = None
+    may_be_failure: ClassVar[bool] = False
+
+
+Gap = Shortcut | OpenBound | LostInvariant
+"""What makes a contract weak, short of a negative test."""
+
+
 @define
 class Tally:
     """A count of the contract's answers. `right` has those that were as they should be."""
@@ -96,10 +110,14 @@ class Evidence:
     excluded: tuple[FailedCase, ...] = ()
     accepted: tuple[FailedCase, ...] = ()
     ambiguity: Ambiguity | None = None
-    shortcut: Shortcut | OpenBound | None = None
+    shortcut: Gap | None = None
     breach: FailedCase | None = None
     """An input on which the body breaks the postcondition. It has no bearing on the verdict."""
     positives: Tally = field(factory=Tally)
     negatives: Tally = field(factory=Tally)
     mutants: Tally = field(factory=Tally)
     inputs: int = 0
+    guessed: frozenset[Symbol] = frozenset()
+    """The functions without a body for which axioms were looked for."""
+    axiomatised: frozenset[Symbol] = frozenset()
+    """Those of them that have some."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dafny_binding.execute.compiler import members
 from dafny_binding.execute.contract import CompiledContract, Input, Output
 from dafny_binding.execute.runtime.literals import literal
-from dafny_binding.execute.runtime.sorts import Sort, sort_of
+from dafny_binding.execute.runtime.sorts import Sort, Variant, sort_of
 from dafny_binding.execute.runtime.values import NULL, Data, Reference, Value
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.semantics.names.signatures import signature
@@ -81,6 +81,10 @@ def is_by_design(contract: CompiledContract, pair: Pair) -> bool:
     return all(name in free or text == shown[1][name] for name, text in shown[0].items())
 
 
+def is_failure(case: Variant) -> bool:
+    return case.symbol.name.lower().startswith(_FAILURES)
+
+
 def _observed(contract: CompiledContract, given: Input, output: Output) -> list[Value]:
     """What the observers of the input's objects give. They stand for the world outside, which has its own say."""
     if not contract.machine.guessed:
@@ -100,7 +104,7 @@ def _fail_alike(sort: Sort, one: Value, other: Value) -> bool:
         return False
     case = sort.cases[one.tag]
     unequal = [part for part, a, b in zip(case.sorts, one.fields, other.fields, strict=True) if a != b]
-    return case.symbol.name.lower().startswith(_FAILURES) or all(part.is_string for part in unequal)
+    return is_failure(case) or all(part.is_string for part in unequal)
 
 
 def _look_alike(contract: CompiledContract, pair: Pair, sort: Sort, one: Value, other: Value) -> bool:

@@ -8,8 +8,9 @@ from attrs import frozen
 from dafny_binding.execute.compiler.patterns import value_of
 from dafny_binding.execute.runtime.machine import MAX_SOURCE
 from dafny_binding.execute.runtime.values import Value
+from dafny_binding.semantics.names.members import ancestry, find_member
 from dafny_binding.semantics.names.resolution import parts, resolution
-from dafny_binding.semantics.names.signatures import clauses, implementation
+from dafny_binding.semantics.names.signatures import clauses, implementation, self_type
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
@@ -33,13 +34,14 @@ def representation_fields(symbol: Symbol) -> frozenset[str]:
     """Those that the postcondition reaches only through `Valid()` or its frame, if it reaches any other way at all."""
     found = resolution(symbol)
     used = [use.symbol for _, clause in clauses(symbol, "ensures") for use in found.part(clause).uses]
-    everything = reached(used)
+    everything = reached(used, receiver=symbol.owner)
     invariants = [other for other in everything if _is_invariant(other)]
     if not invariants:
         return frozenset()
     frames = [use.symbol for v in invariants for _, c in clauses(v, "reads") for use in resolution(v).part(c).uses]
     frame_fields = {field for field in frames if _is_field(field) and "ghost" in field.declaration.modifiers}
-    spoken_of = {field for field in reached(used, through_invariants=False) if _is_field(field)} - frame_fields
+    outside = reached(used, through_invariants=False, receiver=symbol.owner)
+    spoken_of = {field for field in outside if _is_field(field)} - frame_fields
     if not spoken_of:
         return frozenset()
     return frozenset(field.qualified_name for field in everything if _is_field(field) and field not in spoken_of)
@@ -82,18 +84,32 @@ def _is_field(symbol: Symbol) -> bool:
     return symbol.kind in ("var", "const") and not symbol.is_static
 
 
-def reached(start: Iterable[Symbol], *, through_invariants: bool = True) -> list[Symbol]:
-    """These declarations, and what the functions and constants among them depend on."""
+def reached(
+    start: Iterable[Symbol], *, through_invariants: bool = True, receiver: Symbol | None = None
+) -> list[Symbol]:
+    """These declarations, and what the functions and constants among them depend on.
+
+    A trait's function depends on its override in the class `receiver`.
+    """
     found = list(dict.fromkeys(start))
     seen = set(found)
     for symbol in found:
         if len(found) > _MAX_REACHED:
             break
         if (symbol.is_function or symbol.kind == "const") and (through_invariants or not _is_invariant(symbol)):
-            fresh = [other for other in _mentions(symbol) if other not in seen]
+            fresh = [other for other in _mentions(symbol) + _overrides(symbol, receiver) if other not in seen]
             seen.update(fresh)
             found += fresh
     return found
+
+
+def _overrides(symbol: Symbol, receiver: Symbol | None) -> list[Symbol]:
+    if receiver is None or not symbol.is_function or symbol.owner is None or symbol.owner.kind != "trait":
+        return []
+    if implementation(symbol) or all(ancestor.symbol is not symbol.owner for ancestor in ancestry(self_type(receiver))):
+        return []
+    found = find_member(self_type(receiver), symbol.name)
+    return [found[0]] if found and isinstance(found[0], Symbol) else []
 
 
 @per_symbol

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Literal
 
 from dafny_binding.execute.contract import Input, Output
-from dafny_binding.execute.evidence import OpenBound, Shortcut
+from dafny_binding.execute.evidence import Gap, OpenBound, Shortcut
+from dafny_binding.execute.invariants import lost_invariant
+from dafny_binding.execute.open_bounds import Bound, open_bounds
 from dafny_binding.execute.pairs import Pair
 from dafny_binding.execute.quantifiers.formulas import Formula, all_of, negated
 from dafny_binding.execute.runtime.machine import Unknown
@@ -19,15 +20,9 @@ from dafny_binding.execute.search.trivial_bodies import (
 )
 from dafny_binding.execute.trial import Score, Trial
 
-_DISTANCES = (1, 2, 7, 1_000, 1_000_000)
-"""From an accepted answer. The near ones tell a bound from a condition such as "even", and the far from a tolerance."""
-_BEYOND_REACH = 10**30
-_LEAST_ROOM = 100
-"""A type with fewer values beyond the answer bounds it well enough."""
-
 
 class Shortcuts:
-    """The search for a trivial body, or else for a bound that is open on one side."""
+    """The search for a trivial body, or else for a bound that is open on one side, or an invariant that is lost."""
 
     def __init__(self, trial: Trial) -> None:
         self.trial, self.contract, self.machine, self.budget = trial, trial.contract, trial.machine, trial.budget
@@ -35,7 +30,7 @@ class Shortcuts:
         self.body: TrivialBody | None = None
         """The one that was found."""
 
-    def find(self, *, bounds: bool = True) -> Shortcut | OpenBound | None:
+    def find(self, *, bounds: bool = True) -> Gap | None:
         """It leaves the trial with the pair that shows it best."""
         self.machine.grant(self.budget.confirmation_steps)
         bodies = self._meeting(trivial_bodies(self.contract), self.tried)
@@ -46,7 +41,7 @@ class Shortcuts:
             self.body = self._overwriting_body()
         self.machine.grant(self.budget.shrinking_steps)
         if self.body is None:
-            return self._open_bound() if bounds and self.trial.pair else None
+            return self._open_bound() or lost_invariant(self.trial) if bounds and self.trial.pair else None
         if not self._shows(self.body):
             self.trial.pair = self._pair_with(self.body) or self.trial.pair
         overwrites = self.body.overwrite.statement if self.body.overwrite else None
@@ -71,17 +66,14 @@ class Shortcuts:
         return self._trivial_body(bodies) if bodies else None
 
     def _open_bound(self) -> OpenBound | None:
-        directions: dict[int, Literal["larger", "smaller"]] = {1: "larger", -1: "smaller"}
-        numeric = [index for index, result in enumerate(self.contract.results) if result.sort.kind in ("int", "real")]
         self.machine.grant(self.budget.confirmation_steps)
-        for index in [index for index in numeric if not self.contract.results[index].is_ghost]:
-            open_ways = [sign for sign in directions if self._is_open(index, sign, self.tried)]
-            # Where it is open both ways, nothing bounds it at all, and that is another fault.
-            if len(open_ways) == 1 and self._stays_open(index, open_ways[0]):
-                return OpenBound(self.contract.results[index].name, directions[open_ways[0]], len(self.tried))
+        for bound in open_bounds(self.trial):
+            if self._stays_open(bound):
+                self.trial.pair = bound.pair(self.tried)
+                return OpenBound(bound.number.path, "larger" if bound.sign > 0 else "smaller", len(self.tried))
         return None
 
-    def _stays_open(self, index: int, sign: int) -> bool:
+    def _stays_open(self, bound: Bound) -> bool:
         known = len(self.tried)
         if self._explore_guards() != []:
             return False
@@ -90,38 +82,7 @@ class Shortcuts:
             right = self.outputs.accepted(given)
             if isinstance(right, Output):
                 self.tried.append((given, right))
-        if not self._is_open(index, sign, self.tried[known:], may_be_empty=True):
-            return False
-        given, right = next((given, right) for given, right in self.tried if right and self._far(right, index, sign))
-        self.trial.pair = Pair(given, right, self._far(right, index, sign)[: len(_DISTANCES)][-1])
-        return True
-
-    def _is_open(
-        self, index: int, sign: int, tried: Sequence[tuple[Input, Output | None]], *, may_be_empty: bool = False
-    ) -> bool:
-        has_room = may_be_empty
-        for given, right in tried:
-            if right is None:
-                continue
-            for other in self._far(right, index, sign):
-                if self.contract.accepts(given, other, self.outputs.steps) is not True:
-                    return False
-                has_room = True
-        return has_room
-
-    def _far(self, right: Output, index: int, sign: int) -> list[Output]:
-        """Outputs with one result moved ever further one way, as far as its type goes."""
-        extent = self.machine.attempt(
-            self.inputs.generator.extent, self.contract.results[index].sort, self.outputs.steps
-        )
-        if isinstance(extent, Unknown):
-            return []
-        value = right.values[index]
-        room = min(extent[1] - value if sign > 0 else value - extent[0], _BEYOND_REACH)
-        if room < _LEAST_ROOM or (sign < 0 and extent[0] == 0):
-            return []
-        moved = [value + sign * distance for distance in (*_DISTANCES, room) if distance <= room]
-        return [Output((*right.values[:index], far, *right.values[index + 1 :]), right.changes) for far in moved]
+        return bound.is_open(self.tried[known:]) is not False
 
     def _explore_guards(self) -> list[Formula] | None:
         """Tries inputs on both sides of each guard. Gives those that none met, or None if they cannot be told."""

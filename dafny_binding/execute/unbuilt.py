@@ -101,12 +101,24 @@ class _Idle:
         known = self._value(whole, frame)
         if known is not None:
             return known
+        if isinstance(whole, Relation) and self._is_below_natural(whole, frame):
+            return True
         if whole not in self._is_given:
             self._is_given[whole] = _is_unchanging(whole) or _claim(whole) in self._precondition()
         if self._is_given[whole]:
             return True
         inner = self._unfolded(whole) if isinstance(whole, Fact) and depth < _MAX_UNFOLDINGS else None
         return inner is not None and self._holds(inner, frame, depth + 1)
+
+    def _is_below_natural(self, atom: Relation, frame: Frame) -> bool:
+        """As in `|r| <= n`, where `r` is empty and `n` is a size, or an input or a field whose type is `nat`."""
+        right = atom.right
+        is_stored = right.slot is not None or isinstance(right.node, n.Name | n.Member)
+        is_natural = isinstance(right.node, n.Cardinality) or (is_stored and right.sort.limits[0] == 0)
+        if not (atom.wanted and atom.sign == "<=" and right.sort.kind == "int" and is_natural):
+            return False
+        zero = Operand.derived(right.context, right.sort, lambda frame: 0, frozenset())
+        return self._value(Relation("<=", atom.left, zero), frame) is True
 
     def _unfolded(self, atom: Fact) -> Formula | None:
         if atom not in self._unfoldings:

@@ -1,12 +1,12 @@
 """Runs a contract on tests, on generated inputs, on mutants and on trivial bodies, and draws the verdict."""
 
 from collections.abc import Callable, Iterable
-from itertools import chain, takewhile
+from itertools import chain, cycle, islice, takewhile
 
 from dafny_binding.execute.ambiguities import ambiguity, shrunk, stands
 from dafny_binding.execute.breaches import breach
 from dafny_binding.execute.contract import CompiledContract, Input, Output, Refusal, Truth
-from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, FailedCase, OpenBound, Shortcut, Tally
+from dafny_binding.execute.evidence import BehaviourVerdict, Evidence, FailedCase, Gap, Shortcut, Tally
 from dafny_binding.execute.examples import Example
 from dafny_binding.execute.representation import reaches_more_than
 from dafny_binding.execute.runtime.faults import FAULTS, reason_for
@@ -70,6 +70,8 @@ class _Judge:
         self.accepted: list[FailedCase] = []
         self.objection: str | None = None
         """Why a pair that was found is no witness."""
+        self.guessed: frozenset[Symbol] = frozenset()
+        """The functions without a body on which the pair may rest."""
 
     def contract_on(self, source: Iterable[Example]) -> Evidence:
         trial = self.trial
@@ -106,6 +108,8 @@ class _Judge:
             negatives=self.negatives,
             mutants=trial.mutants,
             inputs=len(trial.tried),
+            guessed=self.guessed,
+            axiomatised=frozenset(trial.stand_ins.withheld),
         )
 
     def claim(self) -> Evidence:
@@ -192,26 +196,27 @@ class _Judge:
         typed = formal and (formal.name, repr(formal.sort))
         failures.append(FailedCase(example.origin, self.contract.shown_input(example.given), shown, clause, typed))
 
-    def _search(self, *, shrinks: bool) -> Shortcut | OpenBound | None:
+    def _search(self, *, shrinks: bool) -> Gap | None:
         trial, machine = self.trial, self.machine
         self._try_inputs()
         if not trial.tried or (trial.is_definition and not trial.pair):
             return None
+        if not trial.pair and self._score().is_tight:
+            self._try_flags()
         if not trial.pair and self._score().is_tight and not trial.inputs.is_large:
             self._try_ties()
         shortcuts = Shortcuts(trial)
         shortcut = shortcuts.find()
         machine.grant(self.budget.shrinking_steps)
         is_hint = trial.is_by_design and shortcut is None
-        if trial.pair and shrinks and not is_hint and not isinstance(shortcut, OpenBound):
+        if trial.pair and shrinks and not is_hint and (shortcut is None or isinstance(shortcut, Shortcut)):
             trial.pair = shrunk(trial, trial.pair, shortcuts.body)
-        if trial.pair and (withheld := axiomatised(machine.guessed, self.contract.symbol)):
+        self.guessed = frozenset(machine.guessed if trial.pair else ())
+        if withheld := axiomatised(self.guessed, self.contract.symbol):
             return self._without_guesses_of(withheld, shortcut)
         return shortcut
 
-    def _without_guesses_of(
-        self, withheld: set[Symbol], shortcut: Shortcut | OpenBound | None
-    ) -> Shortcut | OpenBound | None:
+    def _without_guesses_of(self, withheld: set[Symbol], shortcut: Gap | None) -> Gap | None:
         """Keeps only what can be shown without giving these functions a value."""
         trial = self.trial
         trial.stand_ins.withheld = withheld
@@ -259,6 +264,14 @@ class _Judge:
             if has_enough or is_loose or is_hopeless:
                 break
 
+    def _try_flags(self) -> None:
+        """A contract that lets a routine fail mostly ties the flag to the state, so no single change shows it."""
+        trial = self.trial
+        self.machine.grant(self.budget.flag_steps)
+        for given, right in islice(cycle(trial.tried), self.budget.flag_tries):
+            if right and not trial.pair:
+                trial.compare(given, right, trial.outputs.flipped(given, right))
+
     def _try_ties(self) -> None:
         """Random inputs seldom tie, and random mutants seldom hit the one other answer."""
         trial = self.trial
@@ -285,7 +298,7 @@ class _Judge:
         )
         return both
 
-    def _verdict(self, trivial: Shortcut | OpenBound | None, score: Score) -> BehaviourVerdict:
+    def _verdict(self, trivial: Gap | None, score: Score) -> BehaviourVerdict:
         if self.rejected:
             return "wrong"
         if self.accepted or trivial:

@@ -1,4 +1,6 @@
-"""`weak-ensures`: the contract accepts a negative test, a body that does no work, or any answer beyond a bound."""
+"""`weak-ensures`: the contract accepts a negative test, a body that does no work, any answer beyond a bound, or
+an object whose invariant is broken.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +14,7 @@ from dafny_binding.rules.findings import Finding, display_name
 from dafny_binding.semantics.symbols import Symbol
 
 if TYPE_CHECKING:
-    from dafny_binding.execute.evidence import Ambiguity, Evidence, OpenBound, Shortcut
+    from dafny_binding.execute.evidence import Ambiguity, Evidence, Gap, Shortcut
 
 
 def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
@@ -34,11 +36,16 @@ def weak_ensures(symbol: Symbol, evidence: Evidence) -> Iterator[Finding]:
         yield evolve(finding, severity="hint") if is_minor else finding
 
 
-def _shown(shortcut: Shortcut | OpenBound, ambiguity: Ambiguity | None) -> tuple[str, dict[str, object]]:
+def _shown(shortcut: Gap, ambiguity: Ambiguity | None) -> tuple[str, dict[str, object]]:
     """The rest of the message, and the witness."""
-    from dafny_binding.execute.evidence import Shortcut
+    from dafny_binding.execute.evidence import LostInvariant, Shortcut
 
     witness = w.ambiguity_witness(ambiguity) if ambiguity else {"input": {}}
+    if isinstance(shortcut, LostInvariant):
+        assert ambiguity is not None
+        fault = f"{w.both_accepted(ambiguity)}; after the second, `{shortcut.call}` no longer holds."
+        advice = f"Add `ensures {shortcut.call}`, so that callers can go on using the object."
+        return f"{fault}{w.rests_on(ambiguity)} {advice}", witness | {"broken_invariant": shortcut.call}
     extent = _extent(shortcut.inputs, ambiguity)
     if isinstance(shortcut, Shortcut):
         fault = f"a body that {_does(shortcut)}"

@@ -161,3 +161,108 @@ def test_a_long_value_loses_whole_parts():
     inner = ", ".join(["Packet(EndPoint([1, 2, 3]), Message(7))"] * 9)
     assert abridged(f'State("a, (b", [{inner}], 5)') == 'State("a, (b", [...], 5)'
     assert abridged(str(list(range(100)))) == "[0, 1, 2, 3, 4, 5, 6, 7, ...]"
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [
+        (
+            "method M(m: map<int, int>, k: int) returns (r: Result<int>)"
+            " ensures match r case Ok(v) => k in m && v == m[k] case Err(_) => true",
+            'Err(Fault(0, ""))',
+        ),
+        (
+            "newtype Status = n | 400 <= n < 600 witness 404 datatype Why = Why(status: Status, fault: Fault)"
+            " datatype Reply = Page(n: int) | Problem(why: Why)"
+            " method M(n: int) returns (r: Reply) ensures r.Page? ==> r.n == n",
+            'Problem(Why(404, Fault(0, "")))',
+        ),
+        ("lemma M(k: nat) returns (r: Cached) ensures 0 <= r.n == r.hint <= k { r := Cached(k, k); }", "Cached(0, 0)"),
+        (
+            "method M(s: string) returns (r: string) ensures |r| == |s| && forall c <- r :: c as int < 128",
+            "seq(|s|, _ => ' ')",
+        ),
+    ],
+)
+def test_a_constant_is_found_at_any_depth_and_behind_a_match(text, body):
+    [finding] = judged(TYPES + text).findings
+    assert (finding.severity, finding.witness["trivial_body"]) == ("warning", [body])
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        (
+            "method M(a: array<int>, lo: int, hi: int) requires lo <= hi modifies a"
+            " ensures forall i | 0 <= i < a.Length :: lo <= a[i] <= hi",
+            "forall i | 0 <= i < a.Length { a[i] := lo; }",
+        ),
+        (
+            "method M(a: array<Cached>) modifies a ensures forall i | 0 <= i < a.Length :: a[i].n == a[i].hint",
+            "forall i | 0 <= i < a.Length { a[i] := Cached(0, 0); }",
+        ),
+        (
+            "method M(a: array<int>, i: nat, j: nat) requires i <= j <= a.Length modifies a"
+            " ensures forall k | i < k < j :: a[k - 1] <= a[k] ensures a[..i] == old(a[..i]) && a[j..] == old(a[j..])",
+            "forall k | 0 <= k < a.Length && i <= k < j { a[k] := 0; }",
+        ),
+        ("var x: nat var y: nat method M() modifies this ensures x <= 2 && y <= 2", "x := 0; y := 0;"),
+        (
+            "var s: seq<int> var n: nat predicate Valid() reads this { n == |s| }"
+            " method M() requires Valid() modifies this ensures Valid() && forall i | 0 < i < |s| :: s[i - 1] < s[i]",
+            "s := []; n := 0;",
+        ),
+    ],
+)
+def test_an_overwrite_may_use_parameters_and_reset_a_representation(text, statement):
+    [finding] = judged(f"{TYPES} class C {{ {text} }}", name="C.M").findings
+    assert finding.witness["overwrites"] == statement
+
+
+@pytest.mark.parametrize(
+    ("contract", "fault"),
+    [
+        (
+            "(r: Result<int>) ensures r.Ok? <==> s != [] ensures r.Ok? ==> forall x <- s :: r.value <= x",
+            "smaller `r.value`",
+        ),
+        ("(r: (int, int)) ensures r.0 == |s| && forall x <- s :: x <= r.1", "larger `r.1`"),
+        ("(r: int) ensures s == [] ==> r == 0 ensures forall x <- s :: x <= r", "larger `r`"),
+        ("(r: bv32) ensures r as int >= |s|", "larger `r`"),
+        ("(r: Result<int>) ensures r.Ok? <==> s != [] ensures if r.Ok? then r.value > 0 else r.fault.code > |s|", None),
+        ("(ok: bool, r: int) ensures (ok <==> 0 in s) && if ok then r > 0 else r == 0", None),
+        ("(r: int) ensures if r < 0 then 0 !in s else r < |s| && s[r] == 0", None),
+    ],
+)
+def test_a_bound_within_a_result_or_beside_a_default_is_open_if_it_follows_the_input(contract, fault):
+    found = judged(f"{TYPES} method M(s: seq<int>) returns {contract}")
+    assert found.verdict == ("weak" if fault else "loose")
+    assert fault is None or f"any {fault}" in found.findings[0].message
+
+
+STACK = """
+class Stack {
+  var items: seq<int>
+  var size: nat
+  var isOpen: bool
+  predicate Inv() reads this { isOpen && size == |items| }
+  predicate Counted() reads this { size >= |items| }
+  constructor() ensures Inv() { items, size, isOpen := [], 0, true; }
+  method Clear() requires Inv() modifies this ensures Inv() && items == [] { items, size := [], 0; }
+  method M(x: int) %s { items := items + [x]; }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("contract", "broken"),
+    [
+        ("requires x > 0 && Inv() modifies this ensures items == old(items) + [x]", "Inv()"),
+        ("requires Inv() modifies this ensures items == old(items) + [x] && !isOpen", None),
+        ("requires Inv() modifies this ensures items == old(items) + [x] && Counted()", None),
+        ("requires Counted() modifies this ensures items == old(items) + [x]", None),
+    ],
+)
+def test_an_invariant_is_lost_unless_the_method_ends_it_or_promises_another(contract, broken):
+    found = judged(STACK % contract, name="Stack.M")
+    assert found.verdict == ("weak" if broken else "loose")
+    assert found.findings[-1].witness.get("broken_invariant") == broken

@@ -2,6 +2,9 @@
 
 import pytest
 
+from dafny_binding.engine.analysis import Checker
+from dafny_binding.engine.behaviour import behaviours
+from dafny_binding.syntax import File, Program, parse_source
 from tests.execute.support import judged, verdict
 
 NATIVE = """
@@ -111,3 +114,50 @@ def test_a_state_that_cannot_be_built_is_judged_for_all_inputs_or_not_at_all(res
 def test_a_constant_that_is_no_failure_is_a_warning_without_any_input():
     [finding] = judged(HUGE % ("int", "ensures r >= 0 && Valid()"), name="Disk.M").findings
     assert (finding.severity, finding.witness) == ("warning", {"input": {}, "trivial_body": ["0"]})
+
+
+@pytest.mark.parametrize(
+    ("contract", "expected"),
+    [("|r| <= b", "weak"), ("|r| <= |blocks|", "weak"), ("|r| <= blocks[b]", "unknown"), ("|r| < b", "unknown")],
+)
+def test_no_size_or_natural_number_is_below_zero(contract, expected):
+    assert verdict(HUGE % ("seq<int>", f"ensures {contract}"), name="Disk.M") == expected
+
+
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ("function At(i: int): T method M(i: int) returns (r: T) ensures r == At(i)", "tight"),
+        ("twostate predicate Step() reads this method M() modifies this`n ensures Step() && n == old(n) + 1", "tight"),
+        (
+            "twostate predicate Step() reads this ensures Step() ==> n == old(n) + 1"
+            " method M() modifies this`n ensures Step() && n == old(n) + 2",
+            "unknown",
+        ),
+        (
+            "predicate Valid() reads this, Repr ensures Valid() ==> this in Repr"
+            " method M() requires Valid() modifies Repr ensures Valid() && fresh(Repr - old(Repr))",
+            "weak",
+        ),
+    ],
+)
+def test_what_a_trait_leaves_open_gets_a_meaning(members, expected):
+    assert verdict(f"trait S<T> {{ var n: int ghost var Repr: set<object> {members} }}", name="S.M") == expected
+
+
+def test_a_type_from_an_abstract_import_gets_values():
+    text = """
+        abstract module Base { type State function Clock(s: State): int }
+        abstract module User { import B: Base method M(s: B.State) returns (r: int) ensures r == B.Clock(s) }"""
+    assert verdict(text, name="User.M") == "tight"
+
+
+def test_an_axiom_that_is_added_or_removed_changes_a_cached_verdict():
+    text = "function Code(n: int): int\nmethod M(n: int) returns (r: int) ensures Code(r) == Code(n) { r := n; }\n"
+    axiom = "lemma {:axiom} Unique(a: int, b: int) ensures Code(a) == Code(b) ==> a == b\n"
+    checker = Checker()
+    source, verdicts = None, []
+    for more in ("", axiom, ""):
+        source = parse_source(text + "lemma Other() {}\n" + more, source)
+        verdicts.append(behaviours(checker.update(Program(File(None, source))))["M"].verdict)
+    assert verdicts == ["weak", "unknown", "weak"]

@@ -82,7 +82,7 @@ def test_a_contract_is_judged_without_a_body(contract, expected):
     [
         "(s: string) returns (r: string) ensures r <= s && |r| <= 140 && (s != [] ==> r != [])",
         "(s: string) returns (r: string) ensures r <= s && |r| <= 65535 && (s != [] ==> r != [])",
-        "(s: string) returns (r: string) ensures |r| == |s| && forall i | 0 <= i < |r| :: r[i] as int < 128",
+        "(s: string) returns (r: string) ensures |r| == |s| && forall i | 0 <= i < |r| :: 32 < r[i] as int < 128",
         "(s: string) returns (r: string) ensures |r| == |s| && forall c <- r :: c <= '~' && (c in s || s[0] > '~')",
         "(s: set<int>) returns (r: set<int>) ensures r <= s && |r| <= 64 && (s != {} ==> r != {})",
         "(s: seq<int>, ghost k: int) returns (r: int) requires k in s ensures r in s",
@@ -184,7 +184,7 @@ class Counter {
     ("ensures", "expected"),
     [
         ("Valid() && Count == old(Count) + 1", "tight"),
-        ("Count == old(Count) + 1", "loose"),
+        ("Count == old(Count) + 1", "weak"),
         ("Count == old(Count) + 1 && unchanged(`downs) && ups == old(ups) + 1", "tight"),
         ("Valid()", "weak"),
     ],
@@ -289,3 +289,86 @@ def test_clauses_can_be_tried_on_a_routine_that_has_none():
     assert answers("r == b") == ({True}, {False})
     assert answers("r > a") == ({True}, {True, False})
     assert answers("r == a")[0] == {False}
+
+
+@pytest.mark.parametrize(
+    "contract",
+    [
+        "(t: string, p: string) returns (i: int) requires |p| >= 3"
+        " ensures if i == -1 then forall k | 0 <= k <= |t| :: !(p <= t[k..]) else 0 <= i <= |t| && p <= t[i..]",
+        "(s: seq<int>) returns (x: int) ensures if exists y <- s :: multiset(s)[y] >= 3"
+        " then multiset(s)[x] >= 3 else x == 0",
+        "(s: seq<int>, t: int) returns (r: (int, int)) ensures if r == (0, 0)"
+        " then forall i, j | 0 <= i < j < |s| :: s[i] + s[j] != t else 0 <= r.0 < r.1 < |s| && s[r.0] + s[r.1] == t",
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tie_that_takes_repetition_is_found(contract, seed):
+    assert judged(f"method M{contract}", seed=seed).verdict == "loose"
+
+
+def test_a_representation_is_found_through_a_trait():
+    text = """
+        trait Checked {
+          predicate Valid() reads this
+          twostate predicate Kept() reads this { Valid() }
+        }
+        class Counter extends Checked {
+          var count: nat
+          var spare: nat
+          predicate Valid() reads this { count <= spare }
+          method Up() requires Valid() modifies this ensures Kept() && count == old(count) + 1
+          { count, spare := count + 1, spare + 1; }
+        }"""
+    assert verdict(text, name="Counter.Up") == "tight"
+
+
+@pytest.mark.parametrize(
+    ("member", "expected"),
+    [
+        ("constructor M(g: (T, T) -> bool) ensures f == g && next == null { f, next := g, null; }", "tight"),
+        ("constructor M(g: (T, T) -> bool) ensures next == null { f, next := g, null; }", "loose"),
+        ("method M() returns (r: C<T>) ensures r == this { r := this; }", "tight"),
+        ("method M(other: C<T>) returns (r: C<T>) ensures r != this || r == other { r := other; }", "weak"),
+    ],
+)
+def test_functions_and_objects_are_outputs_too(member, expected):
+    assert verdict(f"class C<T> {{ const f: (T, T) -> bool var next: C?<T> {member} }}", name="C.M") == expected
+
+
+@pytest.mark.parametrize(
+    ("law", "expected"),
+    [
+        ("forall x, y :: le(x, y) || le(y, x)", "tight"),
+        ("forall x, y, z :: le(x, y) && le(y, z) ==> le(x, z)", "loose"),
+        ("forall x, y :: le(x, y) != le(y, x)", "unknown"),
+        ("(forall x :: le(x, a)) && exists x :: !le(a, x)", "unknown"),
+    ],
+)
+def test_the_laws_of_an_order_are_decided(law, expected):
+    text = f"""
+        method M<T(!new)>(le: (T, T) -> bool, a: T) returns (r: int) requires {law}
+          ensures if le(a, a) then r == 1 else 2 <= r <= 3"""
+    assert verdict(text) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_failure_that_is_tied_to_the_state_is_found_in_a_large_contract(seed):
+    padding = " && ".join([f"n != {number}" for number in range(1_000, 1_700)])
+    text = f"""
+        predicate Usual(n: int) {{ {padding} }}
+        class Link {{
+          var isUp: bool
+          method M(n: int) returns (ok: bool) requires Usual(n) modifies this ensures ok == isUp
+          {{ ok, isUp := true, true; }}
+        }}"""
+    assert judged(text, name="Link.M", seed=seed).verdict in ("loose", "weak")
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", "loose"), ("&& (le(x, y) && le(y, x) ==> x == y)", "tight")])
+def test_a_least_element_is_unique_only_if_the_order_has_no_ties(more, expected):
+    text = f"""
+        method M<T(!new)>(s: seq<T>, le: (T, T) -> bool) returns (m: T)
+          requires s != [] && forall x, y :: (le(x, y) || le(y, x)) {more}
+          ensures m in s && forall x <- s :: le(m, x)"""
+    assert verdict(text) == expected

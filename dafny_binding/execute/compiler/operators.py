@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import cycle
 from typing import TypeVar
 
 from dafny_binding.execute.runtime.faults import DIVISION_BY_ZERO, Exhausted, IllFormed, Undefined, Unhashable
@@ -17,6 +18,8 @@ Operation = Callable[[Value, Value], Value]
 
 _WORD_BITS = 256
 _FRACTION_STEPS = 25
+_PROBES = ((0,), (0, 1), (1, 0), (2,), (3,), (4,), (-1,))
+_PROBE_STEPS = 20
 
 
 def _contains(element: Value, collection: Value) -> bool:
@@ -89,6 +92,8 @@ def arithmetic(sign: str, sort: Sort, left: Code, right: Code) -> Code:
 def relation(sign: str, sort: Sort) -> Operation:
     """`sort` is that of the right operand. Work on collections is paid for by their size."""
     plain = (_PREFIXES if sort.kind == "seq" and sign in _PREFIXES else _RELATIONS).get(sign)
+    if sort.kind == "arrow" and sign in ("==", "!="):
+        return lambda left, right: _same_function(sort, left, right) == (sign == "==")
     is_order = sign in ("<", "<=", ">", ">=")
     if plain is None or sort.kind == "arrow" or (is_order and sort.kind not in (*NUMERIC, "seq", "set", "multiset")):
 
@@ -114,6 +119,25 @@ def relation(sign: str, sort: Sort) -> Operation:
         return plain(left, right)
 
     return paid
+
+
+def _same_function(sort: Sort, left: Value, right: Value) -> bool:
+    """A function equals itself, and none that gives another value for some argument. No more can be computed."""
+    if left is right:
+        return True
+    *parameters, result = sort.items
+    # Within a call, a type parameter may stand for any type. In the contract that is on trial it is `int`.
+    numeric = ("int", "real") if sort.machine.depth else ("int", "real", "abstract")
+    for numbers in _PROBES:
+        sort.machine.charge(_PROBE_STEPS)
+        arguments = tuple(
+            [n if part.kind in numeric else part.default() for n, part in zip(cycle(numbers), parameters)]
+        )
+        fits = all(part.admits(argument) for part, argument in zip(parameters, arguments, strict=True))
+        is_defined = fits and left.requires(arguments) and right.requires(arguments)
+        if is_defined and relation("!=", result)(left.apply(arguments), right.apply(arguments)):
+            return False
+    raise Undefined(f"`==` cannot be computed on `{sort}`")
 
 
 def conversion(source: Sort, target: Sort, operand: Code) -> Code:

@@ -12,6 +12,7 @@ from dafny_binding.execute.compiler.operators import relation
 from dafny_binding.execute.quantifiers import formulas
 from dafny_binding.execute.quantifiers.domains import Domain, domains, extent
 from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, Relation
+from dafny_binding.execute.quantifiers.orders import with_orders
 from dafny_binding.execute.runtime.faults import FAULTS, Exhausted, Undefined
 from dafny_binding.execute.runtime.machine import Code, Frame, Machine
 from dafny_binding.execute.runtime.sorts import INTEGRAL
@@ -39,7 +40,7 @@ def quantifier(context: Context, node: n.Quantifier) -> Code:
 
     variables = [context.variable(binder.variable) for binder in node.binders]
     found = search(variables, condition, body, cost, node, stop_at=not every)
-    return logic.negation(found) if every else found
+    return with_orders(context, node, body, cost, logic.negation(found) if every else found)
 
 
 def comprehension(context: Context, node: n.Comprehension) -> Code:

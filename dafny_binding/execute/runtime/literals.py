@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import groupby
 
-from dafny_binding.execute.runtime.sorts import INTEGRAL, MAX_CHAR, NUMERIC, Sort
+from dafny_binding.execute.runtime.sorts import MAX_CHAR, NUMERIC, REPEATED, Sort
 from dafny_binding.execute.runtime.stack import LEVELS_BETWEEN_CHECKS, with_room
 from dafny_binding.execute.runtime.values import LONG, NULL, Data, Heap, Reference, Uniform, Value
 
@@ -62,7 +62,7 @@ class _Printer:
                 return "..."
         if kind == "real":
             return _real(Fraction(value))
-        if kind == "seq" and len(value) >= LONG and sort.element.kind in INTEGRAL and (runs := self._runs(sort, value)):
+        if kind == "seq" and len(value) >= LONG and sort.element.kind in REPEATED and (runs := self._runs(sort, value)):
             return runs
         if sort.is_string:
             return '"' + "".join([_character(sort, character, 34) for character in value]) + '"'

@@ -27,6 +27,8 @@ SortKind = Literal[
 
 INTEGRAL = frozenset({"int", "char", "bv"})
 NUMERIC = INTEGRAL | {"real"}
+REPEATED = INTEGRAL | {"bool"}
+"""The kinds of element that a `Uniform` may repeat."""
 MAX_CHAR = 0x10FFFF
 _MAX_UNIT = 0xFFFF
 
@@ -182,7 +184,7 @@ class Sort:
         elif kind in ("array", "object") and not self._admits_reference(value):
             return False
         if kind == "datatype" or not all(item.is_plain for item in self.items):
-            for sort, part in self.parts(self._distinct(value) if kind == "seq" and len(value) >= LONG else value):
+            for sort, part in self._distinct_parts(value):
                 if depth < LEVELS_BETWEEN_CHECKS:
                     fits = sort.admits(part, depth + 1)
                 else:
@@ -207,11 +209,16 @@ class Sort:
             return list(zip(self.items, value, strict=True))
         return list(zip(self.cases[value.tag].sorts, value.fields, strict=True)) if kind == "datatype" else []
 
-    def _distinct(self, elements: tuple[Value, ...]) -> tuple[Value, ...]:
-        """Of a long sequence of numbers, each once."""
+    def _distinct_parts(self, value: Value) -> list[tuple[Sort, Value]]:
+        if self.kind == "array" and value is not NULL:
+            return [(self.element, part) for part in self.distinct(self.machine.heap.get(value) or value.cells)]
+        return self.parts(self.distinct(value) if self.kind == "seq" else value)
+
+    def distinct(self, elements: Sequence[Value]) -> Sequence[Value]:
+        """The elements of a sequence or an array of this sort. Of many numbers, each is given once."""
         if elements.__class__ is Uniform:
             return elements[:1]
-        if self.element.kind not in INTEGRAL:
+        if len(elements) < LONG or self.element.kind not in INTEGRAL:
             return elements
         self.machine.charge(len(elements) >> 3)
         return tuple(dict.fromkeys(elements))

@@ -97,7 +97,7 @@ class Data:
 
 
 class Uniform(tuple[Value, ...]):
-    """A long sequence of one integer, such as an empty block of a disk. Walks over values take it as one part."""
+    """A long sequence of one integer or boolean, such as an empty block of a disk. Walks take it as one part."""
 
     @cached_property
     def _hash(self) -> int:
@@ -209,6 +209,12 @@ class Function:
 
     def __hash__(self) -> int:
         return len(self.text)
+
+
+class Order(Function):
+    """A relation between two integers that depends only on which is the larger."""
+
+    __slots__ = ()
 
 
 class _OfNull:

@@ -11,6 +11,7 @@ from dafny_binding.execute.runtime.values import (
     Heap,
     Map,
     Multiset,
+    Order,
     Reference,
     Uniform,
     Value,
@@ -28,7 +29,7 @@ _HELD_AS: dict[str, tuple[type, ...]] = {
     "datatype": (Data,),
     "array": (Reference,),
     "object": (Reference,),
-    "arrow": (Function,),
+    "arrow": (Function, Order),
 }
 
 

@@ -71,11 +71,17 @@ class Budget:
     """Starts from which the postcondition is solved, where the body gives no accepted output."""
     scanned_numbers: int = 40
     """If those fail, a numeric result is looked for by counting this far."""
+    scanned_indices: int = 8
+    """The same for each of two, which is as long as generated sequences mostly are."""
     substitutions: int = 3
     """Mutants of an object with a representation. Each copies all of its cells."""
 
     tie_steps: int = _scaling(150_000)
     """For tiny inputs in which much is equal, before a contract is called tight."""
+    flag_steps: int = _scaling(100_000)
+    """For outputs with the opposite flag, likewise."""
+    flag_tries: int = 8
+    """The solver picks one way to make the rest fit, which may be a wrong one."""
     small_numbers: int = 5
     small_outputs: int = 50
     """Of a tiny input, so many outputs are tried. That is all of them for two indices."""
@@ -116,6 +122,9 @@ class Budget:
     """Bodies against which inputs are then aimed, one by one."""
     finalist_steps: int = _scaling(250_000)
     """The least that each of them gets, whatever the one before has spent."""
+
+    invariant_steps: int = _scaling(150_000)
+    """For an accepted output that breaks the object's invariant, which the first mutants mostly do."""
 
     # The witness.
     shrinking_steps: int = _scaling(150_000)

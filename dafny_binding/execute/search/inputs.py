@@ -28,6 +28,10 @@ _TIES = (
     *[Pattern(2, (1, 0)), Pattern(3, (1, -1)), Pattern(4, (1, 2)), Pattern(3, (2, 1, 3)), Pattern(5, (2, 2, 1))],
 )
 """Constant sequences with equal arguments, and then short ones that repeat, where a free order shows."""
+_LONG_TIES = (Pattern(6, (1, 2)), Pattern(8, (1, 1, 2, 2)))
+"""For a contract about what occurs several times."""
+_UNEVEN_TIES = (Pattern(2, (1,), 1), Pattern(5, (1,), 1), Pattern(4, (1, 2), 2))
+"""One sequence occurs twice in another."""
 _INPUTS_BEFORE_LARGE = 20
 
 
@@ -122,7 +126,13 @@ class Inputs:
 
     def ties(self) -> Iterator[Input]:
         """Tiny inputs in which much is equal, which is where a contract most often allows two answers."""
-        for pattern in _TIES:
+        sequences = sum(formal.sort.kind == "seq" or formal.sort.rank == 1 for formal in self.contract.inputs)
+        patterns = [*_TIES, *(_LONG_TIES if sequences else ())]
+        if sequences > 1:
+            patterns[2:2] = [
+                uneven._replace(shortfall=way * uneven.shortfall) for uneven in _UNEVEN_TIES for way in (1, -1)
+            ]
+        for pattern in patterns:
             self.generator.pattern = pattern
             try:
                 given = self.next()
@@ -226,7 +236,7 @@ class Inputs:
             index = generator.below(len(values))
             values[index] = mutant(generator, contract.inputs[index].sort, values[index], ())
         else:
-            values = [generator.value(formal.sort) for formal in contract.inputs]
+            values = generator.values([formal.sort for formal in contract.inputs])
             self._relate(values)
         frame = dict(zip(self._slots, values, strict=True))
         # Text that a precondition parses cannot be mended, and drawing it afresh is many times cheaper than trying.

@@ -16,7 +16,7 @@ from dafny_binding.execute.quantifiers.formulas import body_of
 from dafny_binding.execute.runtime.faults import Undefined
 from dafny_binding.execute.runtime.machine import Frame
 from dafny_binding.execute.runtime.observers import is_observer
-from dafny_binding.execute.runtime.sorts import INTEGRAL
+from dafny_binding.execute.runtime.sorts import REPEATED
 from dafny_binding.execute.runtime.values import COLLECT, Data, Map, Reference, Value, repeated, whole_if_possible
 from dafny_binding.execute.search.random_values import Generator
 from dafny_binding.semantics.names.members import Selector
@@ -28,7 +28,7 @@ Setter = Callable[[Frame, Value], None]
 
 _MAX_LENGTH = 1_100
 _MAX_UNIFORM_LENGTH = 1 << 14
-"""A sequence of integers may be as long as a few pages of memory, and then repeats one."""
+"""A sequence of integers or booleans may be as long as a few pages of memory, and then repeats one."""
 _MAX_DEPTH = 20
 _PLACE = n.Name | n.Member | n.Index | n.Call | n.Cardinality
 
@@ -122,7 +122,7 @@ class Places:
             return None
 
         def resize(frame: Frame, length: Value) -> None:
-            if _MAX_LENGTH < length <= _MAX_UNIFORM_LENGTH and sort.kind == "seq" and sort.element.kind in INTEGRAL:
+            if _MAX_LENGTH < length <= _MAX_UNIFORM_LENGTH and sort.kind == "seq" and sort.element.kind in REPEATED:
                 self.machine.reserve(length)
                 inner(frame, repeated(generator.value(sort.element, 1), length))
                 return

@@ -42,11 +42,11 @@ def mutant(generator: Generator, sort: Sort, value: Value, hints: Sequence[Value
     generator.machine.charge(15)
     if kind == "bool":
         return not value
-    if depth > _MAX_DEPTH or kind == "arrow":
+    if depth > _MAX_DEPTH:
         return value
     if kind in NUMERIC:
         return _number(generator, sort, value, hints)
-    if value is NULL or value is None or kind == "abstract":
+    if value is NULL or value is None or kind in ("abstract", "arrow"):
         return generator.value(sort, 1)
     if kind == "object":
         return NULL if sort.shape.nullable else value

@@ -102,6 +102,19 @@ class Outputs:
             if (alternative := self._solved(given, other, kept)) is not None:
                 yield alternative
 
+    def flipped(self, given: Input, right: Output) -> Iterator[Output]:
+        """Outputs in which a flag is the opposite and the rest is built to suit it, as when a success fails."""
+        for index, formal in enumerate(self.contract.results):
+            if formal.sort.kind == "bool" and (self.contract.modifies or len(self._slots) > 1):
+                values = (*right.values[:index], not right.values[index], *right.values[index + 1 :])
+                if (solved := self._solved(given, Output(values, right.changes), index)) is not None:
+                    yield solved
+
+    def mended(self, given: Input, start: Output, goal: Formula) -> list[Output]:
+        """Outputs like this one that are built to meet the goal as well as the contract."""
+        tries = [self._solved(given, start, None, goal=goal) for _ in range(BUDGET.output_searches)]
+        return [output for output in tries if output is not None]
+
     def _candidates(self, given: Input) -> Iterator[Output]:
         for attempt in range(BUDGET.output_searches):
             if (solved := self._solved(given, None, None, blank=attempt == 0)) is not None:
@@ -109,6 +122,7 @@ class Outputs:
             elif self._ran_out:
                 # Another start would run out of steps as well.
                 break
+        yield from self._index_pairs()
         if len(self._slots) != 1:
             return
         sort = self.contract.results[0].sort
@@ -119,7 +133,21 @@ class Outputs:
             if len(case.sorts) <= 1 and all(part.kind in NUMERIC for part in case.sorts):
                 yield from (Output((Data(case.tag, parts),)) for parts in product(numbers, repeat=len(case.sorts)))
 
-    def _solved(self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False) -> Output | None:
+    def _index_pairs(self) -> Iterator[Output]:
+        """Every pair of small indices, as two results or in a tuple, which a case of a datatype may hold."""
+        sorts = [formal.sort for formal in self.contract.results]
+        pairs = product(range(BUDGET.scanned_indices), repeat=2)
+        if _are_two_integers(sorts):
+            yield from map(Output, pairs)
+        elif len(sorts) == 1 and sorts[0].kind == "tuple" and _are_two_integers(sorts[0].items):
+            yield from (Output((pair,)) for pair in pairs)
+        for case in sorts[0].cases[: BUDGET.output_searches] if len(sorts) == 1 else ():
+            if len(case.sorts) == 1 and case.sorts[0].kind == "tuple" and _are_two_integers(case.sorts[0].items):
+                yield from (Output((Data(case.tag, (pair,)),)) for pair in pairs)
+
+    def _solved(
+        self, given: Input, start: Output | None, kept: int | None, *, blank: bool = False, goal: Formula | None = None
+    ) -> Output | None:
         contract, machine = self.contract, self.contract.machine
         region = contract.region(given)
         if isinstance(region, Unknown):
@@ -138,7 +166,7 @@ class Outputs:
             else:
                 values, machine.heap = list(start.values), _copied(start.changes)
             frame.update(zip(self._slots, values, strict=True))
-            repair.solve(self._postcondition, frame)
+            repair.solve(formulas.all_of([self._postcondition, goal]) if goal else self._postcondition, frame)
             # Fresh references may be shared with `start`, whose contents must stay as they are.
             shared = given.reachable.union(references(start.values, {})) if start else given.reachable
             return Output(tuple([frame[slot] for slot in self._slots]), machine.settle(shared))
@@ -250,7 +278,22 @@ class Outputs:
             if fits and cells != old and (reference, *cells) not in seen:
                 seen.add((reference, *cells))
                 found.append(Output(right.values, {**right.changes, reference: cells}))
+        found = found or self._other_objects(right, sites)
         generator.machine.settle(given.reachable)
+        return found
+
+    def _other_objects(self, right: Output, sites: list[_Site]) -> list[Output]:
+        """Where an output only refers to objects that it may not change, as a getter's does, it may refer to others."""
+        found = []
+        for index, formal in enumerate(self.contract.results):
+            if formal.sort.kind == "object" and self.contract.symbol.kind != "constructor":
+                other = self.generator.value(formal.sort, 1)
+                found.append(Output((*right.values[:index], other, *right.values[index + 1 :]), right.changes))
+        for reference, position in sites:
+            if position is not None and (sort := reference.sort.fields[position][1]).kind == "object":
+                cells = list(right.changes.get(reference) or reference.cells)
+                cells[position] = self.generator.value(sort, 1)
+                found.append(Output(right.values, {**right.changes, reference: cells}))
         return found
 
     def _hints(self, given: Input) -> list[Value]:
@@ -284,6 +327,10 @@ def _small_values(sort: Sort, value: Value, numbers: list[int]) -> list[Value]:
     elif sort.kind == "datatype" and len(value.fields) == 1 and sort.parts(value)[0][0].kind != "datatype":
         others = [Data(value.tag, (other,)) for other in _small_values(*sort.parts(value)[0], numbers)]
     return list(dict.fromkeys([value, *others]))
+
+
+def _are_two_integers(sorts: Sequence[Sort]) -> bool:
+    return [sort.kind for sort in sorts] == ["int", "int"]
 
 
 def _orders(items: Sequence[Value]) -> list[tuple[Value, ...]]:

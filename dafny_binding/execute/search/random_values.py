@@ -1,8 +1,10 @@
 """Random values of a type, small ones above all."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from math import inf, prod
+from operator import eq, ge, gt, le, lt
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +17,18 @@ from dafny_binding.execute.representation import Constants
 from dafny_binding.execute.runtime.faults import FAULTS, Undefined
 from dafny_binding.execute.runtime.literals import literal
 from dafny_binding.execute.runtime.sorts import Sort, sort_of
-from dafny_binding.execute.runtime.values import COLLECT, NULL, Data, Function, Map, Reference, Value, whole_if_possible
+from dafny_binding.execute.runtime.values import (
+    COLLECT,
+    NULL,
+    Data,
+    Function,
+    Map,
+    Order,
+    Reference,
+    Value,
+    references,
+    whole_if_possible,
+)
 from dafny_binding.execute.search.random_strings import STYLES, Texts
 from dafny_binding.semantics.names.modules import is_abstract, lineage
 from dafny_binding.semantics.names.signatures import clauses, implementation, instantiation, signature
@@ -26,6 +39,11 @@ _TRIES = 12
 _MAX_DEPTH = 12
 _CALLS = 3
 _LARGE_RECORD = 16
+_ORDERS: tuple[tuple[str, Callable[[int, int], bool]], ...] = (
+    *[("x < y", lt), ("x <= y", le), ("x > y", gt), ("x >= y", ge), ("x == y", eq)],
+    *[("true", lambda x, y: True), ("false", lambda x, y: False)],
+)
+"""Under the last two, all elements tie."""
 
 
 class Pattern(NamedTuple):
@@ -33,6 +51,8 @@ class Pattern(NamedTuple):
 
     length: int
     numbers: tuple[int, ...]
+    shortfall: int = 0
+    """How much shorter than the first sequence among the inputs the others are."""
 
 
 class Generator:
@@ -83,6 +103,15 @@ class Generator:
             if sort.admits(value):
                 return value
         return sort.default()
+
+    def values(self, sorts: list[Sort]) -> list[Value]:
+        """One of each sort, for a routine's inputs."""
+        found, pattern = [], self.pattern
+        for sort in sorts:
+            found.append(self.value(sort))
+            if pattern and (sort.kind == "seq" or sort.rank == 1):
+                self.pattern = Pattern(pattern.length - pattern.shortfall, pattern.numbers)
+        return found
 
     def length(self, depth: int = 0) -> int:
         if self.pattern:
@@ -146,7 +175,10 @@ class Generator:
         kind, random = sort.kind, self.random
         if kind == "abstract" and (symbol := sort.shape.symbol):
             module = symbol.parent.module
-            if is_abstract(module) and module not in lineage(self.machine.home):
+            home = self.machine.home
+            # In an abstract module that refines none, no import has been replaced, so the type is still open.
+            is_open = module in lineage(home) or (is_abstract(home) and len(lineage(home)) == 1)
+            if is_abstract(module) and not is_open:
                 raise Undefined(f"`{sort}` is defined by a refinement of its module")
         if kind in ("int", "bv", "abstract"):
             return self._within(sort, self.integer())
@@ -197,7 +229,8 @@ class Generator:
         if sort.is_plain:
             return number
         low, high = self.extent(sort)
-        if low != -inf and high != inf and high - low <= self.magnitude**2 and self.random.random() < 0.1:
+        is_modest = low != -inf and high != inf and high - low <= self.magnitude**2
+        if is_modest and not self.pattern and self.random.random() < 0.1:
             return int(self.random.choice((low, high, self.random.randint(low, high))))
         if low <= number <= high:
             return number
@@ -245,7 +278,17 @@ class Generator:
             created.cells = tuple([self.value(field, depth + 2) for _, field in sort.fields])
         finally:
             self._objects.pop()
+        self._frame(created)
         return created
+
+    def _frame(self, created: Reference) -> None:
+        """A ghost set of objects, such as `Repr`, mostly holds its object and all that this reaches."""
+        frames = [_is_frame(field, sort) for field, sort in created.sort.fields]
+        if any(frames) and self.random.random() < 0.9:
+            others = [cell for is_frame, cell in zip(frames, created.cells, strict=True) if not is_frame]
+            held = frozenset([created, *references(others, self.machine.heap)])
+            self.machine.charge(4 * len(held))
+            created.cells = tuple([held if is_frame else c for is_frame, c in zip(frames, created.cells, strict=True)])
 
     def _builders(self, sort: Sort) -> tuple[list[Symbol], list[Symbol]]:
         """A class's constructors, and the methods that take an object further."""
@@ -271,6 +314,10 @@ class Generator:
         *parameters, result = sort.items
         names = ["x", "y", "z"][: len(parameters)] + [f"x{index}" for index in range(3, len(parameters))]
         head = "x" if len(parameters) == 1 else f"({', '.join(names)})"
+        is_relation = result.kind == "bool" and len(parameters) == 2 and parameters[0] is parameters[1]
+        if is_relation and parameters[0].kind in ("int", "abstract") and self.random.random() < 0.7:
+            text, compare = self.random.choice(_ORDERS)
+            return Order(lambda a: compare(a[0], a[1]), f"{head} => {text}")
         k, options = self.below(3) + 1, []
         if parameters and parameters[0].kind in ("int", "abstract", "real") and result.kind == "bool":
             options += [(f"x > {k}", lambda a: a[0] > k), (f"x != {k}", lambda a: a[0] != k)]
@@ -291,6 +338,11 @@ def _grows(method: Symbol) -> bool:
     """Whether a call may lead to another state: it changes its object, or gives a new one, as a list's `Cons` does."""
     gives_another = any(result.symbol is method.owner for result in signature(method).result_types)
     return implementation(method) is not None and (gives_another or bool(clauses(method, "modifies")))
+
+
+def _is_frame(field: Symbol, sort: Sort) -> bool:
+    is_of_objects = sort.kind == "set" and sort.element.kind == "object" and sort.element.shape.symbol is None
+    return is_of_objects and "ghost" in field.declaration.modifiers
 
 
 def _is_like(value: Value, created: Reference) -> bool:

@@ -7,22 +7,26 @@ from typing import NamedTuple
 from attrs import evolve
 
 from dafny_binding.execute.compiler.context import HEAP, Operand, slot_of
+from dafny_binding.execute.compiler.patterns import value_of
 from dafny_binding.execute.contract import STEPS, CompiledContract, Formal, Input, Output
 from dafny_binding.execute.quantifiers import formulas
-from dafny_binding.execute.quantifiers.formulas import Formula, Junction, Quantified, all_of
+from dafny_binding.execute.quantifiers.formulas import Fact, Formula, Junction, Quantified, all_of
 from dafny_binding.execute.representation import Constants, constants
 from dafny_binding.execute.runtime.literals import literal
 from dafny_binding.execute.runtime.sorts import EMPTY, Sort, Variant
-from dafny_binding.execute.runtime.values import NULL, Data, Value, repeated
+from dafny_binding.execute.runtime.values import NULL, Data, Value, references, repeated
 from dafny_binding.execute.search.budget import BUDGET
 from dafny_binding.execute.search.overwrites import Overwrite, overwrites
 from dafny_binding.semantics.names.signatures import signature
+from dafny_binding.syntax import nodes as n
 
 _MAX_LITERALS = 12
 _MAX_GUARDS = 40
 _MAX_ELEMENTS = 4
 _MAX_NESTING = 2
 _MAX_FILLED = 10_000
+_DEFAULT_STEPS = 200
+"""Enough for an error with its causes, and too few for the state of a system."""
 _SOME_TEXT = tuple(b"error")
 """For a message that may be anything but empty."""
 
@@ -65,7 +69,7 @@ def overwriting_bodies(contract: CompiledContract) -> list[TrivialBody]:
     if not contract.modifies:
         return []
     literals = constants(contract.symbol, "ensures")
-    found = overwrites(contract, lambda sort: _admitted(sort, _constants(sort, literals)))
+    found = overwrites(contract, lambda sort, depth: _admitted(sort, _constants(sort, literals, depth)))
     pairs = product(trivial_bodies(contract)[:_MAX_LITERALS] if found else [], found)
     return [_overwriting(body, overwrite) for body, overwrite in islice(pairs, BUDGET.trivial_bodies)]
 
@@ -115,6 +119,9 @@ def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
             yield from _guards(part, outputs)
     elif isinstance(broken, Junction):
         parts = list(formulas.conjuncts(broken))
+        if any(map(_is_false_literal, parts)):
+            # As `case Err(_) => true` is, this part is never broken.
+            return
         own = [part for part in parts if outputs.isdisjoint(part.slots)]
         inner = [all_of([*own, guard]) for part in parts for guard in _guards(part, outputs)]
         yield from inner
@@ -127,6 +134,12 @@ def _guards(broken: Formula, outputs: frozenset[int]) -> Iterator[Formula]:
         for branch in formulas.branches(broken):
             if own := [part for part in formulas.conjuncts(all_of(branch)) if outputs.isdisjoint(part.slots)]:
                 yield all_of(own)
+
+
+def _is_false_literal(part: Formula) -> bool:
+    if not isinstance(part, Fact) or not isinstance(part.term.node, n.Literal):
+        return False
+    return bool(value_of(part.term.node) != part.wanted)
 
 
 def _body(chosen: tuple[_Choice, ...]) -> TrivialBody:
@@ -146,7 +159,10 @@ def _admitted(sort: Sort, values: list[Value]) -> list[Value]:
 
 def _choices(contract: CompiledContract, result: Formal, literals: Constants) -> list[_Choice]:
     sort = result.sort
-    fixed = [_constant(result, value) for value in dict.fromkeys(_constants(sort, literals))]
+    # An existence lemma that a constant record proves says nothing.
+    has_cases = len(sort.cases) > 1 or contract.symbol.kind == "lemma"
+    values = _constants(sort, literals) + (_default_cases(sort) if has_cases else [])
+    fixed = [_constant(result, value) for value in dict.fromkeys(values)]
     usable = [(index, formal) for index, formal in enumerate(contract.inputs) if result.is_ghost or not formal.is_ghost]
     same = [_input(formal, index) for index, formal in usable if formal.sort.shape == sort.shape]
     is_plainest = sort.kind != "datatype" or not all(case.sorts for case in sort.cases)
@@ -158,8 +174,8 @@ def _choices(contract: CompiledContract, result: Formal, literals: Constants) ->
         lengths = [(f"|{f.name}|", index, f) for index, f in usable if f.sort.kind == "seq"]
         lengths += [(f"{f.name}.Length", index, f) for index, f in usable if f.sort.rank == 1]
         found += [_filled(result, element, *length) for length in lengths for element in elements]
-        sizes = [size for size in literals.integers[:_MAX_LITERALS] if 1 < size <= _MAX_FILLED]
-        found += [_constant(result, _repetition(elements[0], size)) for size in sizes]
+        sizes = [size for size in literals.integers[:_MAX_LITERALS] if 1 < size <= _MAX_FILLED] + [1]
+        found += [_constant(result, _repetition(element, size)) for element in elements[:2] for size in sizes]
     return found
 
 
@@ -224,7 +240,7 @@ def _constants(sort: Sort, literals: Constants, depth: int = 0) -> list[Value]:
     if kind in ("int", "bv", "real"):
         return [0, 1, -1, *(literals.reals if kind == "real" else literals.integers)[:_MAX_LITERALS]]
     if kind == "char":
-        return list(literals.characters[:_MAX_LITERALS])
+        return [ord(" "), *literals.characters[:_MAX_LITERALS]]
     if kind == "datatype":
         bare = [Data(case.tag) for case in sort.cases if not case.sorts][:_MAX_LITERALS]
         # A constant record is often right, as an initial state is. A constant case, such as an error, is not.
@@ -245,6 +261,17 @@ def _with_payloads(sort: Sort, literals: Constants, depth: int) -> list[Value]:
         options = [list(dict.fromkeys(_constants(part, literals, depth + 1))) for part in case.sorts]
         found += [Data(case.tag, fields) for fields in islice(product(*options), _MAX_LITERALS >> depth)]
     return found
+
+
+def _default_cases(sort: Sort) -> list[Value]:
+    """Each case with the default of every field, which reaches payloads of any depth, and those of subset types."""
+
+    def filled(case: Variant) -> Value:
+        return Data(case.tag, tuple([part.default() for part in case.sorts]))
+
+    cases = [case for case in sort.cases[:_MAX_ELEMENTS] if case.sorts and sort not in case.sorts]
+    made = [sort.machine.attempt(filled, case, _DEFAULT_STEPS) for case in cases]
+    return [value for value in made if isinstance(value, Data) and not any(references([value], {}))]
 
 
 def _small_cases(sort: Sort, depth: int) -> list[Variant]:
