@@ -50,3 +50,19 @@ def test_a_reason_for_silence_makes_it_a_hint_unless_a_spec_is_paired(text):
 @pytest.mark.parametrize("text", WARNED)
 def test_without_one_it_is_a_warning(text):
     assert last(text).severity == "warning"
+
+
+@pytest.mark.parametrize(
+    ("module", "severity"),
+    [
+        ("ParserTests", "hint"),
+        ("parser_test", "hint"),
+        ("Json.Tests.Support", "hint"),
+        ("PrimalityTest", "warning"),
+        ("TestAndSet", "warning"),
+        ("Test", "warning"),
+        ("Contests", "warning"),
+    ],
+)
+def test_the_helpers_of_tests_may_be_silent(module, severity):
+    assert last(f"module {module} {{ method Sample() returns (r: int) {{ r := 1; }} }}").severity == severity

@@ -26,6 +26,8 @@ def reason_for_silence(symbol: Symbol) -> str | None:
         return "Dafny would assume one, and not prove it"
     if _is_driver(symbol):
         return "it only runs other code"
+    if _is_among_tests(symbol):
+        return "it is part of a module of tests"
     if _is_blank_constructor(symbol):
         return "it leaves most fields to be set later"
     if source := external_source(symbol):
@@ -81,6 +83,12 @@ def _is_driver(symbol: Symbol) -> bool:
         return False
     parameters = signature(symbol).parameters
     return all(isinstance(root, n.Variable) and root not in parameters for root in _written(symbol))
+
+
+def _is_among_tests(symbol: Symbol) -> bool:
+    """As in `ParserTests` and `parser_test`. A `PrimalityTest` is an algorithm, and a `Test` is anybody's scratch."""
+    names = symbol.parent.module.name.split(".")
+    return any(name.endswith("_test") or name_words(name)[-1:] == ("tests",) for name in names)
 
 
 def _is_blank_constructor(symbol: Symbol) -> bool:
