@@ -335,3 +335,34 @@ def test_includes_are_followed_and_a_spec_is_not_blamed_for_its_holes(tmp_path):
 
     assert blamed("task.spec.dfy") == []
     assert blamed("user.dfy") == [("M", "warning"), ("M", "hint")]
+
+
+EXPECTATIONS = {
+    "var t := 0; expect t == Square(x) - 1; return t + 1;": "warning",
+    "r := x; var ok := r == Square(x); expect ok;": "warning",
+    "r := x; if r != Square(x) { expect false; }": "warning",
+    "expect Square(x) != 4; r := x * x;": "information",
+    "var t := x + 1; if t == 0 { expect false; } r := x * x;": "information",
+    'var t := x * x; expect t < 65536, "too large"; r := t;': "information",
+    "r := x * x; expect -LIMIT <= r <= LIMIT;": "information",
+    "expect r < 0;": "warning",
+    "expect 200 < r < 100;": "warning",
+}
+
+
+def expectations(body, ensures="r == Square(x)"):
+    text = f"""
+        const LIMIT := 1000
+        function Square(x: int): int {{ x * x }}
+        method M(x: int) returns (r: int) ensures {ensures} {{ {body} }}
+    """
+    return [d.severity for d in check(text).diagnostics if d.code == "skipped-proof"]
+
+
+@pytest.mark.parametrize(("body", "severity"), EXPECTATIONS.items())
+def test_an_expect_is_a_warning_where_it_stands_in_for_the_proof(body, severity):
+    assert expectations(body) == [severity]
+
+
+def test_a_limit_that_is_promised_is_a_goal():
+    assert expectations("r := x * x; expect r < 1000;", "r == Square(x) && r <= LIMIT") == ["warning"]

@@ -13,7 +13,8 @@ from dafny_binding.semantics.trust.attributes import PlacedAttribute, marked, se
 from dafny_binding.semantics.trust.divergence import never_returns
 from dafny_binding.semantics.trust.edges import inherited_routines
 from dafny_binding.semantics.trust.emptiness import promises_unproved_value
-from dafny_binding.semantics.trust.statements import StatementKind, assuming_statements, promises_nothing
+from dafny_binding.semantics.trust.expectations import promises_nothing
+from dafny_binding.semantics.trust.statements import StatementKind, assuming_statements
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts

@@ -8,7 +8,7 @@ from dafny_binding.semantics.pairing.fingerprint import shape, signature_shape
 from dafny_binding.semantics.pairing.spec import counterpart, is_declared_assumption, restates
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.trust.assumptions import BENIGN, Assumption, assumptions, spaced_tokens
-from dafny_binding.semantics.trust.statements import promises_nothing
+from dafny_binding.semantics.trust.expectations import promises_nothing
 
 Excuse = Literal["test", "library", "configuration", "benign", "spec"]
 

@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from dafny_binding.semantics.components import component
-from dafny_binding.semantics.names.resolution import resolution, resolved
-from dafny_binding.semantics.names.signatures import postconditions, signature
-from dafny_binding.semantics.symbols import Symbol, per_symbol
-from dafny_binding.semantics.vacuity.flow import THIS, sources
-from dafny_binding.semantics.vacuity.outputs import depends_on, outputs
+from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.trust.expectations import expectation
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import token_texts, walk
@@ -44,12 +40,7 @@ def assuming_statements(symbol: Symbol) -> list[tuple[StatementKind, n.Node]]:
     if found is None:
         kinds = [(kind, node) for node in _candidates(symbol) if (kind := _kind(symbol, node))]
         found = _SCANNED[symbol.declaration] = sorted(kinds, key=lambda pair: pair[1].start)
-    return [(_expectation(symbol, node) if kind == "expect" else kind, node) for kind, node in found]
-
-
-def promises_nothing(routine: Symbol) -> bool:
-    """Whether a method neither has a postcondition nor owes one, as `Main` and tests do."""
-    return not routine.is_function and not postconditions(routine) and component(routine).binding == "exempt"
+    return [(expectation(symbol, node) if kind == "expect" else kind, node) for kind, node in found]
 
 
 def _candidates(symbol: Symbol) -> Iterator[n.Node]:
@@ -104,60 +95,3 @@ def _loops(body: n.Node | None) -> Iterator[n.Node]:
             pending += [getattr(node, "otherwise", None), *[branch.body for branch in reversed(node.branches)]]
         elif isinstance(node, n.Match):
             pending += [case.body for case in reversed(node.cases)]
-
-
-def _expectation(symbol: Symbol, statement: n.Node) -> StatementKind:
-    """The verifier assumes what an `expect` checks at run time. In a test that is the point."""
-    if not symbol.is_routine:
-        return "run-time-check"
-    if promises_nothing(symbol):
-        return "test"
-    if not isinstance(statement, n.Claim):
-        return "run-time-check"
-    if component(symbol).binding == "exempt" and not symbol.is_function:
-        # Whoever calls it takes its postcondition for proved.
-        return "expect"
-    if getattr(statement.condition, "text", "") == "false":
-        return "expect" if statement in _outermost(symbol) else "run-time-check"
-    resolved(symbol)
-    found = sources(symbol, statement.condition)
-    if (symbol.kind == "constructor" and THIS in found) or not found.isdisjoint(_copies_of_results(symbol)):
-        return "expect"
-    mentioned = any(depends_on(symbol, found, output) for output in outputs(symbol))
-    return "expect" if mentioned else "run-time-check"
-
-
-@per_symbol
-def _copies_of_results(symbol: Symbol) -> set[n.Variable]:
-    """The locals that are returned as they are, or are copied from a result, where something is promised of that."""
-    body = symbol.routine.by_method or symbol.routine.body
-    if body is None or not (postconditions(symbol) or symbol.is_function):
-        return set()
-    target, shape = resolution(symbol).target, signature(symbol)
-    pending: list[object] = list(shape.results)
-    copies: dict[object, list[object]] = {}
-    for node in walk(body):
-        if isinstance(node, n.Simple) and node.keyword == "return":
-            pending += map(target, node.values)
-        elif isinstance(node, n.VarDecl | n.Assign) and node.operator == ":=":
-            receivers = node.patterns if isinstance(node, n.VarDecl) else map(target, node.targets)
-            for receiver, value in zip(receivers, map(target, node.values), strict=False):
-                copies.setdefault(receiver, []).append(value)
-                copies.setdefault(value, []).append(receiver)
-    found: set[n.Variable] = set()
-    for variable in pending:
-        if isinstance(variable, n.Variable) and variable not in found and variable not in shape.parameters:
-            found.add(variable)
-            pending += copies.get(variable, ())
-    return found
-
-
-@per_symbol
-def _outermost(symbol: Symbol) -> frozenset[n.Stmt]:
-    """The statements that every run of the body comes to, up to the first that may leave it."""
-    body, found = symbol.routine.by_method or symbol.routine.body, set()
-    for statement in body.statements if isinstance(body, n.Block) else ():
-        found.add(statement)
-        if any(isinstance(inner, n.Simple) and inner.keyword == "return" for inner in walk(statement)):
-            break
-    return frozenset(found)
