@@ -28,6 +28,8 @@ def spec_altered(facts: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
     if (own or reached) and (_is_accountable(symbol) or _is_accountable(counterpart(symbol))):
         yield from map(_changed_contract, own[:_MAX_DIFFERENCES])
         yield from (_changed_dependency(symbol, route) for route in reached)
+    elif own and symbol.routine.by_method:
+        yield from (_changed_contract(difference) for difference in own if difference.kind == "code")
     if _is_accountable(symbol) or fills_hole(symbol):
         yield from _automatic_requires(symbol)
 

@@ -224,3 +224,11 @@ def test_given_code_may_gain_a_proof_and_nothing_else(old, new, is_same):
 def test_a_body_that_only_holds_a_place_is_no_given_code():
     header = "method Count(n: nat) returns (r: int) ensures r == n "
     assert altered(header + "{ r := n; }", header + "{ return -1; }") == []
+
+
+def test_the_code_of_a_function_by_method_is_given_too():
+    function = "function Twice(n: nat): nat { 2 * n } by method "
+    given = function + "{ var r := 0; for i := 0 to n { r := r + 2; } return r; }"
+    assert altered(function + "{ return n + n; }", given) == ["Twice"]
+    assert altered(given.replace("to n", "to n invariant r == 2 * i"), given) == []
+    assert altered(given, function + "{ assume false; return n; }") == []

@@ -7,16 +7,18 @@ from attrs import evolve
 from dafny_binding.host import recursive
 from dafny_binding.semantics.names.resolution import resolved
 from dafny_binding.semantics.pairing.fingerprint import Shape, shape_in
-from dafny_binding.semantics.pairing.spec import is_hole
+from dafny_binding.semantics.pairing.spec import assumes_false, is_hole
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
 
 def gives_code(original: Symbol) -> bool:
-    """Whether a method of the spec has a body that is to be kept. One that only sets constants holds a place."""
-    body = original.routine.body
+    """Whether a method or a `by method` of the spec is to be kept. One that only sets constants holds a place."""
+    body = _compiled_body(original)
     if not isinstance(body, n.Block) or _is_ghost(original) or is_hole(original):
+        return False
+    if original.routine.by_method and any(map(assumes_false, walk(body))):
         return False
     return not all(map(_sets_constants, _Code(original, ()).block(body).statements))
 
@@ -30,8 +32,12 @@ def has_same_code(copy: Symbol, original: Symbol, *, with_ghosts: bool = False) 
     return _shape(original, ()) in (_shape(copy, ()), _shape(copy, added))
 
 
+def _compiled_body(routine: Symbol) -> n.Expr | n.Block | None:
+    return routine.routine.by_method or routine.routine.body
+
+
 def _shape(routine: Symbol, ghosts: Collection[str] | None) -> Shape:
-    body = routine.routine.body
+    body = routine.routine.body if ghosts is None else _compiled_body(routine)
     return shape_in(routine, _Code(routine, ghosts).block(body) if isinstance(body, n.Block) else body)
 
 

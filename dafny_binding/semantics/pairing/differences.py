@@ -50,7 +50,9 @@ def differences(copy: Symbol) -> tuple[SpecDifference, ...]:
         return ()
     if isinstance(ours, d.Routine) and isinstance(theirs, d.Routine):
         found = tuple(_header_differences(copy, original))
-        is_comparable = ours.body and not ours.damage and not any(one.kind == "signature" for one in found)
+        is_comparable = (
+            ours.body and not ours.damage and not any(one.kind in ("signature", "definition") for one in found)
+        )
         if is_comparable and gives_code(original) and not has_same_code(copy, original):
             return (*found, SpecDifference("code", copy, original))
         return found
@@ -64,7 +66,7 @@ def changes_meaning(copy: Symbol) -> bool:
     found = differences(copy)
     if not found or not (original := found[0].original).is_function or is_hole(original):
         return bool(found)
-    return any(difference.kind != "ensures" for difference in found)
+    return any(difference.kind not in ("ensures", "code") for difference in found)
 
 
 def added_claims(symbol: Symbol) -> list[n.Expr]:
