@@ -4,6 +4,7 @@ from tests.dafny import assert_findings, check
 
 PRELUDE = """
     type Positive = x: int | x > 0 witness 1
+    newtype Byte = x: int | 0 <= x < 256
     datatype Option = None | Some(value: int)
     predicate P(x: int)
     predicate Largest(s: seq<int>, r: int) { r in s && forall x <- s :: x <= r }
@@ -35,6 +36,10 @@ IMPOSSIBLE = """
     function F(x: int): nat ensures F(x) < x
     function F(x: int): (r: int) ensures r > x && r < x
     function {:verify false} F(s: seq<int>): (t: seq<int>) ensures |t| == |s| - 1 { s }
+    function F(x: Byte): (y: Byte) ensures y as int == x as int + 1
+    function F(x: bv8): (y: bv8) ensures y > x
+    trait T { var held: nat  method M(n: nat) modifies this ensures held == old(held) - n }
+    trait T { var s: seq<int>  method M() returns (x: int) modifies this ensures old(s) == s + [x] }
     lemma {:axiom} L() ensures false
     lemma {:axiom} L(x: int) requires x > 0 ensures false
     lemma {:axiom} L(x: int) ensures x * x > 0
@@ -48,6 +53,12 @@ IMPOSSIBLE = """
 POSSIBLE = """
     method M() returns (r: int) ensures 6 <= r <= 1 { r := 0; }
     method {:extern} Exit(code: int) ensures false
+    function F(x: Byte): (y: Byte) requires x < 255 ensures y as int == x as int + 1
+    function F(x: bv8): (y: bv8) ensures y == x + 1
+    trait T { var held: int  method M(n: nat) modifies this ensures held == old(held) - n }
+    trait T { var held: nat  method M(n: nat) requires n <= held modifies this ensures held == old(held) - n }
+    trait T { var k: nat  predicate Ok() reads this  method M() requires Ok() modifies this ensures k == old(k) - 1 }
+    trait T { var s: seq<int>  method M() requires s != [] modifies this ensures |s| == |old(s)| - 1 }
     method M(x: nat) returns (r: nat) ensures r == x
     method M(x: Positive) returns (r: nat) ensures r < x
     method M(s: seq<int>) returns (r: int) requires |s| > 0 ensures Largest(s, r)

@@ -48,6 +48,8 @@ IMPOSSIBLE = """
     (s: seq<nat>) requires |s| > 0 && s[0] < 0
     (s: seq<int>) requires |s| > 0 && s[0] < 0 requires forall i :: 0 <= i < |s| ==> s[i] > 0
     (s: seq<int>) requires |s| > 0 requires forall i :: 0 <= i < |s| ==> s[i] > s[i]
+    (s: seq<int>) requires |s| > 0 requires forall i, j :: 0 <= i <= j < |s| ==> s[i] < s[j]
+    (s: set<int>, t: set<int>, x: int) requires s !! t && x in s && x in t
     () requires forall x: int :: x > 0
     () requires exists i :: 0 <= i < 0
     (a: array<int>) requires a.Length < 0
@@ -57,6 +59,10 @@ IMPOSSIBLE = """
 
 POSSIBLE = """
     (x: int) requires x == 48271
+    (s: seq<int>) requires |s| > 0 requires forall i, j :: 0 <= i < j < |s| ==> s[i] < s[j]
+    (s: seq<int>) requires forall i, j :: 0 <= i <= j < |s| ==> s[i] < s[j]
+    (s: set<int>, t: set<int>, x: int) requires s !! t && x in s && x + 1 in t
+    (s: set<int>, t: set<int>, x: int) requires !(s !! t) && x in s && x in t
     (x: int) requires x < 0 && x * x == 49
     (x: int, y: int) requires 2 <= x && 2 <= y && x * y == 1517
     (x: int, y: int) requires 2 <= y && x * y == -7

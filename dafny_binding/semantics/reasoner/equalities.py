@@ -1,4 +1,4 @@
-"""What is asked of a collection is asked too of a display, a union or an update that it equals."""
+"""What carries over between collections that are equal, or disjoint."""
 
 from collections.abc import Iterable
 
@@ -26,3 +26,11 @@ def transfers(terms: TermMaker, differences: Iterable[Term], seen: Iterable[Term
             built = [other for other in equals.get(term.args[0], ()) if other.op in _BUILT]
             found += [terms.same(term, term.meaning(collection)) for collection in built]
     return found
+
+
+def separations(terms: TermMaker, disjoint: Term, memberships: Iterable[Term]) -> list[Term]:
+    """Formulas that say of `a !! b` that what is in `a` is not in `b`."""
+    one, other = disjoint.args
+    found = [term for term in memberships if term.args[0] is one and term.meaning]
+    terms.spend(len(found))
+    return [terms.negated(terms.all_of((disjoint, term, term.meaning(other)))) for term in found]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, product
-from typing import NamedTuple
+from itertools import chain, islice, product
+from typing import NamedTuple, TypeAlias
 
+from dafny_binding.semantics.components import automatic_invariant
 from dafny_binding.semantics.names.members import representation
-from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.resolution import field_type, resolution
 from dafny_binding.semantics.names.signatures import PlacedClause, clauses, constructors, instantiation, signature
 from dafny_binding.semantics.reasoner.contract import FUEL
 from dafny_binding.semantics.reasoner.frames import Unfolding
@@ -43,8 +44,12 @@ class Unmet(NamedTuple):
     input: tuple[tuple[str, str], ...] = ()
 
 
+_Input: TypeAlias = n.Variable | Symbol
+"""A parameter, or a field of `this` on entry."""
+
+
 class _Sample(NamedTuple):
-    """A value for a parameter. An array has no literal, so a `fact` says what it is."""
+    """A value for an input. An array has no literal and a field is in the heap, so a `fact` says what they are."""
 
     text: str
     value: Term
@@ -82,7 +87,8 @@ class Promises(Inquiry):
         self._translator.is_thrifty = False
         self.refuel(_FUEL_FOR_INPUTS)
         try:
-            for given in self._inputs([*requires, *ensures]):
+            contract = [*requires, *ensures]
+            for given in chain(self._inputs(contract, with_fields=False), self._inputs(contract, with_fields=True)):
                 if blamed := self._unmet_on(given, requires, ensures, wholly):
                     return Unmet(blamed, (), tuple([(parameter.name, given[parameter].text) for parameter in given]))
         except OutOfBudgetError:
@@ -91,7 +97,7 @@ class Promises(Inquiry):
 
     def _unmet_on(
         self,
-        given: Mapping[n.Variable, _Sample],
+        given: Mapping[_Input, _Sample],
         requires: Sequence[PlacedClause],
         ensures: Sequence[PlacedClause],
         wholly: bool,
@@ -100,7 +106,9 @@ class Promises(Inquiry):
         self._know_frame()
         before, after = self._frame("before", None), self._frame("after", None)
         for frame in (before, after):
-            frame.values.update({parameter: sample.value for parameter, sample in given.items()})
+            frame.values.update({key: sample.value for key, sample in given.items() if isinstance(key, n.Variable)})
+        # Any precondition may speak of a field, as `Valid()` does.
+        wholly = wholly or any(isinstance(key, Symbol) for key in given)
         known = [sample.fact for sample in given.values()]
         owed: list[Term] = []
         for _, clause in requires:
@@ -125,27 +133,46 @@ class Promises(Inquiry):
                         found.append(part.meaning.instance(values))
         return translator.all_of(found)
 
-    def _inputs(self, contract: Sequence[PlacedClause]) -> Iterator[dict[n.Variable, _Sample]]:
-        """Values for the parameters that the contract mentions, the simplest first."""
+    def _inputs(self, contract: Sequence[PlacedClause], *, with_fields: bool) -> Iterator[dict[_Input, _Sample]]:
+        """Values for the parameters and fields that the contract mentions, the simplest first."""
         frame, declared = self._frame("before", None), signature(self._symbol)
         nodes = [node for _, clause in contract for node in walk(clause)]
+        fields = self._fields(nodes, frame) if with_fields else {}
+        if with_fields and not fields:
+            return
         mentioned = {frame.found.target(node) for node in nodes if isinstance(node, n.Name)}
         written = [literal_value(node) for node in nodes if isinstance(node, n.Literal) and node.kind == "int"]
         near = [number + step for number in written if isinstance(number, int) for step in (0, 1, -1)]
         numbers = list(dict.fromkeys([*_SMALL, *near]))[:_MAX_NUMBERS]
-        choices = {}
+        choices: dict[_Input, list[_Sample]] = {}
         for parameter, found in zip(declared.parameters, declared.parameter_types, strict=True):
             if parameter in mentioned and (samples := self._samples(parameter, found, numbers, frame)):
                 choices[parameter] = samples
+        for field, name in fields.items():
+            if samples := self._typed(field_type(field), _SMALL[:2], _MAX_NESTING):
+                held = self._translator.translate(name, frame)
+                choices[field] = [
+                    sample._replace(fact=self._translator.equal(held, sample.value)) for sample in samples
+                ]
         for positions in islice(_by_total([len(samples) for samples in choices.values()]), _MAX_INPUTS):
             yield {parameter: choices[parameter][at] for parameter, at in zip(choices, positions, strict=True)}
+
+    def _fields(self, nodes: Sequence[n.Node], frame: Unfolding) -> dict[Symbol, n.Name]:
+        """The variables of `this` whose earlier values a method's contract reads, each with a name for it."""
+        if self._symbol.kind != "method" or automatic_invariant(self._symbol):
+            return {}
+        olds = [node for node in nodes if isinstance(node, n.Builtin) and node.name == "old"]
+        names = [(frame.found.target(x), x) for old in olds for x in walk(old) if isinstance(x, n.Name)]
+        return {field: name for field, name in names if isinstance(field, Symbol) and field.kind == "var"}
 
     def _samples(self, parameter: n.Variable, declared: Type, numbers: list[int], frame: Unfolding) -> list[_Sample]:
         translator, shape = self._translator, representation(declared)
         if shape.rank == 1 and declared.symbol is None and not declared.nullable:
             array = translator.parameter(parameter, frame)
             return [_Sample("[]", array, translator.same(translator.length(array, "Length"), translator.zero))]
-        return self._typed(declared, numbers, _MAX_NESTING)
+        return self._typed(
+            declared, [*dict.fromkeys([*numbers[: len(_SMALL)], *_edges(declared), *numbers])], _MAX_NESTING
+        )
 
     def _typed(self, declared: Type, numbers: Sequence[int], depth: int) -> list[_Sample]:
         """Only those that are proved to have the declared type."""
@@ -186,6 +213,15 @@ class Promises(Inquiry):
                 text = f"[{number}]" if shape.name == "seq" else f"{{{number}}}"
                 found.append(_Sample(text, translator.display(shape.name, (translator.constant(number),))))
         return found
+
+
+def _edges(declared: Type) -> list[int]:
+    """The numbers at and next to those that a subset type or a newtype is defined by, of which some are its ends."""
+    constraint = getattr(declared.symbol.declaration, "constraint", None) if declared.symbol else None
+    if constraint is None:
+        return [(1 << declared.width) - 1] if declared.width else []
+    written = [literal_value(node) for node in walk(constraint) if isinstance(node, n.Literal) and node.kind == "int"]
+    return [edge for number in written if isinstance(number, int) for edge in (number, number - 1, -number)]
 
 
 def _by_total(sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:

@@ -46,6 +46,9 @@ def instances(terms: TermMaker, formula: Term, known: Mapping[tuple[str, object,
     candidates = [_matches(variable, triggers, known) for variable in universal.variables]
     if len(candidates) == 1 and not candidates[0]:
         candidates = [_edges(terms, universal.variables[0], literals)[: 1 if triggers else 3]]
+    elif not any(candidates) and all(variable.kind == "int" for variable in universal.variables):
+        # The usual slip in a claim about pairs is that it also compares an element with itself.
+        candidates = [[terms.zero] for _ in candidates]
     found = []
     for values in islice(product(*candidates), _MAX_INSTANCES):
         if values not in universal.made:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import combinations
 
 from dafny_binding.host import with_stack_room
-from dafny_binding.semantics.reasoner.equalities import transfers
+from dafny_binding.semantics.reasoner.equalities import separations, transfers
 from dafny_binding.semantics.reasoner.linear import Limit, contradictory
 from dafny_binding.semantics.reasoner.products import factor_cases
 from dafny_binding.semantics.reasoner.quantifiers import Universal, instances
@@ -187,6 +187,8 @@ class Refuter:
             for one, other in combinations(group[:_MAX_NAMESAKES], 2)
         ]
         found += transfers(self._terms, [form for form in fixed if not branch.upper[form][0]], branch.seen)
+        for disjoint in namesakes.get(("disjoint", None, 2), ())[:_MAX_NAMESAKES]:
+            found += separations(self._terms, disjoint, namesakes.get(("contains", None, 2), ())[:_MAX_NAMESAKES])
         for universal in branch.universals:
             found += instances(self._terms, universal, namesakes)
         for product in namesakes.get(("times", None, 2), ())[:_MAX_NAMESAKES]:
