@@ -9,6 +9,7 @@ from tests.dafny import assert_findings, check
 PRELUDE = """
     datatype Seat = Seat(row: int, place: int)
     datatype Ticket = Ticket(seat: Seat, fare: int) { predicate IsFree() { fare == 0 } }
+    datatype Sale = Sale(row: int, fare: nat)
     datatype Option<T> = None | Some(value: T)
     datatype Reply = Booked(left: int, price: int) | Refused(code: int, why: string)
     datatype List = Nil | Cons(head: int, tail: List)
@@ -43,6 +44,8 @@ RESULTS = """
     returns (r: Seat) ensures r.row == x && Abstract(r)                                 ->
     returns (r: Seat) ensures View(r) == Some(x)                                        ->
     returns (r: Seat) ensures r.row == x && Missing(x)                                  ->
+    returns (r: Sale) ensures r.row == x && r.fare >= 0                                 -> r.fare
+    returns (r: Sale) ensures r.fare == x && r.row >= 0                                 ->
     returns (r: Front) ensures r.row == x                                               ->
     returns (r: Ticket) ensures InRow(r.seat, x)                                        -> r.fare r.seat.place
     returns (r: Ticket) ensures x > 0 ==> r.IsFree()                                    -> r.seat
@@ -55,6 +58,10 @@ RESULTS = """
     returns (r: Reply) ensures r.Booked? ==> r.left == x                                -> r.price
     returns (r: Reply) ensures r.Refused? <==> x > 0 ensures r.Refused? ==> r.code == 1 ->
     returns (r: List) ensures Length(r) == x                                            ->
+    returns (r: Cell) ensures fresh(r) && r.v == c.v + x                                -> r.w
+    returns (r: Cell) ensures fresh(r) && r.v == x && r.w == 0                          ->
+    returns (r: Cell) ensures fresh(r) && r.v == x && r.Valid()                         ->
+    returns (r: Cell) ensures r.v == x                                                  ->
     modifies c ensures c.Value() == x                                                   -> c.w
     modifies c ensures c.Valid() && c.v == x                                            ->
     modifies c ensures c.v == x && unchanged(c`w)                                       ->
@@ -131,6 +138,29 @@ ACTIONS = f"""
 @pytest.mark.parametrize(("declarations", "free"), rows(ACTIONS))
 def test_the_fields_of_a_next_state(declarations, free):
     assert free_fields(f"{STATE}\n    {declarations}", r"says nothing of (.*?), so") == free.split()
+
+
+@pytest.mark.parametrize(
+    ("members", "free"),
+    [
+        ("predicate A(next: S) { next.x == x + 1 && next.y == this.y }", ["next.z"]),
+        ("predicate A(next: S) { next.x == x + 1 && next.y == y && next.z == z }", []),
+        ("predicate Keeps(next: S) { next.x == x && next.y == this.y }", []),
+        ("predicate Follows(other: S) { other.x == x + 1 && other.y == y }", []),
+    ],
+)
+def test_an_action_may_be_a_member_of_its_state(members, free):
+    assert free_fields(f"datatype S = S(x: int, y: int, z: int) {{ {members} }}", r"says nothing of (.*?), so") == free
+
+
+def test_one_free_field_of_two_in_a_choice_of_actions():
+    text = """
+        datatype S = S(x: int, y: int)
+        predicate Right(a: S, b: S) { b.x == a.x + 1 }
+        predicate Up(a: S, b: S) { b == a.(y := a.y + 1) }
+        predicate Move(a: S, b: S) { Right(a, b) || Up(a, b) }
+    """
+    assert free_fields(text, r"says nothing of (.*?), so") == ["b.y"]
 
 
 def test_a_free_field_of_a_witness_is_a_hint():

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from dafny_binding.semantics.names.naming import name_words
 from dafny_binding.semantics.names.resolution import resolution
-from dafny_binding.semantics.names.signatures import signature
+from dafny_binding.semantics.names.signatures import self_type, signature
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.assignability import is_reference
 from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.semantics.vacuity.free_fields import record_fields, unread
 from dafny_binding.semantics.vacuity.occurrences import Occurrence, claims, readable_body
-from dafny_binding.semantics.vacuity.selections import Selection, SelectionReader, selection_of
+from dafny_binding.semantics.vacuity.selections import RECEIVER, Selection, SelectionReader, selection_of
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.operators import conjuncts, sides
 
@@ -81,19 +81,22 @@ def _own_steps(symbol: Symbol) -> list[LooseStep]:
             continue
         # One that leaves much open is likely a part of an action, to be joined with others.
         is_nearly_whole = len(parts) == 1 and len(assigned) > len(types) / 2
-        is_whole = (is_named_so and len(parts) == 1) or ((is_named_so or is_choice) and len(parts) < len(types) / 2)
+        is_whole = (is_named_so or is_choice) and (len(parts) == 1 or len(parts) < len(types) / 2)
         if is_whole or is_nearly_whole:
             found.append(LooseStep(node, states, tuple(parts)))
     return found
 
 
 def _states(symbol: Symbol) -> States | None:
-    """Two parameters of one record type. The pair whose names say which is later goes first."""
+    """Two parameters of one record type, or `this` and one. The pair whose names say which is later goes first."""
     declared = signature(symbol)
     if not symbol.is_function or declared.result != BOOL:
         return None
     typed = list(zip(declared.parameters, declared.parameter_types, strict=True))[:_MAX_PARAMETERS]
+    if not symbol.is_static and symbol.owner:
+        typed.insert(0, (RECEIVER, self_type(symbol.owner)))
     pairs = [States(a, b) for (a, one), (b, other) in combinations(typed, 2) if one == other and record_fields(one)]
+    pairs = [pair for pair in pairs if pair.before is not RECEIVER] or pairs
     named = [pair for pair in pairs if _is_later(pair)]
     return named[0] if named else pairs[0] if len(pairs) == 1 else None
 

@@ -9,7 +9,8 @@ from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import constructors, instantiation, postconditions, signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.types.assignability import narrowings
-from dafny_binding.semantics.types.model import STRING, UNKNOWN, Type
+from dafny_binding.semantics.types.model import NAT, STRING, UNKNOWN, Type
+from dafny_binding.semantics.vacuity.claims import is_literally
 from dafny_binding.semantics.vacuity.occurrences import promises
 from dafny_binding.semantics.vacuity.outputs import (
     DeclaredOutput,
@@ -21,6 +22,7 @@ from dafny_binding.semantics.vacuity.outputs import (
 )
 from dafny_binding.semantics.vacuity.selections import WHOLE, Selection, SelectionReader, selection_of
 from dafny_binding.syntax import nodes as n
+from dafny_binding.syntax.operators import conjuncts
 
 _SUCCESS = frozenset({"some", "just", "ok", "success", "value", "found"})
 _FAILURE = frozenset({"err", "error", "fail", "failed", "failure"})
@@ -107,13 +109,37 @@ def _free_in_result(symbol: Symbol, output: DeclaredOutput) -> list[Selection]:
     result = output.node if isinstance(output.node, n.Variable) else None
     declared = resolution(symbol).type_of(result) if result else signature(symbol).result
     shape = _plain(declared)
+    if result and shape.symbol and shape.symbol.kind == "class" and _is_fresh(symbol, result):
+        return _free_in_object(symbol, output._replace(shape=shape, path=(result,)))
     if not (shape.name == "tuple" or (shape.symbol and constructors(shape.symbol))):
         return []
-    written = [clause.expressions[0] for _, clause in postconditions(symbol)]
-    read = SelectionReader(symbol, result, is_result=True).read(written)
+    written = [claim for _, clause in postconditions(symbol) for claim in conjuncts(clause.expressions[0])]
+    telling = [claim for claim in written if not _repeats_type(symbol, claim)]
+    read = SelectionReader(symbol, result, is_result=True).read(telling)
     if not read or not unread(declared, read) or (symbol.is_function and is_applied_indirectly(symbol)):
         return []
     return unread(declared, read, _known_cases(symbol, result) if result else ())
+
+
+def _is_fresh(symbol: Symbol, result: n.Variable) -> bool:
+    """Of any other object, the caller may know the rest already."""
+    for claim in promises(symbol):
+        node = claim.node
+        if isinstance(node, n.Builtin) and node.name == "fresh" and claim.at(node.operands[0]).target is result:
+            return True
+    return False
+
+
+def _repeats_type(symbol: Symbol, claim: n.Expr) -> bool:
+    """As `r.fare >= 0` does of a `nat`."""
+    if not isinstance(claim, n.Comparison) or claim.operators not in ((">=",), ("<=",)):
+        return False
+    value, bound = claim.operands if claim.operators == (">=",) else reversed(claim.operands)
+    return is_literally(bound, "0") and isinstance(value, n.Member) and _declared_type(symbol, value) == NAT
+
+
+def _declared_type(symbol: Symbol, value: n.Member) -> Type | None:
+    return record_fields(resolution(symbol).type_of(value.target)).get(value.name)
 
 
 def _known_cases(symbol: Symbol, result: n.Variable) -> list[Selection]:
@@ -128,7 +154,7 @@ def _known_cases(symbol: Symbol, result: n.Variable) -> list[Selection]:
 
 
 def _free_in_object(symbol: Symbol, output: DeclaredOutput) -> list[Selection]:
-    """Only for an object that `modifies` names outright and whole. A set of objects is a representation."""
+    """Only for a new object, or one that `modifies` names outright and whole. A set of objects is a representation."""
     holder = representation(output.shape).symbol if output.shape else None
     if holder is None or output.path is None or output.field:
         return []

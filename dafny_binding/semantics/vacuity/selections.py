@@ -20,6 +20,9 @@ Selection: TypeAlias = tuple[str, ...]
 
 WHOLE: Selection = ()
 
+RECEIVER = n.Variable(0, 0, "this")
+"""Stands for `this` where a parameter is expected."""
+
 # Past these, the rest of the value is taken to be read. Real states nest three or four deep.
 _MAX_FIELDS = 6
 _MAX_CALLS = 200
@@ -169,9 +172,9 @@ def selection_of(expression: Occurrence, value: n.Variable) -> Selection | None:
         fields = (found.node.name, *fields)
         receiver = found.at(found.node.target) if isinstance(found.node, n.Member) else found.values.get(THIS)
         if receiver is None:
-            return None
+            return fields if value is RECEIVER else None
         found = receiver.meaning()
-    return fields if found.target is value else None
+    return fields if found.target is value or (value is RECEIVER and isinstance(found.node, n.This)) else None
 
 
 def _use_of(function: Symbol, parameter: n.Variable | str) -> tuple[set[Selection], list[_Passed]]:
