@@ -83,7 +83,8 @@ def _emptiness(symbol: Symbol, empty: EmptyConclusion) -> str:
     if empty.ground == "follows":
         premises = [excerpt(owner.text(clause.expressions[0])) for owner, clause in empty.premises]
         given = "the preconditions" if len(premises) > 3 else listed(premises) or "the declared types"
-        return f"{quoted} follows from {given}, whatever the functions in it compute"
+        has_call = any(isinstance(node, n.Call) for node in walk(empty.claim))
+        return f"{quoted} follows from {given}" + (", whatever the functions in it compute" if has_call else "")
     if empty.ground == "true" and isinstance(empty.claim, n.Literal):
         return "it is just `true`"
     return f"{quoted} {_GROUNDS[empty.ground]}"

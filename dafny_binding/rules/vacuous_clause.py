@@ -101,6 +101,8 @@ def _of_swallowed(symbol: Symbol, slip: Swallowed) -> str:
     neighbour, meant = _text(symbol, slip.neighbour), excerpt(symbol.piece.text[slip.start : slip.end])
     if slip.operator == "forall":
         fact = f"This `forall` takes in `{neighbour}`, which is then not claimed when the range is empty"
+    elif slip.operator == "else":
+        fact = f"The `else` takes in `{neighbour}` from another line, which is then not claimed in the other branch"
     else:
         fact = f"`{slip.operator}` binds more loosely than `&&`, so it takes in `{neighbour}` from another line"
     return f"{fact}. Put brackets round `{meant}`."

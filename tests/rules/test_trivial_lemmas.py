@@ -6,6 +6,12 @@ from tests.dafny import assert_findings, check
 
 PRELUDE = """
     predicate Inv(s: seq<int>) { |s| > 0 && s[0] > 0 }
+    datatype Option = None | Some(value: int)
+    datatype Account = Account(balance: nat, debt: int)
+    function Find(s: seq<int>): Option
+    function Digest(s: seq<int>): bv8
+    function Sizes(s: seq<int>): seq<nat>
+    function Twice(x: int): int { 2 * x }
     predicate Trigger(x: int) { true }
     opaque function Sum(s: seq<int>): int { if s == [] then 0 else s[0] + Sum(s[1..]) }
     function Count(s: seq<int>): nat { if s == [] then 0 else 1 + Count(s[1..]) }
@@ -34,6 +40,14 @@ TRIVIAL = """
     ensures !(Count(s) < 0)
     ensures var size := Count(s); size >= 0
     ensures Sum(s) > x ensures forall u: seq<int> :: 0 <= Count(u)
+    ensures var a := Sum(s); var b := Sum(s); a == b
+    ensures Sum(s) == old(Sum(s))
+    ensures Sum(s) <= x || Sum(s) > x
+    ensures Find(s).Some? || Find(s).None?
+    ensures Digest(s) as int < 256
+    ensures forall i :: 0 <= i < |Sizes(s)| ==> Sizes(s)[i] >= 0
+    ensures Account(Count(s), x).balance >= 0
+    requires Twice(x) == 1 ensures 1 == Twice(x)
     requires Inv(s)
 """
 
@@ -55,6 +69,15 @@ MEANINGFUL = """
     ensures Count(s) * Count(t) >= 0
     ensures Count([]) == 0
     ensures Trigger(x)
+    ensures var a := Sum(s); var b := Sum(t); a == b
+    ensures var a := Sum(s); var s := t; var b := Sum(s); a == b
+    ensures Sum(s) < x || Sum(s) > x
+    ensures Sum(s) <= Sum(t) || Inv(s)
+    ensures x <= 0 || x > 0
+    ensures Digest(s) as int < 255
+    ensures Account(1, x).debt >= 0
+    requires x < 10 ensures x > 20 ==> Sum(s) == 3
+    requires false ensures false
     ensures true ensures Inv(s)
     requires x > 0 && x < 0 ensures false
 """

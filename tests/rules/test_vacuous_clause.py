@@ -229,3 +229,50 @@ def test_a_precondition_that_leaves_one_input():
         """,
         only={"vacuous-clause"},
     )
+
+
+def test_an_invariant_is_read_under_the_bounds_before_it():
+    loop = "method M(n: nat) {{ var i := 0; while i < n invariant 0 <= i <= n invariant {} {{ i := i + 1; }} }}"
+    assert codes(loop.format("i > n ==> P(i)")) == ["vacuous-clause"]
+    assert codes(loop.format("forall k :: i <= k < 0 ==> P(k)")) == ["vacuous-clause"]
+    assert codes(loop.format("i >= n ==> P(i)")) == []
+
+
+def test_a_precondition_on_all_elements_rules_a_guard_out():
+    method = """
+        method M(s: seq<int>) returns (t: seq<int>) requires forall i :: 0 <= i < |s| ==> s[i] >= 0
+          ensures |t| == |s| ensures forall i :: 0 <= i < |s| && {} ==> t[i] == 0
+    """
+    assert codes(method.format("s[i] < 0")) == ["vacuous-clause"]
+    assert codes(method.format("s[i] <= 0")) == []
+
+
+def test_a_dead_antecedent_in_a_lemma_is_told_as_that():
+    assert codes("lemma L(n: nat) requires n < 9 ensures P(n) && (n > 20 ==> Fact(n) == 3)") == ["vacuous-clause"]
+
+
+def test_the_slip_that_makes_a_whole_contract_trivial_is_named():
+    method = "method M(s: seq<int>) returns (r: int) ensures exists i :: 0 <= i < |s| ==> s[i] == r { r := 0; }"
+    assert codes(method) == ["vacuous-clause"]
+
+
+def test_an_else_takes_in_the_rest_of_a_list():
+    assert_findings(
+        """
+        predicate Loose(a: int, on: bool) {
+          && if on then a > 0 else a == 0
+        //   ^ vacuous-clause: The `else` takes in `a < 10`
+          && a < 10
+        }
+        predicate Bracketed(a: int, on: bool) {
+          && (if on then a > 0 else a == 0)
+          && a < 10
+        }
+        predicate Indented(a: int, on: bool) {
+          && if on then a > 0 else
+               && a >= 0
+               && a < 10
+        }
+        """,
+        only={"vacuous-clause"},
+    )

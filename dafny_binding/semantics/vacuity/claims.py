@@ -13,11 +13,15 @@ _IN_BODIES = frozenset({"assert", "assume", "expect", "invariant", "forall"})
 
 
 class Stated(NamedTuple):
-    """An expression after a `keyword`, or with `body` a function's definition. `part` is its clause or its body."""
+    """An expression after a `keyword`, or with `body` a function's definition. `part` is its clause or its body.
+
+    An invariant has the `earlier` ones of its loop.
+    """
 
     keyword: str
     expression: n.Expr
     part: n.Clause | n.Expr | n.Block
+    earlier: tuple[n.Expr, ...] = ()
 
     @property
     def is_specification(self) -> bool:
@@ -76,11 +80,16 @@ def statements(body: n.Expr | n.Block) -> Iterator[n.Node]:
 
 
 def _in_statements(body: n.Expr | n.Block) -> Iterator[Stated]:
+    earlier: dict[n.Node, tuple[n.Expr, ...]] = {}
     for node in statements(body):
-        if isinstance(node, n.Claim):
+        if isinstance(node, n.While | n.For | n.WhileCases):
+            invariants = [clause for clause in node.clauses if clause.keyword == "invariant"]
+            claims = tuple([clause.expressions[0] for clause in invariants])
+            earlier.update({clause: claims[:position] for position, clause in enumerate(invariants)})
+        elif isinstance(node, n.Claim):
             yield Stated(node.keyword, node.condition, body)
         elif isinstance(node, n.Clause) and node.keyword in _CLAIMING:
-            yield Stated(node.keyword, node.expressions[0], body)
+            yield Stated(node.keyword, node.expressions[0], body, earlier.get(node, ()))
         elif isinstance(node, n.Forall) and any(binder.range for binder in node.binders):
             # The statement's range is judged as that of a quantifier is.
             start, end = node.binders[0].start, node.binders[-1].end

@@ -19,7 +19,7 @@ from dafny_binding.semantics.reasoner import Premises, Triviality
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.reasoner.promises import Promises, Unmet
 from dafny_binding.semantics.symbols import Symbol, per_symbol
-from dafny_binding.semantics.vacuity.claims import Stated, is_literally, stated
+from dafny_binding.semantics.vacuity.claims import is_literally, stated
 from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion, empty_conclusions
 from dafny_binding.semantics.vacuity.constancy import Constancy, constancy
 from dafny_binding.semantics.vacuity.flow import Source, sources
@@ -96,15 +96,14 @@ def vacuity(symbol: Symbol) -> Vacuity:
         elif conflict is None:
             found = _of_conclusions(symbol)
         else:
-            found = _NONE if _is_never_to_be_called(symbol, contract) else Vacuity(conflict)
+            found = _of_circles(symbol) if _is_never_to_be_called(symbol, contract) else Vacuity(conflict)
         if conflict is not None or lacks_ancestor(symbol.parent.module):
             return found
         constant = constancy(symbol, contract)
         unmet = None if found.is_total else unmet_promise(symbol, contract)
         told: set[n.Node | None] = {empty.clause for empty in found.empty}
         told.update([placed.clause for placed, _ in found.trivial if found.is_total])
-        claims = [claim for claim in stated(symbol) if claim.part not in told]
-        parts = _vacuous_parts(symbol, claims, contract, is_constant=constant is not None)
+        parts = _vacuous_parts(symbol, contract, told, is_constant=constant is not None)
         if facts.binding != "exempt" and not found.is_total:
             parts += pinned_inputs(symbol, contract)
         return found._replace(parts=tuple(parts), constant=constant, unmet=unmet)
@@ -139,6 +138,13 @@ def _of_conclusions(symbol: Symbol) -> Vacuity:
     return Vacuity(is_total=is_total, empty=tuple(empty))
 
 
+def _of_circles(symbol: Symbol) -> Vacuity:
+    """A lemma that supposes a false conclusion looks like a proof by contradiction, and is only a circle."""
+    found = _of_conclusions(symbol)
+    is_circle = all(empty.ground == "hypothesis" and not is_literally(empty.claim, "false") for empty in found.empty)
+    return found if is_circle else _NONE
+
+
 def _is_closed_off(symbol: Symbol) -> bool:
     """As in `constructor {:axiom} () requires false`, the way to say that only native code makes such objects."""
     return is_declared_assumption(symbol) and implementation(symbol) is None and _requires_false(symbol)
@@ -160,15 +166,20 @@ def _is_never_to_be_called(symbol: Symbol, contract: Premises) -> bool:
         return _requires_false(symbol) or not (second.empty_parameter() or second.conflict())
 
 
-def _vacuous_parts(symbol: Symbol, claims: list[Stated], inquiry: Inquiry, *, is_constant: bool) -> list[VacuousPart]:
-    """A claim that Dafny reads otherwise than it looks is judged no further."""
+def _vacuous_parts(
+    symbol: Symbol, inquiry: Inquiry, told: set[n.Node | None], *, is_constant: bool
+) -> list[VacuousPart]:
+    """A claim that Dafny reads otherwise than it looks is judged no further.
+
+    Of a clause that is `told` to be trivial, only such a slip is news: it is the cause, and has a fix.
+    """
     found: list[VacuousPart] = []
     plain = []
-    for claim in claims:
+    for claim in stated(symbol):
         slips: list[VacuousPart] = [*swallowed(symbol, claim), *exists_implies(symbol, claim)]
         slips += old_references(symbol, claim, inquiry)
         found += slips
-        if not slips and not (is_constant and claim.keyword == "body"):
+        if not slips and claim.part not in told and not (is_constant and claim.keyword == "body"):
             found += self_comparisons(symbol, claim)
             plain.append(claim)
     # An `assert` in a function is met twice: as a claim, and as a part of the body.

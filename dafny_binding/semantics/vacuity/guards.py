@@ -24,8 +24,12 @@ _MAX_QUESTIONS = 48
 _MAX_FOUND = 5
 _WORD = re.compile(r"[^\W\d][\w'?]*")
 _MEASURE = re.compile(rf"\|?{_WORD.pattern}(\||\.Length)?")
+_MEASURE_OR_NUMBER = re.compile(rf"{_MEASURE.pattern}|\d+")
 _PLAIN = (n.Literal, n.Unary, n.Binary, n.Logical, n.Comparison, n.Cardinality)
-_SIGNS_IN_PROOFS = ("==>", "<==", "forall", "exists", "if")
+_SIGNS = re.compile(r"==>|<==|\|\||forall|exists|if|match|set|map")
+# A longer expression is not searched for signs, or each level of a deep one would be searched again.
+_MAX_SEARCHED = 500
+_SIGNS_IN_PROOFS = re.compile("==>|<==|forall|exists|if")
 
 
 class DeadGuard(NamedTuple):
@@ -63,7 +67,8 @@ class _Search:
 
     def look_into(self, claim: Stated) -> None:
         text = self._symbol.text(claim.expression)
-        if not (claim.is_specification or claim.keyword == "forall" or any(s in text for s in _SIGNS_IN_PROOFS)):
+        is_range = claim.keyword == "forall"
+        if not (is_range or (_SIGNS if claim.is_specification else _SIGNS_IN_PROOFS).search(text)):
             return
         self._claim, self._pending = claim, [(claim.expression, self._situation(claim))]
         while self._pending and self._questions and len(self.found) < _MAX_FOUND:
@@ -77,7 +82,15 @@ class _Search:
         situation = Situation("before" if is_precondition or symbol.is_function else "after", (), is_granted)
         if is_precondition or (self._is_postcondition(claim) and symbol.kind != "lemma"):
             return situation.under(*self._earlier_clauses[claim.part])
-        return situation
+        return situation.under(
+            *[Condition(part) for earlier in claim.earlier for part in conjuncts(earlier) if self._is_bound(part)]
+        )
+
+    def _is_bound(self, claim: n.Expr) -> bool:
+        """As in `0 <= i <= n`. The rest of what a loop keeps is costly to translate, and seldom rules a guard out."""
+        return isinstance(claim, n.Comparison) and all(
+            _MEASURE_OR_NUMBER.fullmatch(self._symbol.text(x)) for x in claim.operands
+        )
 
     @cached_property
     def _earlier_clauses(self) -> dict[n.Node, tuple[Circumstance, ...]]:
@@ -94,6 +107,9 @@ class _Search:
 
     def _visit(self, node: n.Node, situation: Situation) -> None:
         if isinstance(node, n.Name | n.Literal | n.Lambda | n.Builtin | n.TypeExpr):
+            return
+        is_short = node.end - node.start < _MAX_SEARCHED and not isinstance(node, n.Quantifier)
+        if is_short and not _SIGNS.search(self._symbol.piece.text, node.start, node.end):
             return
         if sides := implication(node):
             self._implication(*sides, "antecedent", situation)
@@ -198,7 +214,7 @@ class _Search:
         self._questions -= 1
         supposed = [Condition(part, role != "disjunct") for part in parts]
         inquiry.refuel()
-        if not inquiry.rules_out(supposed, situation, at_a_glance=role != "case"):
+        if not inquiry.rules_out(supposed, situation, at_a_glance=not (role == "case" or self._needs_instances(parts))):
             return False
         with Inquiry(symbol, is_switch) as second:
             if not second.rules_out(supposed, situation):
@@ -209,6 +225,12 @@ class _Search:
             others = tuple([condition for condition in conditions if condition not in supposed])
             self.found.append(DeadGuard(role, parts[0].start, parts[-1].end, own, others, premises))
         return True
+
+    def _needs_instances(self, parts: Sequence[n.Expr]) -> bool:
+        """Whether a promise's guard is about elements, of which a precondition may say something for all."""
+        if not self._is_postcondition(self._claim) or not any("[" in self._symbol.text(part) for part in parts):
+            return False
+        return any("forall" in owner.text(clause) for owner, clause in clauses(self._symbol, "requires"))
 
     def _is_open_range(self, parts: Sequence[n.Expr], situation: Situation) -> bool:
         """Most guards are `0 <= i < n` with nothing known of `n`, and need no reasoner."""

@@ -1,7 +1,8 @@
-"""Lines that are set out as a list of conjuncts, of which an arrow or a `forall` in one takes in the others."""
+"""Lines set out as a list of conjuncts, of which an arrow, a `forall` or an `else` in one takes in the others."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from dafny_binding.semantics.symbols import Symbol
@@ -10,6 +11,7 @@ from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
 
 _ARROWS = ("==>", "<==>")
+_LISTED_IF = re.compile(r"(^|&&[ \t]*)if\b")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -37,7 +39,8 @@ _Row = list[_Operand]
 
 def swallowed(symbol: Symbol, claim: Stated) -> Iterator[Swallowed]:
     written = symbol.text(claim.expression)
-    if "&&" not in written or not ("forall" in written or ("\n" in written and "==>" in written)):
+    is_listed = "\n" in written and ("==>" in written or _LISTED_IF.search(written))
+    if "&&" not in written or not (is_listed or "forall" in written):
         return
     layout = _Layout(symbol.piece.text)
     seen: set[n.Node] = set()
@@ -50,6 +53,8 @@ def swallowed(symbol: Symbol, claim: Stated) -> Iterator[Swallowed]:
                 ranged.add(node.body)
         elif isinstance(node, n.Binary) and node.operator in _ARROWS and node not in seen:
             found = layout.beside_arrow(node, layout.operands(node, seen), has_range=node in ranged)
+        elif isinstance(node, n.IfExpr):
+            found = layout.under_else(node)
         if found:
             yield found
             return
@@ -116,6 +121,20 @@ class _Layout:
         elif "\n" in self._text[quantifier.start : neighbour.start]:
             return None
         return Swallowed("forall", quantifier.start, last.end, neighbour.node)
+
+    def under_else(self, choice: n.IfExpr) -> Swallowed | None:
+        """A line that goes on with the list of which the `if` is an item, and that only its last branch claims."""
+        last = choice.otherwise
+        if last.end != choice.end or not self._text[: choice.start].rstrip(" \t").endswith("&&"):
+            return None
+        operands = self.operands(last, set())
+        column = self._column(choice.start)
+        if self._column(operands[0].start) <= column:
+            return None
+        for before, operand in pairwise(operands):
+            if operand.starts_line and operand.joint == "&&" and self._column(operand.start) == column:
+                return Swallowed("else", choice.start, before.end, operand.node)
+        return None
 
     def _parts(self, whole: _Operand, operator: str, nodes: tuple[n.Expr, ...]) -> list[_Operand]:
         found = []
