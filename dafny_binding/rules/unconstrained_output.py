@@ -49,7 +49,7 @@ def _lowered(finding: Finding, symbol: Symbol, output: DeclaredOutput, *, is_par
     if symbol.world.is_paired:
         return finding
     # A lemma shows that there is such a value, and any will do for a field of which it says nothing.
-    if is_part and is_lemma(symbol):
+    if is_part and is_lemma(symbol) and output.shape is None:
         return evolve(finding, severity="hint")
     comes_from_outside = is_passed_on(symbol, output.node) or (is_part and external_source(symbol))
     return evolve(finding, severity="hint") if is_taken_on_trust(symbol) or comes_from_outside else finding

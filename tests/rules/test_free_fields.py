@@ -171,6 +171,9 @@ def test_a_free_field_of_a_witness_is_a_hint():
         //                           ^ unconstrained-output hint: `p.high`
         method Lower(n: int) returns (p: Pair) ensures p.low < n { p := Pair(n - 1, 0); }
         //                            ^ unconstrained-output warning: `p.high`
+        class Span { ghost var low: int  ghost var high: int }
+        ghost method Widen(s: Span) modifies s ensures s.low < old(s.low) { s.low := s.low - 1; }
+        //                                   ^ unconstrained-output warning: `s.high`
         """,
         only={"unconstrained-output"},
     )
