@@ -345,6 +345,9 @@ EXPECTATIONS = {
     "var t := x + 1; if t == 0 { expect false; } r := x * x;": "information",
     'var t := x * x; expect t < 65536, "too large"; r := t;': "information",
     "r := x * x; expect -LIMIT <= r <= LIMIT;": "information",
+    "r := x * x; assert r == Square(x); expect r == Square(x);": "information",
+    "r := x * x; assert r == Square(x); r := 0; expect r == Square(x);": "warning",
+    "r := x; assert r == x; expect r == Square(x);": "warning",
     "expect r < 0;": "warning",
     "expect 200 < r < 100;": "warning",
 }

@@ -1,5 +1,6 @@
 """What an `expect` stands in for: the proof of a postcondition, or a check that the proof can do without."""
 
+from itertools import pairwise
 from typing import Literal, TypeGuard
 
 from dafny_binding.semantics.components import component
@@ -7,7 +8,7 @@ from dafny_binding.semantics.names.resolution import resolution, resolved
 from dafny_binding.semantics.names.signatures import postconditions, signature
 from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.types.model import BOOL
-from dafny_binding.semantics.vacuity.claims import is_literally
+from dafny_binding.semantics.vacuity.claims import is_literally, tokens
 from dafny_binding.semantics.vacuity.flow import THIS, sources
 from dafny_binding.semantics.vacuity.occurrences import promises
 from dafny_binding.semantics.vacuity.outputs import depends_on, outputs
@@ -27,7 +28,7 @@ def expectation(symbol: Symbol, statement: n.Node) -> Literal["expect", "run-tim
         return "run-time-check"
     if promises_nothing(symbol):
         return "test"
-    if not isinstance(statement, n.Claim):
+    if not isinstance(statement, n.Claim) or statement in _repeats_of_assertions(symbol):
         return "run-time-check"
     if component(symbol).binding == "exempt" and not symbol.is_function:
         # Whoever calls it takes its postcondition for proved.
@@ -45,6 +46,19 @@ def expectation(symbol: Symbol, statement: n.Node) -> Literal["expect", "run-tim
 def promises_nothing(routine: Symbol) -> bool:
     """Whether a method neither has a postcondition nor owes one, as `Main` and tests do."""
     return not routine.is_function and not postconditions(routine) and component(routine).binding == "exempt"
+
+
+@per_symbol
+def _repeats_of_assertions(symbol: Symbol) -> set[n.Stmt]:
+    """The statements that claim what an `assert` has just proved, as is done to test the compiled code too."""
+    found: set[n.Stmt] = set()
+    blocks = [node for node in walk(symbol.declaration) if isinstance(node, n.Block)]
+    for before, after in [pair for block in blocks for pair in pairwise(block.statements)]:
+        if not isinstance(before, n.Claim) or not isinstance(after, n.Claim):
+            continue
+        if before.keyword == "assert" and tokens(symbol, before.condition) == tokens(symbol, after.condition):
+            found.add(after)
+    return found
 
 
 def _is_about_output(symbol: Symbol, condition: n.Expr) -> bool:
