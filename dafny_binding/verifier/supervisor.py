@@ -200,6 +200,8 @@ class _Tree:
     def end(self, process: "subprocess.Popen[bytes]") -> None:
         import psutil
 
+        # A process can die of being suspended, as in an orphaned group, and then its children cannot be found.
+        self._look()
         # A suspended process cannot start a solver between the last look and its end.
         suspended: set[psutil.Process] = set()
         while fresh := self._members - suspended:

@@ -15,6 +15,7 @@ import pytest
 from attrs import evolve
 
 from dafny_binding.verifier import Cancelled, Request, RunVerdict, SourceFile, processes, stop_all, verify, verify_async
+from dafny_binding.verifier.supervisor import _Tree
 from tests.verifier.support import survivors, wait_until
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -180,5 +181,20 @@ def test_killing_the_caller_ends_the_run(fake, report, scratch, code):
     with start_caller(fake, report, f"from dafny_binding.verifier import processes; {code}") as caller:
         caller.kill()
     wait_until(lambda: not list(scratch.iterdir()))
-    # POSIX hangs up on an orphaned group with a suspended member, and then nobody waits for the solver's end.
-    wait_until(lambda: not survivors(report))
+    assert survivors(report) == []
+
+
+@posix_only
+def test_a_new_solver_is_ended_though_dafny_dies_of_being_suspended(fake, report, tmp_path, monkeypatch):
+    source = tmp_path / "hang.dfy"
+    source.write_text(f"hang {report}", encoding="utf-8")
+    family = _Tree(look_seconds=3600)
+    # The shell holds Dafny back, so that the one look that `watch` takes comes before there is a solver.
+    command = ["sh", "-c", 'read go; exec "$@"', "sh", *fake.command, "verify", str(source)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {"TMPDIR": str(tmp_path)}) as dafny:
+        family.watch(dafny.pid)
+        dafny.stdin.close()
+        wait_until(report.exists)
+        monkeypatch.setattr(psutil.Process, "suspend", lambda _: (dafny.kill(), dafny.wait()))
+        family.end(dafny)
+    assert survivors(report) == []
