@@ -198,3 +198,13 @@ def test_a_request_that_waits_is_answered_when_its_document_is_closed(editor, tm
     closing = {"method": "textDocument/didClose", "params": {"textDocument": {"uri": library.uri}}}
     send_together(editor, new_first_line(library, 10), asking(library, "closed", "codeLens"), closing)
     assert answer(editor, "closed")["result"] == []
+
+
+@pytest.mark.parametrize(("slip", "code"), [("x < 0", "impossible-requires"), ("x < 0 ==> Big(x)", "vacuous-clause")])
+def test_a_finding_goes_with_the_key_that_mends_it_and_is_never_shown_twice(typist, slip, code):
+    text = USER + "lemma L(x: nat) requires %s ensures Big(x) { }\n"
+    typist.write(text % slip)
+    assert places(typist.pause()).count((6, code)) == 1
+    assert places(typist.write(text % slip + " ")).count((6, code)) == 1
+    assert places(typist.write((text % slip).replace("{ }", "{  }") + " ")).count((6, code)) == 1
+    assert (6, code) not in places(typist.write((text % slip.replace("<", ">")).replace("{ }", "{  }") + " "))

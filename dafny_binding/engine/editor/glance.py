@@ -42,7 +42,8 @@ def glance(checker: Checker, before: Analysis, loaded: Loaded, edits: Sequence[T
     components, found, crash = before.components, list(syntax_error(world)), None
     if edited and (judged := checker.judge_if_quick(edited, JUDGING_SECONDS)):
         name = edited.qualified_name
-        redone = registry.codes(registry.RoutineRule) | registry.codes(registry.GateRule)
+        rerun = [*registry.rules(registry.RoutineRule), *registry.rules(registry.GateRule)]
+        redone = {code for rule in rerun for code in rule.codes}
         earlier = [finding for finding in earlier if finding.component != name or finding.code not in redone]
         others = [facts for facts in components if facts.symbol.qualified_name != name]
         components, found, crash = others + judged.components, found + judged.findings, judged.crash
