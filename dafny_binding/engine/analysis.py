@@ -14,7 +14,7 @@ from dafny_binding.rules import registry
 from dafny_binding.rules.findings import Finding, RuleOptions
 from dafny_binding.rules.skipped_proof import Account, account
 from dafny_binding.semantics.components import ComponentFacts, component
-from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.symbols import Symbol, per_symbol
 from dafny_binding.semantics.trust.reliance import reliance
 from dafny_binding.semantics.world import Spec, World
 from dafny_binding.syntax import Program
@@ -131,7 +131,10 @@ def _judge_all(symbols: Iterable[Symbol], options: RuleOptions) -> tuple[list[Co
     for symbol in symbols:
         judged: _Judged | None = symbol.memo.get(_Judged)
         if judged is None:
-            if not symbol.is_routine or not symbol.name:
+            if not symbol.name:
+                continue
+            if not symbol.is_routine:
+                parts.append(_definition_findings(symbol))
                 continue
             judged = symbol.memo[_Judged] = _judge(symbol, options)
         components.append(judged.facts)
@@ -154,6 +157,11 @@ def _judge(symbol: Symbol, options: RuleOptions) -> _Judged:
         return _Judged(ComponentFacts(symbol, "unknown", (), (), False), _Found([], crash))
     checks = [partial(rule.check, facts, options) for rule in registry.rules(registry.RoutineRule)]
     return _Judged(facts, _run(checks, facts))
+
+
+@per_symbol
+def _definition_findings(symbol: Symbol) -> _Found:
+    return _run([partial(rule.check, symbol) for rule in registry.rules(registry.DefinitionRule)], None)
 
 
 def _gate_findings(facts: ComponentFacts) -> _Found:

@@ -42,8 +42,11 @@ def fixes_for(
         fixes += _clause_fixes(symbol, advice or _quick_advice(symbol))
     if symbol is not None and finding.code == "unconstrained-output":
         fixes += frame_fixes(symbol, finding)
-    if symbol is not None and finding.code in ("vacuous-clause", "trivial-ensures", "impossible-ensures"):
+    if symbol is not None and finding.code in ("trivial-ensures", "impossible-ensures"):
         fixes += corrections(symbol, finding)
+    # It may be in a type or a constant, and so have no routine.
+    if finding.code == "vacuous-clause" and isinstance(finding.place.anchor, Symbol):
+        fixes += corrections(finding.place.anchor, finding)
     if symbol is not None and finding.code == "ignored-input":
         fixes += filter(None, [stored_inputs_fix(symbol)])
     if symbol is not None and answers_to(finding.code, finding.message)[-1] == "unbound-ensures":

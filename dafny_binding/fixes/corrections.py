@@ -12,7 +12,7 @@ from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import signature
 from dafny_binding.semantics.symbols import Symbol
 from dafny_binding.semantics.vacuity.claims import stated
-from dafny_binding.semantics.vacuity.contracts import vacuity
+from dafny_binding.semantics.vacuity.contracts import vacuity, vacuous_parts
 from dafny_binding.semantics.vacuity.flow import Read, sources
 from dafny_binding.semantics.vacuity.layout import Swallowed
 from dafny_binding.semantics.vacuity.slips import ExistsImplies, OldReference, SelfComparison, self_comparisons
@@ -34,7 +34,7 @@ def corrections(symbol: Symbol, finding: Finding) -> Iterator[Fix]:
     if finding.code == "impossible-ensures":
         yield from _reads_this(symbol)
         return
-    for part in vacuity(symbol).parts:
+    for part in vacuous_parts(symbol):
         if finding_for(symbol, part).place != finding.place:
             continue
         # A predicate that the `exists` calls may have other users, which mean the implication.

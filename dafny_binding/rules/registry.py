@@ -27,7 +27,7 @@ from dafny_binding.rules.syntax_error import syntax_error
 from dafny_binding.rules.trivial_ensures import trivial_ensures
 from dafny_binding.rules.unbound import unbound
 from dafny_binding.rules.unconstrained_output import unconstrained_output
-from dafny_binding.rules.vacuous_clause import vacuous_clause
+from dafny_binding.rules.vacuous_clause import vacuous_clause, vacuous_definition
 from dafny_binding.rules.vacuous_proof import vacuous_proof
 from dafny_binding.rules.verification_error import verification_error
 from dafny_binding.rules.verification_warning import verification_warning
@@ -76,6 +76,13 @@ class RoutineRule(Rule):
 
 
 @frozen
+class DefinitionRule(Rule):
+    """A static rule about a type's constraint or a constant's value, cached likewise."""
+
+    check: Callable[[Symbol], Iterable[Finding]]
+
+
+@frozen
 class BehaviourRule(Rule):
     """A rule about what running a contract has shown. It is silent beside a static finding that it `repeats`."""
 
@@ -115,6 +122,7 @@ RULES: tuple[Rule, ...] = (
     RoutineRule(("impossible-ensures",), impossible_ensures),
     RoutineRule(("ignored-input",), ignored_input),
     RoutineRule(("restated-spec",), restated_spec),
+    DefinitionRule(("vacuous-clause",), vacuous_definition),
     ProgramRule(("skipped-proof",), skipped_proof),
     BehaviourRule(("wrong-ensures",), wrong_ensures),
     BehaviourRule(("body-breaks-ensures",), body_breaks_ensures),

@@ -8,7 +8,7 @@ from dafny_binding.semantics.components import ComponentFacts
 from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.vacuity.contracts import VacuousPart, vacuity
+from dafny_binding.semantics.vacuity.contracts import VacuousPart, vacuous_parts
 from dafny_binding.semantics.vacuity.guards import DeadGuard
 from dafny_binding.semantics.vacuity.layout import Swallowed
 from dafny_binding.semantics.vacuity.pinning import PinnedInput
@@ -27,8 +27,12 @@ _CONSEQUENCES = {
 
 
 def vacuous_clause(facts: ComponentFacts, _: RuleOptions) -> Iterator[Finding]:
-    for part in vacuity(facts.symbol).parts:
-        yield finding_for(facts.symbol, part)
+    return vacuous_definition(facts.symbol)
+
+
+def vacuous_definition(symbol: Symbol) -> Iterator[Finding]:
+    for part in vacuous_parts(symbol):
+        yield finding_for(symbol, part)
 
 
 def finding_for(symbol: Symbol, part: VacuousPart) -> Finding:

@@ -9,6 +9,7 @@ from tests.dafny import DATA, all_findings
 from tests.fixes.support import analyse, codes, offered
 
 SEARCH = "predicate Has(s: seq<int>, x: int) {{ exists i :: {} }}"
+TYPE = "type WithZero = s: seq<int> | exists i :: {} witness [0]"
 SET = """
 class Cell {{ var v: int  function Value(): int reads this {{ v }} }}
 method M(a: array<int>, c: Cell, d: Cell) requires a.Length > 1 modifies a, c
@@ -29,6 +30,7 @@ def mended(text):
         (SEARCH, "(0 <= i < |s|) /* ==> */ ==> s[i] == x || x < 0", "(0 <= i < |s|) /* ==> */ && (s[i] == x || x < 0)"),
         (SEARCH, "i == 0 || i == 1 ==> (i < x ==> x in s)", "(i == 0 || i == 1) && (i < x ==> x in s)"),
         (SEARCH, "s[i] == x <== 0 <= i < |s|", "0 <= i < |s| && s[i] == x"),
+        (TYPE, "0 <= i < |s| ==> s[i] == 0", "0 <= i < |s| && s[i] == 0"),
         (SET, "a[1] == old(a)[1]", "a[1] == old(a[1])"),
         (SET, "a[1..] == old(a)[1..]", "a[1..] == old(a[1..])"),
         (SET, "c.v <= old(c).v", "c.v <= old(c.v)"),

@@ -11,6 +11,7 @@ from tests.dafny import reported
 FORMS = [
     ["const K := 1", "const K := 0", "const K := assume false; 1", ""],
     ["type T = x: int | x > K witness 9", "type T = int", "type T = x: int | x > 100 witness 101"],
+    ["", "type U = x: T | x < 1 ==> F(x) > 0 witness *", "const Ok := K > 0 ==> F(K) > 0"],
     ["function F(x: int): int", "function F(x: int): int { x }", "function F(x: int): int { G(x) }", ""],
     ["", "function G(x: int): int { K }", "function {:verify false} G(x: int): int { F(x) }"],
     ["predicate P(x: int, y: int) { y > F(x) }", "predicate P(x: int, y: int) { x > K }", ""],

@@ -25,6 +25,7 @@ POSITIONS = [
     "predicate Q{inputs} {{ x < 10 && P(2) && ({claim}) }}",
     "predicate Q{inputs} requires x < 10 {{ P(1) && forall k :: P(k) ==> var z := k; P(z) && ({claim}) }}",
     "function F{inputs}: int requires x < 10 {{ assert {claim}; 1 }}",
+    "method M{inputs} requires x < 10 {{ ghost var k :| k == 1 && ({claim}); }}",
     "trait T {{ method M{inputs} returns (r: int) requires x < 10 ensures r > x ensures {claim} }}",
     "lemma L{inputs} requires x < 10 }} module B refines A {{ lemma L... ensures {claim} {{ }}",
 ]
@@ -88,6 +89,47 @@ def test_a_vacuous_claim_is_found_in_every_position(claim):
 def test_its_look_alike_is_left_alone(claim):
     for position in POSITIONS:
         assert codes(position.format(inputs=INPUTS, claim=claim)) == [], position
+
+
+DEFINITIONS = [
+    "type T = s: seq<int> | {claim} witness *",
+    "type T = s: seq<int> | |s| > 1 && ({claim}) witness *",
+    "ghost const s: seq<int>  ghost const Fact0 := {claim}",
+    "class C {{ const s: seq<int>  ghost const ok: bool := P(0) && ({claim}) }}",
+]
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ("exists i :: 0 <= i < |s| ==> s[i] == 0", "exists i :: 0 <= i < |s| && s[i] == 0"),
+        ("forall i :: |s| <= i < 0 ==> P(s[i])", "forall i :: 0 <= i < |s| ==> P(s[i])"),
+        ("|s| < 0 ==> P(1)", "|s| < 4 ==> P(1)"),
+        ("s[0] <= s[0]", "s[0] <= s[1]"),
+        ("s == [1] || (|s| > 3 && |s| < 2)", "s == [1] || (|s| > 3 && |s| < 9)"),
+    ],
+)
+def test_a_type_and_a_constant_make_claims_too(slip, meant):
+    for position in DEFINITIONS:
+        assert codes(position.format(claim=slip)) == ["vacuous-clause"], position
+        assert codes(position.format(claim=meant)) == [], position
+
+
+def test_a_constraint_is_not_taken_to_hold_of_its_own_variable():
+    assert codes("newtype N = x: int | (x < 0 ==> P(x)) && 0 <= x witness *") == []
+    assert codes("newtype N = x: int | 0 <= x && (x < 0 ==> P(x))") == ["vacuous-clause"]
+    assert codes("type T = x: nat | x < 0 ==> P(x)") == ["vacuous-clause"]
+
+
+def test_a_constant_that_is_set_by_others_is_left_alone():
+    assert codes("const Trace := Debug ==> P(1)") == []
+    assert codes("const Size := 0  const All := set i | 0 <= i < Size") == []
+
+
+def test_the_range_of_a_forall_statement_holds_in_its_conclusion():
+    lemma = "lemma L(n: nat) {{ forall i | 0 <= i < n ensures {} ==> P(i) {{ }} }}"
+    assert codes(lemma.format("i > n")) == ["vacuous-clause"]
+    assert codes(lemma.format("i > 3")) == []
 
 
 def test_the_message_names_what_rules_a_guard_out():

@@ -188,7 +188,7 @@ class _Promise:
         raise Undefined(f"`{self.symbol.name}` has no body, and nothing was found that meets its postcondition")
 
     def _parts(self, context: Context, *keywords: str) -> list[n.Expr]:
-        written = [placed.clause for placed in clauses(self.symbol, *keywords)] if self.symbol.is_routine else []
+        written = [placed.clause for placed in clauses(self.symbol, *keywords)]
         for clause in written:
             self.machine.take_in(clause)
             context.part(clause)

@@ -63,7 +63,9 @@ def signature(symbol: Symbol) -> Signature:
 
 
 def clauses(symbol: Symbol, *keywords: str) -> list[PlacedClause]:
-    """A routine's clauses with these keywords, the inherited ones first."""
+    """A routine's clauses with these keywords, the inherited ones first. Any other declaration has none."""
+    if not symbol.is_routine:
+        return []
     return [
         PlacedClause(version, clause)
         for version in reversed(versions(symbol))

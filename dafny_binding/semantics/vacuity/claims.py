@@ -1,21 +1,24 @@
-"""Everything that a routine's own text claims, wherever it stands."""
+"""Everything that a declaration's own text claims, wherever it stands."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dafny_binding.semantics.names.resolution import resolution
+from dafny_binding.semantics.names.resolution import field_type, resolution
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.model import BOOL
 from dafny_binding.syntax import children, token_texts
+from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
 _CLAIMING = frozenset({"requires", "ensures", "invariant", "yield requires", "yield ensures"})
 _IN_BODIES = frozenset({"assert", "assume", "expect", "invariant", "forall"})
+_COMPOUND = (n.Binary, n.Logical, n.Comparison, n.Unary, n.Quantifier, n.Let, n.IfExpr, n.MatchExpr)
 
 
 class Stated(NamedTuple):
-    """An expression after a `keyword`, or with `body` a function's definition. `part` is its clause or its body.
+    """An expression after a `keyword`, or with `body` a definition. `part` is its clause or its body.
 
-    An invariant has the `earlier` ones of its loop.
+    An invariant has the `earlier` ones of its loop, and the `ensures` of a `forall` statement has its ranges there.
     """
 
     keyword: str
@@ -31,6 +34,10 @@ class Stated(NamedTuple):
 
 def stated(symbol: Symbol) -> Iterator[Stated]:
     """In the order of the text. What a refinement inherits is judged where it is written."""
+    if not symbol.is_routine:
+        if claim := defining_claim(symbol):
+            yield Stated("body", claim, claim)
+        return
     routine = symbol.routine
     for clause in routine.clauses:
         if clause.keyword in _CLAIMING:
@@ -39,10 +46,22 @@ def stated(symbol: Symbol) -> Iterator[Stated]:
         return
     if isinstance(routine.body, n.Expr):
         yield Stated("body", routine.body, routine.body)
-    if not _IN_BODIES.isdisjoint(symbol.piece.words):
+    if not _IN_BODIES.isdisjoint(symbol.piece.words) or ":|" in symbol.piece.text:
         for body in (routine.body, routine.by_method):
             if body is not None:
                 yield from _in_statements(body)
+
+
+def defining_claim(symbol: Symbol) -> n.Expr | None:
+    """The constraint of a subset type or a newtype, or the value of a `bool` constant that is more than a switch."""
+    declaration = symbol.declaration
+    if declaration.damage:
+        return None
+    if isinstance(declaration, d.TypeDeclaration):
+        return declaration.constraint
+    if isinstance(declaration, d.Field) and isinstance(declaration.value, _COMPOUND) and field_type(symbol) == BOOL:
+        return declaration.value
+    return None
 
 
 def is_resolved(symbol: Symbol, claim: Stated) -> bool:
@@ -88,9 +107,13 @@ def _in_statements(body: n.Expr | n.Block) -> Iterator[Stated]:
             earlier.update({clause: claims[:position] for position, clause in enumerate(invariants)})
         elif isinstance(node, n.Claim):
             yield Stated(node.keyword, node.condition, body)
+        elif isinstance(node, n.VarDecl | n.Assign) and node.operator == ":|" and isinstance(body, n.Block):
+            yield Stated(":|", node.values[0], body)
         elif isinstance(node, n.Clause) and node.keyword in _CLAIMING:
             yield Stated(node.keyword, node.expressions[0], body, earlier.get(node, ()))
         elif isinstance(node, n.Forall) and any(binder.range for binder in node.binders):
+            ranges = tuple([binder.range for binder in node.binders if binder.range])
+            earlier.update(dict.fromkeys(node.clauses, ranges))
             # The statement's range is judged as that of a quantifier is.
             start, end = node.binders[0].start, node.binders[-1].end
             quantifier = n.Quantifier(start, end, "forall", node.binders, n.Literal(end, end, "bool", "true"))

@@ -19,7 +19,7 @@ from dafny_binding.semantics.reasoner import Premises, Triviality
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.reasoner.promises import Promises, Unmet
 from dafny_binding.semantics.symbols import Symbol, per_symbol
-from dafny_binding.semantics.vacuity.claims import is_literally, stated
+from dafny_binding.semantics.vacuity.claims import defining_claim, is_literally, stated
 from dafny_binding.semantics.vacuity.conclusions import EmptyConclusion, empty_conclusions
 from dafny_binding.semantics.vacuity.constancy import Constancy, constancy
 from dafny_binding.semantics.vacuity.flow import Source, sources
@@ -107,6 +107,17 @@ def vacuity(symbol: Symbol) -> Vacuity:
         if facts.binding != "exempt" and not found.is_total:
             parts += pinned_inputs(symbol, contract)
         return found._replace(parts=tuple(parts), constant=constant, unmet=unmet)
+
+
+@per_symbol
+def vacuous_parts(symbol: Symbol) -> tuple[VacuousPart, ...]:
+    """Of any declaration: a type's constraint and a `bool` constant make claims too."""
+    if symbol.is_routine:
+        return vacuity(symbol).parts
+    if defining_claim(symbol) is None or lacks_ancestor(symbol.parent.module):
+        return ()
+    with Inquiry(symbol, is_thrifty=True) as inquiry:
+        return tuple(_vacuous_parts(symbol, inquiry, set(), is_constant=False))
 
 
 def _of_component(

@@ -79,7 +79,8 @@ class _Search:
         is_precondition = isinstance(claim.part, n.Clause) and claim.keyword == "requires"
         # An iterator's state changes between its steps.
         is_granted = not is_precondition and symbol.kind != "iterator"
-        situation = Situation("before" if is_precondition or symbol.is_function else "after", (), is_granted)
+        is_on_entry = is_precondition or symbol.is_function or not symbol.is_routine
+        situation = Situation("before" if is_on_entry else "after", (), is_granted)
         if is_precondition or (self._is_postcondition(claim) and symbol.kind != "lemma"):
             return situation.under(*self._earlier_clauses[claim.part])
         return situation.under(
@@ -201,7 +202,8 @@ class _Search:
         inner = body.body if isinstance(body, n.Let) else body
         is_conjunction = isinstance(inner, n.Logical) and inner.operator == "&&"
         is_in_contract = isinstance(self._claim.part, n.Clause)
-        is_in_predicate = self._claim.keyword == "body" and signature(self._symbol).result == BOOL
+        is_boolean = not self._symbol.is_routine or signature(self._symbol).result == BOOL
+        is_in_predicate = self._claim.keyword == "body" and is_boolean
         is_judged = is_conjunction and (is_in_contract or is_in_predicate)
         if not (is_judged and isinstance(body, n.Expr) and self._is_dead("case", conjuncts(body), situation)):
             self._pending.append((body, situation))
