@@ -62,6 +62,7 @@ def _advice(symbol: Symbol, unmet: Unmet) -> str:
         frame = "a `reads` clause" if function.is_static else "`reads this`"
         return f"`{function.name}` has no `reads`, so it is the same in every state. Give it {frame}."
     is_stateful = symbol.kind == "method" and not is_lemma(symbol) and not symbol.is_static
-    if is_stateful and _expects_change(unmet):
+    is_held_still = any("unchanged" in owner.text(clause) for owner, clause in unmet.clauses)
+    if is_stateful and _expects_change(unmet) and not is_held_still:
         return "Correct the clause, or add to `modifies` what it is to change."
     return "Correct the clause."

@@ -32,6 +32,12 @@ IMPOSSIBLE = """
     method M(c: Cell, n: nat) returns (r: nat) requires c.v > 0 ensures r < n
     method M(c: Cell) modifies c ensures c.Count() == old(c.Count()) + 1
     method M(c: Cell) ensures c.v == old(c.v) + 1
+    method M(c: Cell) modifies c ensures unchanged(c) ensures c.v == old(c.v) + 1
+    method M(c: Cell) modifies c ensures unchanged(c`v) && c.v > old(c.v)
+    method M(a: array<int>) requires a.Length > 0 modifies a ensures unchanged(a) && a[0] == old(a[0]) + 1
+    method M(c: Cell) ensures fresh(c)
+    method M(c: Cell) returns (d: Cell) ensures fresh(d) ensures d == c
+    trait T { method M() returns (t: T) ensures fresh(t) && t == this }
     method M(n: nat) returns (r: nat) ensures r < n { assume false; }
     function F(x: int): nat ensures F(x) < x
     function F(x: int): (r: int) ensures r > x && r < x
@@ -68,6 +74,11 @@ POSSIBLE = """
     method M(c: Cell, n: nat) returns (r: nat) requires c.v > 0 && n == c.v ensures r < n
     method M(c: Cell) modifies c ensures c.Size() == old(c.Size()) + 1
     method M(c: Cell) returns (d: Cell) requires c.v == 0 ensures fresh(d) && d.v == 1
+    method M(c: Cell, d: Cell) modifies c, d ensures unchanged(d) || c.v == old(c.v) + 1
+    method M(c: Cell, d: Cell) requires c != d modifies c, d ensures unchanged(d) && c.v == old(c.v) + 1
+    class Two { var v: int  var w: int  method M() modifies this ensures unchanged(`v) && w == old(w) + 1 }
+    class Own { var me: Own?  constructor() ensures fresh(this) && me == this }
+    method M(c: Cell?) returns (d: Cell?) ensures d == c || fresh(d)
     method M(b: bv2) returns (r: bv2) ensures r == b
     lemma {:axiom} L(x: int) ensures x * x >= 0
     lemma {:axiom} L() ensures forall x: Positive :: x * x > 0

@@ -318,3 +318,9 @@ def test_an_else_takes_in_the_rest_of_a_list():
         """,
         only={"vacuous-clause"},
     )
+
+
+def test_old_round_an_object_of_a_trait_is_the_same_object():
+    method = "trait T {{ var v: int }} method M(t: T) returns (r: int) modifies t ensures r == {} && t.v == 0"
+    assert codes(method.format("old(t).v")) == ["vacuous-clause"]
+    assert codes(method.format("old(t.v)")) == []

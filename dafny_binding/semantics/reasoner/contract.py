@@ -14,6 +14,8 @@ from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, OutOfBudgetError
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS
 from dafny_binding.semantics.reasoner.translation import Translator
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.assignability import is_reference
+from dafny_binding.semantics.types.model import UNKNOWN
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax.operators import conjuncts
 
@@ -218,6 +220,16 @@ class Premises:
         if not self._has_frame:
             self._has_frame = True
             self._learn_frame()
+            self._learn_given()
+
+    def _learn_given(self) -> None:
+        symbol, frame = self._symbol, self._frame("before", None)
+        if symbol.kind not in ("method", "constructor") or "fresh" not in symbol.piece.words:
+            return
+        parameters = [p for p in signature(symbol).parameters if is_reference(frame.shape_of(p))]
+        given = [self._translator.parameter(parameter, frame) for parameter in parameters]
+        has_object = symbol.kind == "method" and not symbol.is_static and is_reference(self._this.declared or UNKNOWN)
+        self._translator.given = [*given, self._this] if has_object else given
 
     def _learn_frame(self) -> None:
         symbol, frame = self._symbol, self._frame("before", None)

@@ -6,13 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
-from dafny_binding.semantics.names.members import representation, unfolded
-from dafny_binding.semantics.names.resolution import Resolution, resolution
+from dafny_binding.semantics.names.members import fields, representation, unfolded
+from dafny_binding.semantics.names.resolution import Resolution, field_type, resolution
 from dafny_binding.semantics.names.signatures import instantiation, versions
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term, TermKind
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, Theories
 from dafny_binding.semantics.symbols import Symbol
-from dafny_binding.semantics.types.model import Type
+from dafny_binding.semantics.types.assignability import is_reference
+from dafny_binding.semantics.types.model import UNKNOWN, Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import nodes as n
 
@@ -22,6 +23,7 @@ HeapState = Literal["earlier", "before", "after"]
 SCALARS = frozenset({"bool", "int", "nat", "real", "char"})
 
 _MAX_TYPE_CHAIN = 16
+_MAX_FIELDS = 12
 _KINDS: dict[str, TermKind] = {"bool": "bool", "int": "int", "nat": "int", "char": "int"}
 
 
@@ -74,10 +76,6 @@ def kind_of(found: Type) -> TermKind:
     return _KINDS.get(shape.name) or ("other" if shape.width is None else "int")
 
 
-def is_reference(shape: Type) -> bool:
-    return shape.symbol.kind in ("class", "iterator") if shape.symbol else shape.name == "object" or bool(shape.rank)
-
-
 def is_heapless(found: Type) -> bool:
     """Whether the type's values are plainly the same whatever has been allocated."""
     shape = representation(found)
@@ -99,6 +97,8 @@ class Guarantees(Theories, ABC):
         self.null = self.make("null")
         self.modified: Sequence[tuple[Term, Type, Symbol | None]] | None = None
         """What the body may modify, each with its type and perhaps its one field. None for anything at all."""
+        self.given: Sequence[Term] = ()
+        """The references that exist on entry, and so are not `fresh`."""
 
     @abstractmethod
     def translate(self, node: n.Expr, frame: Unfolding) -> Term: ...
@@ -162,6 +162,34 @@ class Guarantees(Theories, ABC):
         if may_change is not TRUE:
             after.facts = lambda: self.any_of((may_change, self.same(after, before)))
         return after
+
+    def keeps(self, holder: Term, field: Symbol | None, frame: Unfolding) -> Term:
+        """That a field of an object, or with None the elements of an array, is as it was in the frame's old heap."""
+        op, kind = ("field", kind_of(field_type(field))) if field else ("elements", kind_of(UNKNOWN))
+        earlier = frame.copy()
+        earlier.state = frame.old
+        return self.equal(self.read(op, holder, field, kind, frame), self.read(op, holder, field, kind, earlier))
+
+    def unchanged(self, holder: Term, shape: Type, frame: Unfolding) -> Term:
+        """An atom that implies its fields' equations. It says more, since an object of a trait has other fields too."""
+        if self.heap(frame) == frame.old:
+            return TRUE
+        term = self.make("unchanged", (holder,), (frame.old, frame.state), "bool")
+        held: list[Symbol | None] = [None] if shape.rank else []
+        if shape.symbol and is_reference(shape):
+            held += [field for field in fields(shape.symbol) if field.kind == "var"]
+        if 0 < len(held) <= _MAX_FIELDS:
+            term.facts = lambda: self.implies(term, self.all_of([self.keeps(holder, part, frame) for part in held]))
+        return term
+
+    def fresh(self, value: Term, shape: Type, frame: Unfolding) -> Term:
+        term = self.make("fresh", (value,), (frame.old, frame.state), "bool")
+        if is_reference(shape) and frame.old == "before":
+            term.facts = lambda: self.implies(term, self.negated(self._is_given(value)))
+        return term
+
+    def _is_given(self, value: Term) -> Term:
+        return self.any_of([self.same(value, other) for other in self.given])
 
     def heap(self, frame: Unfolding) -> HeapState:
         """The frame's state, as far as the objects that existed on entry can tell."""

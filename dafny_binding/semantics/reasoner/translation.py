@@ -13,6 +13,7 @@ from dafny_binding.semantics.reasoner.quantifiers import Universal
 from dafny_binding.semantics.reasoner.terms import FALSE, TRUE, Term
 from dafny_binding.semantics.reasoner.theories import COLLECTIONS, FINITE
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.assignability import is_reference
 from dafny_binding.semantics.types.model import BOOL, Type
 from dafny_binding.syntax import declarations as d
 from dafny_binding.syntax import literal_value
@@ -226,8 +227,10 @@ class Translator(Calls):
         return self.construct(None, 0, 1, tuple(map(str, range(len(node.items)))), self._all(node.items, frame))
 
     def _builtin(self, node: n.Builtin, frame: Unfolding) -> Term:
-        if node.label or any(isinstance(operand, n.FieldFrame) for operand in node.operands):
+        if node.label:
             return self._opaque(node, frame)
+        if node.name == "unchanged":
+            return self.all_of([self._unchanged(operand, frame) for operand in node.operands])
         if node.name == "old":
             self.spend(len(frame.values) // 16)
             earlier = frame.copy()
@@ -239,9 +242,18 @@ class Translator(Calls):
             return self.make("multiset", operands, shape) if shape in FINITE else self._opaque(node, frame)
         if node.name == "seq":
             return self.make("tabulated", operands, self.heap(frame))
-        if node.name == "unchanged" and self.heap(frame) == frame.old:
-            return TRUE
+        if node.name == "fresh" and len(operands) == 1:
+            return self.fresh(operands[0], frame.shape_of(node.operands[0]), frame)
         return self.make(node.name, operands, (frame.old, frame.state), "bool")
+
+    def _unchanged(self, entry: n.Expr, frame: Unfolding) -> Term:
+        if not isinstance(entry, n.FieldFrame):
+            return self.unchanged(self.translate(entry, frame), frame.shape_of(entry), frame)
+        field = frame.found.target(entry)
+        if not isinstance(field, Symbol) or (entry.target and not is_reference(frame.shape_of(entry.target))):
+            return self.unknown("bool")
+        holder = self.translate(entry.target, frame) if entry.target else frame.this
+        return self.keeps(holder, field, frame)
 
     def _if(self, node: n.IfExpr, frame: Unfolding) -> Term:
         cases, last = [], node.otherwise

@@ -46,7 +46,9 @@ def narrowings(actual: Type, wanted: Type) -> list[Type]:
 
 def is_reference(found: Type) -> bool:
     found = representation(found)
-    return bool(found.rank) or found.name == "object" or bool(found.symbol and found.symbol.kind in ("class", "trait"))
+    if found.symbol:
+        return found.symbol.kind in ("class", "trait", "iterator")
+    return bool(found.rank) or found.name == "object"
 
 
 def may_hold_references(found: Type, context: Symbol, seen: frozenset[Symbol] = frozenset()) -> bool:

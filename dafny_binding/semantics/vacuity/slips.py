@@ -8,9 +8,9 @@ from dafny_binding.semantics.names.members import representation
 from dafny_binding.semantics.names.resolution import resolution
 from dafny_binding.semantics.names.signatures import clauses, postconditions, signature
 from dafny_binding.semantics.pairing.fingerprint import shape
-from dafny_binding.semantics.reasoner.frames import is_reference
 from dafny_binding.semantics.reasoner.inquiry import Inquiry
 from dafny_binding.semantics.symbols import Symbol
+from dafny_binding.semantics.types.assignability import is_reference
 from dafny_binding.semantics.vacuity.claims import Stated, implication, is_resolved, tokens
 from dafny_binding.syntax import nodes as n
 from dafny_binding.syntax import walk
@@ -168,7 +168,7 @@ def _dereferenced(symbol: Symbol, node: n.Node) -> list[n.Expr]:
             holders += [node.callee.target] if frames and isinstance(node.callee, n.Member) else []
     elif isinstance(node, n.Comparison) and node.operators == ("==",):
         holders = [side for side in node.operands if _is_old_of_variable(symbol, side, node)]
-    return [holder for holder in holders if is_reference(representation(found.type_of(holder)))]
+    return [holder for holder in holders if is_reference(found.type_of(holder))]
 
 
 def _is_old_of_variable(symbol: Symbol, side: n.Expr, equation: n.Comparison) -> bool:
