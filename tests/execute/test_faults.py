@@ -92,7 +92,7 @@ def test_an_ill_typed_expression_has_no_value(condition):
         ("1 % 0 == 1", "a division by zero"),
         ("1.0 / 0.0 == 1.0", "a division by zero"),
         ("var a: array?<int> := null; a.Length == 0", "an expression is not well typed"),
-        ("(iset x: int | x > 0) <= iset{1}", "an expression is not well typed"),
+        ("(iset x: int | x > 0) <= iset{1}", "infinite collections cannot be compared"),
     ],
 )
 def test_what_a_well_typed_program_does_wrong_is_no_bug(condition, reason):

@@ -80,3 +80,17 @@ def test_locations_are_expressions():
         method M(a: array<int>) ensures `x != a`[0] && next`x.0 == next && locals`a != `next }"""
     [reads] = analysed(text).component("C.F").symbol.routine.clauses
     assert type(reads.expressions[1].target).__name__ == "IfExpr"
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("Above(1) == Above(1)", True),
+        ("Above(1) == Above(2)", "infinite collections cannot be compared"),
+        ("Above(2) <= Above(1)", "infinite collections cannot be compared"),
+        ("iset{3} <= Above(1)", "infinite collections cannot be compared"),
+        ("Above(1) + Above(2) == Above(1)", "an infinite collection cannot be listed"),
+    ],
+)
+def test_what_infinite_sets_cannot_answer_is_not_put_down_to_the_program(claim, expected):
+    assert truth(claim, "ghost function Above(n: int): iset<int> { iset k | k > n }") == expected

@@ -11,7 +11,7 @@ from typing import TypeVar
 from dafny_binding.execute.runtime.faults import DIVISION_BY_ZERO, Exhausted, IllFormed, Undefined, Unhashable
 from dafny_binding.execute.runtime.machine import MAX_NUMBER_BITS, Code, Frame, Machine, undefined
 from dafny_binding.execute.runtime.sorts import INTEGRAL, NUMERIC, Sort
-from dafny_binding.execute.runtime.values import Map, Multiset, Value
+from dafny_binding.execute.runtime.values import Infinite, Map, Multiset, Value
 
 Divisor = TypeVar("Divisor", bound=int | Fraction)
 Operation = Callable[[Value, Value], Value]
@@ -115,7 +115,8 @@ def relation(sign: str, sort: Sort) -> Operation:
         return plain
 
     def paid(left: Value, right: Value) -> Value:
-        machine.fuel -= len(right) >> 2
+        if right.__class__ is not Infinite:
+            machine.fuel -= len(right) >> 2
         return plain(left, right)
 
     return paid

@@ -178,7 +178,12 @@ class Infinite:
     def __iter__(self) -> NoReturn:
         raise Undefined("an infinite collection cannot be listed")
 
-    __len__ = __lt__ = __le__ = __gt__ = __ge__ = refuse
+    __len__ = __iter__
+
+    def __le__(self, other: object) -> NoReturn:
+        raise Undefined("infinite collections cannot be compared")
+
+    __lt__ = __gt__ = __ge__ = __le__
 
     def __bool__(self) -> bool:
         return True
