@@ -133,3 +133,12 @@ def test_a_client_that_takes_no_code_actions_gets_commands_or_nothing(start, tmp
     editor.request("workspace/executeCommand", command=first["command"], arguments=first["arguments"])
     buffer.apply(editor.until(lambda: editor.received("workspace/applyEdit"))[0])
     assert buffer.text == SPEC + BOUND
+
+
+def test_a_slip_in_a_type_can_be_mended_or_ignored(editor, tmp_path):
+    slipped = "type WithZero = s: seq<int> | exists i :: 0 <= i < |s| ==> s[i] == 0 witness [0]\n"
+    for name, choice in (("mended.dfy", 0), ("ignored.dfy", -1)):
+        buffer = editor.open(tmp_path / name, slipped + SPEC + BOUND)
+        assert buffer.codes() == ["vacuous-clause"]
+        buffer.apply(buffer.actions("exists")[choice])
+        assert (buffer.codes(), "==> s[i]" in buffer.text) == ([], name == "ignored.dfy")
