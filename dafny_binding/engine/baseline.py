@@ -1,7 +1,7 @@
 """The baseline file, with which a project fails on new findings only.
 
 A finding is known by its file, its component and its code, and never by its line or its wording, so neither an edit
-elsewhere nor a new release disturbs the match. An assumption is known by what it is, wherever it is reported.
+elsewhere nor a reworded message disturbs the match. An assumption is known by what it is, wherever it is reported.
 """
 
 import json
